@@ -77,12 +77,12 @@ linters:
         readers:
           files: ["**/gen/archive/**", "**/gen/ingest/**", "!$test"]
           deny:
-            - { pkg: github.com/testlore/testlore/gen/site, desc: reading results does not depend on where they go }
+            - { pkg: github.com/testlore/testlore/gen/repo, desc: reading results does not depend on where they go }
             - { pkg: github.com/testlore/testlore/gen/store, desc: reading results does not depend on where they go }
             - { pkg: github.com/testlore/testlore/app/query, desc: reading results needs only the model }
             - { pkg: github.com/testlore/testlore/app/ui, desc: reading results needs only the model }
         below-cli:
-          files: ["**/gen/archive/**", "**/gen/ingest/**", "**/gen/site/**", "**/gen/store/**", "**/gen/viewer/**", "!$test"]
+          files: ["**/gen/archive/**", "**/gen/ingest/**", "**/gen/repo/**", "**/gen/store/**", "**/gen/viewer/**", "!$test"]
           deny:
             - { pkg: github.com/testlore/testlore/gen/cli, desc: only main imports the commands }
   exclusions:

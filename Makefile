@@ -14,14 +14,14 @@ build: viewer
 
 # Only the viewer. After this, plain `go build` and `go test` embed it too.
 viewer:
-	go run -trimpath ./gen/cmd/buildviewer static/built
+	go run -trimpath ./gen/internal/buildviewer static/built
 
 demo: build
 	bin/testlore demo
 
 # ARGS goes to go test, as in: make test ARGS='-run Branch -v'
-test: build gen/e2e/node_modules/.package-lock.json
-	go run -trimpath ./gen/cmd/getbrowser
+test: build gen/internal/e2e/node_modules/.package-lock.json
+	go run -trimpath ./gen/internal/getbrowser
 	go test -count=1 -timeout=40m $(ARGS) ./...
 
 # Needs golangci-lint 2.
@@ -33,7 +33,7 @@ lint: static/node_modules/.package-lock.json
 	static/node_modules/.bin/tsc --project static
 
 bench: build
-	go run ./gen/bench $(ARGS)
+	go run ./gen/internal/bench $(ARGS)
 
 # Into Go's bin folder or, with PREFIX=/usr/local, into /usr/local/bin.
 install: viewer
@@ -41,10 +41,10 @@ install: viewer
 
 # Archives in dist/, for every platform or for TARGETS='linux/amd64 darwin/arm64'.
 dist: viewer
-	go run -trimpath ./gen/cmd/dist -version '$(VERSION)' $(TARGETS)
+	go run -trimpath ./gen/internal/dist -version '$(VERSION)' $(TARGETS)
 
 clean:
-	rm -rf bin dist static/built/* static/node_modules gen/e2e/node_modules
+	rm -rf bin dist static/built/* static/node_modules gen/internal/e2e/node_modules
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	cd $* && npm ci --ignore-scripts --no-audit --no-fund

@@ -2,6 +2,7 @@ package history
 
 import (
 	"errors"
+	"github.com/testlore/testlore/app/model"
 	"slices"
 	"sort"
 	"sync"
@@ -27,7 +28,7 @@ type Block struct {
 	Tests    []int32
 	Start    []int32
 	Run      []uint16 // less FirstRun
-	Outcome  []Outcome
+	Outcome  []model.Outcome
 	Duration []int32
 	Attempts []uint8
 	Part     []uint16
@@ -73,7 +74,7 @@ func decodeOutcomes(data []byte, segment *Segment, slice *Slice) (*Block, error)
 	b := &Block{
 		FirstRun: segment.FirstRun,
 		Run:      decodeRuns(file, segment),
-		Outcome:  column.Enum[Outcome](file, "outcome", OutcomeNames[:]),
+		Outcome:  column.Enum[model.Outcome](file, "outcome", model.OutcomeNames[:]),
 	}
 	b.Tests, b.Start = file.Sorted("test")
 	if slices.ContainsFunc(b.Tests, func(test int32) bool { return test < slice.FirstTest || test > slice.LastTest }) {
@@ -103,7 +104,7 @@ func (b *Block) EncodeOutcomes(first, end int) ([]byte, error) {
 	w := column.NewWriter(len(wide))
 	w.Sorted("test", wide, end-first)
 	w.Int32("run", widen(wide, b.Run[from:to], b.FirstRun))
-	column.WriteEnum(w, "outcome", OutcomeNames[:], b.Outcome[from:to])
+	column.WriteEnum(w, "outcome", model.OutcomeNames[:], b.Outcome[from:to])
 	w.Dictionary("attempts", widen(wide, b.Attempts[from:to], 0))
 	w.Dictionary("part", widen(wide, b.Part[from:to], 0))
 	return w.Bytes()

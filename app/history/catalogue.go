@@ -1,6 +1,7 @@
 package history
 
 import (
+	"github.com/testlore/testlore/app/model"
 	"slices"
 	"strings"
 )
@@ -33,8 +34,8 @@ func (e *Entry) HasTag(tag string) bool {
 }
 
 // Test gives the entry as a Test.
-func (e *Entry) Test() *Test {
-	return &Test{Project: e.Project, File: e.File, Suite: e.Suite, Title: e.Title, Tags: e.Tags()}
+func (e *Entry) Test() *model.Test {
+	return &model.Test{Project: e.Project, File: e.File, Suite: e.Suite, Title: e.Title, Tags: e.Tags()}
 }
 
 // FullName is the file, suite and title on one line.
@@ -43,7 +44,7 @@ func (e *Entry) FullName() string {
 	if strings.HasSuffix(e.File, e.Suite) {
 		levels[1] = ""
 	}
-	name := strings.Join(slices.DeleteFunc(levels, func(s string) bool { return s == "" }), SuiteSeparator)
+	name := strings.Join(slices.DeleteFunc(levels, func(s string) bool { return s == "" }), model.SuiteSeparator)
 	if e.Project != "" {
 		name += " [" + e.Project + "]"
 	}
@@ -70,7 +71,7 @@ func NewCatalogue(files [][]Entry, aliases []Alias) *Catalogue {
 			size = max(size, int(entries[i].Number)+1)
 		}
 	}
-	c := &Catalogue{Entries: make([]*Entry, size), TestOf: slices.Repeat([]int32{Unknown}, size), byID: make(map[string]int32, size)}
+	c := &Catalogue{Entries: make([]*Entry, size), TestOf: slices.Repeat([]int32{model.Unknown}, size), byID: make(map[string]int32, size)}
 	renamed := resolveAliases(aliases)
 	for _, entries := range files {
 		for i := range entries {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"github.com/testlore/testlore/app/model"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -14,7 +15,7 @@ func BenchmarkDecode(b *testing.B) {
 	for test := range int32(tests) {
 		median := 150 * math.Exp(dice.NormFloat64())
 		for run := range uint16(runs) {
-			block.Run, block.Outcome = append(block.Run, run), append(block.Outcome, Failed*Outcome(dice.IntN(100)/99))
+			block.Run, block.Outcome = append(block.Run, run), append(block.Outcome, model.Failed*model.Outcome(dice.IntN(100)/99))
 			block.Duration = append(block.Duration, int32(median*math.Exp(0.15*dice.NormFloat64())))
 		}
 		block.Tests, block.Start = append(block.Tests, test), append(block.Start, int32(len(block.Run)))

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"encoding/json"
+	"github.com/testlore/testlore/app/model"
 	"slices"
 	"strings"
 )
@@ -27,11 +28,11 @@ type DetailRow struct {
 }
 
 // AppendDetail adds the rows that store the detail of a result.
-func AppendDetail(rows []DetailRow, test, run, nth int32, d *Detail) []DetailRow {
-	blank := DetailRow{Test: test, Run: run, Nth: nth, Attempt: Unknown, DurationMs: Unknown, JobAttempt: Unknown, Line: Unknown}
+func AppendDetail(rows []DetailRow, test, run, nth int32, d *model.Detail) []DetailRow {
+	blank := DetailRow{Test: test, Run: run, Nth: nth, Attempt: model.Unknown, DurationMs: model.Unknown, JobAttempt: model.Unknown, Line: model.Unknown}
 	for i, attempt := range d.Earlier {
 		row := blank
-		row.Attempt, row.Outcome, row.DurationMs = int32(i+1), attempt.Outcome.String(), max(attempt.DurationMs, Unknown)
+		row.Attempt, row.Outcome, row.DurationMs = int32(i+1), attempt.Outcome.String(), max(attempt.DurationMs, model.Unknown)
 		if attempt.JobAttempt > 0 {
 			row.JobAttempt = attempt.JobAttempt
 		}
@@ -58,7 +59,7 @@ func AppendDetail(rows []DetailRow, test, run, nth int32, d *Detail) []DetailRow
 // from one failure to the next, and compresses to nothing.
 func (r *DetailRow) setText(message, stack string) {
 	message, stack = strings.ToValidUTF8(message, "\uFFFD"), strings.ToValidUTF8(stack, "\uFFFD")
-	r.Message, r.Stack, r.MessageAt = message, stack, Unknown
+	r.Message, r.Stack, r.MessageAt = message, stack, model.Unknown
 	if before, after, found := strings.Cut(stack, message); found && message != "" {
 		r.Stack, r.MessageAt = before+after, int32(len(before))
 	}
@@ -90,16 +91,16 @@ func cutDetails(rows []DetailRow, test, run, nth int32) (found, rest []DetailRow
 }
 
 // detailOf joins the rows of one result. It gives nil for none.
-func detailOf(rows []DetailRow) *Detail {
+func detailOf(rows []DetailRow) *model.Detail {
 	if len(rows) == 0 {
 		return nil
 	}
-	d := new(Detail)
+	d := new(model.Detail)
 	for i := range rows {
 		row := &rows[i]
-		if row.Attempt != Unknown {
-			attempt := Attempt{DurationMs: row.DurationMs, Message: row.Message, Stack: row.WholeStack(), JobAttempt: max(row.JobAttempt, 0)}
-			attempt.Outcome = Outcome(max(slices.Index(OutcomeNames[:], row.Outcome), 0))
+		if row.Attempt != model.Unknown {
+			attempt := model.Attempt{DurationMs: row.DurationMs, Message: row.Message, Stack: row.WholeStack(), JobAttempt: max(row.JobAttempt, 0)}
+			attempt.Outcome = model.Outcome(max(slices.Index(model.OutcomeNames[:], row.Outcome), 0))
 			d.Earlier = append(d.Earlier, attempt)
 			continue
 		}
@@ -107,19 +108,4 @@ func detailOf(rows []DetailRow) *Detail {
 		parseStored(row.PageJSON, &d.Page)
 	}
 	return d
-}
-
-// ErrorText is the message that best says what went wrong: the last attempt's,
-// or that of the latest failed attempt before it.
-func (d *Detail) ErrorText() string {
-	if d == nil {
-		return ""
-	}
-	text := cmp.Or(d.Message, d.Stack)
-	for _, attempt := range slices.Backward(d.Earlier) {
-		if attempt.Outcome.Failing() {
-			text = cmp.Or(text, attempt.Message, attempt.Stack)
-		}
-	}
-	return text
 }

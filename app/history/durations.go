@@ -1,6 +1,7 @@
 package history
 
 import (
+	"github.com/testlore/testlore/app/model"
 	"math"
 
 	"github.com/testlore/testlore/app/history/column"
@@ -21,11 +22,11 @@ func (b *Block) EncodeDurations(first, end int) ([]byte, error) {
 		for row := 0; row < len(durations); row += 1 + len(durations)/32 {
 			sample = append(sample, durations[row])
 		}
-		median := max(Percentile(sample, 0.5), 0)
+		median := max(model.Percentile(sample, 0.5), 0)
 		for _, ms := range durations {
 			base := median
 			switch {
-			case ms == Unknown || ms > math.MaxInt32-128:
+			case ms == model.Unknown || ms > math.MaxInt32-128:
 				base = ms
 			case ms < median-128 || ms > median+127:
 				base = max(median+(ms-median+128)&^255, 0) // a few values for each test

@@ -1,9 +1,9 @@
 package history
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"github.com/testlore/testlore/app/model"
 	"slices"
 	"sort"
 	"sync"
@@ -14,7 +14,7 @@ type History struct {
 	*Manifest
 	*Loader
 	// AllRuns are oldest first.
-	AllRuns []*Run
+	AllRuns []*model.Run
 
 	mutex     sync.Mutex
 	catalogue *Catalogue
@@ -40,13 +40,8 @@ func Open(ctx context.Context, loader *Loader, manifest *Manifest) (*History, er
 	if stored != 0 {
 		return nil, &DamageError{File: ManifestName, Cause: "its runs and its results do not add up"}
 	}
-	slices.SortFunc(h.AllRuns, CompareRuns)
+	slices.SortFunc(h.AllRuns, model.CompareRuns)
 	return h, nil
-}
-
-// CompareRuns orders runs by start, and by the order of adding where that is the same.
-func CompareRuns(a, b *Run) int {
-	return cmp.Or(cmp.Compare(a.StartedAt, b.StartedAt), cmp.Compare(a.Number, b.Number))
 }
 
 // Catalogue loads the tests.
@@ -91,10 +86,10 @@ func (s *Segment) Refs(entries EntrySet) []SliceRef {
 }
 
 // SegmentOf gives the index of the segment that holds a run's results, or Unknown.
-func (m *Manifest) SegmentOf(run *Run) int {
+func (m *Manifest) SegmentOf(run *model.Run) int {
 	i := sort.Search(len(m.Segments), func(i int) bool { return m.Segments[i].LastRun >= run.Number })
 	if run.Results == 0 || i == len(m.Segments) || m.Segments[i].FirstRun > run.Number {
-		return Unknown
+		return model.Unknown
 	}
 	return i
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"github.com/testlore/testlore/app/model"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -10,11 +11,11 @@ import (
 )
 
 func TestIDsAreFixedForever(t *testing.T) {
-	test := Test{Project: "chromium", File: "e2e/checkout.spec.ts", Suite: "Checkout", Title: "applies a discount code", Tags: []string{"any"}}
+	test := model.Test{Project: "chromium", File: "e2e/checkout.spec.ts", Suite: "Checkout", Title: "applies a discount code", Tags: []string{"any"}}
 	if id := test.ID(); id != "53f60def5fafafa8" {
 		t.Errorf("the id is %s; links to tests would break", id)
 	}
-	if (&Test{Suite: "a", Title: "b"}).ID() == (&Test{Suite: "", Title: "ab"}).ID() {
+	if (&model.Test{Suite: "a", Title: "b"}).ID() == (&model.Test{Suite: "", Title: "ab"}).ID() {
 		t.Error("fields run together")
 	}
 }
@@ -27,7 +28,7 @@ func TestPercentileIsTheNearestRank(t *testing.T) {
 			values[i] = dice.Int32N(1 + int32(seed))
 		}
 		want := slices.Sorted(slices.Values(values))[int(math.Ceil(float64(95*len(values))/100))-1]
-		if got := Percentile(values, 0.95); got != want {
+		if got := model.Percentile(values, 0.95); got != want {
 			t.Fatalf("seed %d: got %d, want %d", seed, got, want)
 		}
 	}
@@ -39,7 +40,7 @@ func TestDurationsSurviveTheirFile(t *testing.T) {
 		b := &Block{Start: []int32{0}}
 		for test := range 1 + dice.Int32N(9) {
 			for scale, n := dice.IntN(32), 1+dice.IntN(90); n > 0; n-- {
-				b.Duration = append(b.Duration, []int32{Unknown, 0, math.MaxInt32, dice.Int32() >> scale, dice.Int32() >> scale}[dice.IntN(5)*int(min(seed%9, 1))])
+				b.Duration = append(b.Duration, []int32{model.Unknown, 0, math.MaxInt32, dice.Int32() >> scale, dice.Int32() >> scale}[dice.IntN(5)*int(min(seed%9, 1))])
 			}
 			b.Tests, b.Start = append(b.Tests, test), append(b.Start, int32(len(b.Duration)))
 		}
@@ -51,12 +52,12 @@ func TestDurationsSurviveTheirFile(t *testing.T) {
 }
 
 func TestDetailSurvivesItsRows(t *testing.T) {
-	for _, detail := range []*Detail{
+	for _, detail := range []*model.Detail{
 		{Message: "boom 7", Stack: "Error: boom 7\n  at x", File: "a.ts", Line: 3},
 		{Message: "same", Stack: "same"},
 		{Stack: "only a stack"},
-		{Earlier: []Attempt{{Outcome: TimedOut, DurationMs: Unknown, Message: "m", Stack: "s", JobAttempt: 2}, {Outcome: Failed}}},
-		{Page: &Page{Right: 1, Tables: []Table{{{{Text: "a", Status: "pass"}}}}}},
+		{Earlier: []model.Attempt{{Outcome: model.TimedOut, DurationMs: model.Unknown, Message: "m", Stack: "s", JobAttempt: 2}, {Outcome: model.Failed}}},
+		{Page: &model.Page{Right: 1, Tables: []model.Table{{{{Text: "a", Status: "pass"}}}}}},
 	} {
 		if got := detailOf(AppendDetail(nil, 1, 2, 0, detail)); !reflect.DeepEqual(got, detail) {
 			t.Errorf("got %+v, want %+v", got, detail)
@@ -82,7 +83,7 @@ func TestManifestsThatAreRefused(t *testing.T) {
 func TestAliasesChainAndKeepOldIDs(t *testing.T) {
 	entries := []Entry{{Number: 0, ID: "new"}, {Number: 2, ID: "oldest"}, {Number: 3, ID: "old"}, {Number: 4, ID: "other"}}
 	c := NewCatalogue([][]Entry{entries}, []Alias{{"old", "new"}, {"oldest", "old"}})
-	if !slices.Equal(c.TestOf, []int32{0, Unknown, 0, 0, 1}) || c.Tests[0].ID != "new" {
+	if !slices.Equal(c.TestOf, []int32{0, model.Unknown, 0, 0, 1}) || c.Tests[0].ID != "new" {
 		t.Fatalf("got %v, named %s", c.TestOf, c.Tests[0].ID)
 	}
 	if test, ok := c.Find("oldest"); !ok || test != 0 {

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"fmt"
+	"github.com/testlore/testlore/app/model"
 	"runtime"
 	"strings"
 	"sync"
@@ -142,7 +143,7 @@ func (f File) Check(data []byte) error {
 		return &DamageError{File: f.Name, Missing: true}
 	case len(data) != f.Bytes:
 		return &DamageError{File: f.Name, Cause: fmt.Sprintf("it has %d bytes and should have %d", len(data), f.Bytes)}
-	case !strings.Contains(f.Name, "-"+ContentHash(data)+"."):
+	case !strings.Contains(f.Name, "-"+model.ContentHash(data)+"."):
 		return &DamageError{File: f.Name, Cause: "its content does not match the hash in its name"}
 	}
 	return nil
@@ -253,7 +254,7 @@ func withRows(b *Block, err error) (*Block, int, error) {
 }
 
 // RunRows reads runs files.
-func (l *Loader) RunRows(ctx context.Context, files []File) ([][]Run, error) {
+func (l *Loader) RunRows(ctx context.Context, files []File) ([][]model.Run, error) {
 	return loadRows(ctx, l, files, 700, RunSchema().Decode)
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"github.com/testlore/testlore/app/model"
 	"slices"
 )
 
@@ -73,18 +74,18 @@ type Class struct {
 }
 
 // ClassesOf lists the classes that a run may be in, the narrowest first.
-func ClassesOf(run *Run) [3]Class {
+func ClassesOf(run *model.Run) [3]Class {
 	return [...]Class{{run.Stream, run.Branch, true}, {Stream: run.Stream}, {}}
 }
 
 // TotalsOf gives the index of the totals that count a run, or Unknown.
-func (s *Segment) TotalsOf(run *Run) int {
+func (s *Segment) TotalsOf(run *model.Run) int {
 	for _, class := range ClassesOf(run) {
 		if i := slices.IndexFunc(s.Totals, func(t Totals) bool { return t.Class == class }); i >= 0 {
 			return i
 		}
 	}
-	return Unknown
+	return model.Unknown
 }
 
 // MaxSegmentSpan is how many run numbers a segment can cover.

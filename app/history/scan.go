@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"github.com/testlore/testlore/app/model"
 	"slices"
 	"strings"
 )
@@ -17,14 +18,14 @@ type Span struct {
 }
 
 // Totals gives the stored totals that sum exactly the span's runs, if there are such.
-func (s *Span) Totals(runs []*Run) (files []File, ok bool) {
+func (s *Span) Totals(runs []*model.Run) (files []File, ok bool) {
 	asked := make([]int, len(s.Segment.Totals))
 	for _, place := range s.Index {
-		if place == Unknown {
+		if place == model.Unknown {
 			continue
 		}
 		class := s.Segment.TotalsOf(runs[place])
-		if class == Unknown {
+		if class == model.Unknown {
 			return nil, false
 		}
 		asked[class]++
@@ -40,17 +41,17 @@ func (s *Span) Totals(runs []*Run) (files []File, ok bool) {
 }
 
 // Spans finds the segments that hold some runs. It loads nothing.
-func (h *History) Spans(runs []*Run) []*Span {
+func (h *History) Spans(runs []*model.Run) []*Span {
 	spans := make([]*Span, len(h.Segments))
 	for place, run := range runs {
 		i := h.SegmentOf(run)
-		if i == Unknown {
+		if i == model.Unknown {
 			continue
 		}
 		segment := &h.Segments[i]
 		offset := uint16(run.Number - segment.FirstRun)
 		if spans[i] == nil {
-			spans[i] = &Span{Segment: segment, Low: offset, Index: slices.Repeat([]int32{Unknown}, int(segment.LastRun-segment.FirstRun)+1)}
+			spans[i] = &Span{Segment: segment, Low: offset, Index: slices.Repeat([]int32{model.Unknown}, int(segment.LastRun-segment.FirstRun)+1)}
 		}
 		span := spans[i]
 		span.Index[offset] = int32(place)
@@ -91,18 +92,18 @@ func (h *History) Scan(ctx context.Context, spans []*Span, entries EntrySet, col
 // Stored is a result as read back, with its place in the history.
 type Stored struct {
 	Entry      *Entry
-	Run        *Run
+	Run        *model.Run
 	Test       int32 // index into Catalogue.Tests
 	DurationMs int32
 	Part       uint16
 	Attempts   uint8
-	Outcome    Outcome
+	Outcome    model.Outcome
 
 	details []DetailRow
 }
 
 // Detail gives the result's text, or nil. It needs WithDetails.
-func (s *Stored) Detail() *Detail { return detailOf(s.details) }
+func (s *Stored) Detail() *model.Detail { return detailOf(s.details) }
 
 // ErrorText is Detail().ErrorText(), without building the stacks.
 func (s *Stored) ErrorText() string {
@@ -115,7 +116,7 @@ func (s *Stored) ErrorText() string {
 // EarlierDurations visits the known durations of the attempts before the last. It needs WithDetails.
 func (s *Stored) EarlierDurations(visit func(ms int32)) {
 	for i := range s.details {
-		if row := &s.details[i]; row.DurationMs >= 0 && row.Outcome != Skipped.String() {
+		if row := &s.details[i]; row.DurationMs >= 0 && row.Outcome != model.Skipped.String() {
 			visit(row.DurationMs)
 		}
 	}
@@ -123,7 +124,7 @@ func (s *Stored) EarlierDurations(visit func(ms int32)) {
 
 // ResultQuery chooses results to read one by one.
 type ResultQuery struct {
-	Runs     []*Run
+	Runs     []*model.Run
 	Entries  EntrySet
 	Columns  Columns
 	Troubled bool // only those that failed or were flaky
@@ -149,10 +150,10 @@ func (h *History) EachResult(ctx context.Context, q ResultQuery, visit func(Stor
 						nth = 0
 					}
 					outcome := b.Outcome[row]
-					if q.Troubled && (outcome == Passed || outcome == Skipped) {
+					if q.Troubled && (outcome == model.Passed || outcome == model.Skipped) {
 						continue
 					}
-					if place := span.Index[b.Run[row]]; place != Unknown {
+					if place := span.Index[b.Run[row]]; place != model.Unknown {
 						result := b.stored(row)
 						result.Entry, result.Test, result.Run = catalogue.Entries[entry], catalogue.TestOf[entry], q.Runs[place]
 						result.details, details = cutDetails(details, entry, result.Run.Number, nth)
@@ -165,7 +166,7 @@ func (h *History) EachResult(ctx context.Context, q ResultQuery, visit func(Stor
 }
 
 func (b *Block) stored(row int) Stored {
-	s := Stored{Outcome: b.Outcome[row], DurationMs: Unknown}
+	s := Stored{Outcome: b.Outcome[row], DurationMs: model.Unknown}
 	if b.Duration != nil {
 		s.DurationMs = b.Duration[row]
 	}
@@ -183,13 +184,13 @@ func (h *History) Results(ctx context.Context, q ResultQuery) ([]Stored, error) 
 	}
 	err := h.EachResult(ctx, q, func(s Stored) { results = append(results, s) })
 	if len(q.Runs) > 1 {
-		slices.SortStableFunc(results, func(a, b Stored) int { return CompareRuns(a.Run, b.Run) })
+		slices.SortStableFunc(results, func(a, b Stored) int { return model.CompareRuns(a.Run, b.Run) })
 	}
 	return results, err
 }
 
 // Page gives the assertion counts of a FitNesse result, without its tables, or nil.
-func (s *Stored) Page() (page *Page) {
+func (s *Stored) Page() (page *model.Page) {
 	if n := len(s.details); n > 0 && s.details[n-1].PageJSON != "" {
 		counts, _, hasTables := strings.Cut(s.details[n-1].PageJSON, `,"tables":`)
 		if hasTables {

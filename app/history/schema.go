@@ -2,59 +2,60 @@ package history
 
 import (
 	"encoding/json"
+	"github.com/testlore/testlore/app/model"
 
 	"github.com/testlore/testlore/app/history/column"
 )
 
 // RunSchema is the layout of a runs file.
-func RunSchema() column.Schema[Run] {
-	schema := column.Schema[Run]{
-		column.IntField("run", func(r *Run) *int32 { return &r.Number }),
-		column.TextField("id", func(r *Run) *string { return &r.ID }),
-		column.TextField("key", func(r *Run) *string { return &r.Key }),
-		column.TextField("stream", func(r *Run) *string { return &r.Stream }),
-		column.TextField("name", func(r *Run) *string { return &r.Name }),
-		column.TextField("spec", func(r *Run) *string { return &r.Spec }),
-		column.TextField("commit", func(r *Run) *string { return &r.Commit }),
-		column.TextField("branch", func(r *Run) *string { return &r.Branch }),
-		column.ComputedField("dirty", func(r *Run) int64 { return int64(r.Dirty) - 1 }, func(r *Run, v int64) { r.Dirty = Dirty(v + 1) }).AsBool(),
-		column.TextField("message", func(r *Run) *string { return &r.Message }),
-		column.TextField("pull_request", func(r *Run) *string { return &r.PullRequest }),
-		column.TextField("repository", func(r *Run) *string { return &r.Repository }),
-		column.IntField("started_at", func(r *Run) *int64 { return &r.StartedAt }).AsTime(),
-		column.IntField("duration_ms", func(r *Run) *int64 { return &r.DurationMs }),
-		column.IntField("workers", func(r *Run) *int { return &r.Workers }),
-		column.TextField("verdict", func(r *Run) *string { return (*string)(&r.Verdict) }),
-		column.IntField("total", func(r *Run) *int { return &r.Total }),
-		column.IntField("passed", func(r *Run) *int { return &r.Passed }),
-		column.IntField("failed", func(r *Run) *int { return &r.Failed }),
-		column.IntField("timed_out", func(r *Run) *int { return &r.TimedOut }),
-		column.IntField("interrupted", func(r *Run) *int { return &r.Interrupted }),
-		column.IntField("skipped", func(r *Run) *int { return &r.Skipped }),
-		column.IntField("flaky", func(r *Run) *int { return &r.Flaky }),
-		column.IntField("errors", func(r *Run) *int { return &r.Errors }),
-		column.IntField("files", func(r *Run) *int { return &r.Files }),
-		column.IntField("timed", func(r *Run) *int { return &r.Timed }),
-		column.IntField("test_time_ms", func(r *Run) *int64 { return &r.TestTimeMs }),
-		column.IntField("p95_ms", func(r *Run) *int64 { return &r.P95Ms }),
-		column.TextField("counts_state", func(r *Run) *string { return (*string)(&r.CountsState) }),
-		column.TextField("details_state", func(r *Run) *string { return (*string)(&r.DetailsState) }),
-		column.IntField("results", func(r *Run) *int { return &r.Results }),
-		column.TextField("projects", func(r *Run) *string { return &r.ProjectsJSON }),
-		column.TextField("origin", func(r *Run) *string { return &r.OriginJSON }),
+func RunSchema() column.Schema[model.Run] {
+	schema := column.Schema[model.Run]{
+		column.IntField("run", func(r *model.Run) *int32 { return &r.Number }),
+		column.TextField("id", func(r *model.Run) *string { return &r.ID }),
+		column.TextField("key", func(r *model.Run) *string { return &r.Key }),
+		column.TextField("stream", func(r *model.Run) *string { return &r.Stream }),
+		column.TextField("name", func(r *model.Run) *string { return &r.Name }),
+		column.TextField("spec", func(r *model.Run) *string { return &r.Spec }),
+		column.TextField("commit", func(r *model.Run) *string { return &r.Commit }),
+		column.TextField("branch", func(r *model.Run) *string { return &r.Branch }),
+		column.ComputedField("dirty", func(r *model.Run) int64 { return int64(r.Dirty) - 1 }, func(r *model.Run, v int64) { r.Dirty = model.Dirty(v + 1) }).AsBool(),
+		column.TextField("message", func(r *model.Run) *string { return &r.Message }),
+		column.TextField("pull_request", func(r *model.Run) *string { return &r.PullRequest }),
+		column.TextField("repository", func(r *model.Run) *string { return &r.Repository }),
+		column.IntField("started_at", func(r *model.Run) *int64 { return &r.StartedAt }).AsTime(),
+		column.IntField("duration_ms", func(r *model.Run) *int64 { return &r.DurationMs }),
+		column.IntField("workers", func(r *model.Run) *int { return &r.Workers }),
+		column.TextField("verdict", func(r *model.Run) *string { return (*string)(&r.Verdict) }),
+		column.IntField("total", func(r *model.Run) *int { return &r.Total }),
+		column.IntField("passed", func(r *model.Run) *int { return &r.Passed }),
+		column.IntField("failed", func(r *model.Run) *int { return &r.Failed }),
+		column.IntField("timed_out", func(r *model.Run) *int { return &r.TimedOut }),
+		column.IntField("interrupted", func(r *model.Run) *int { return &r.Interrupted }),
+		column.IntField("skipped", func(r *model.Run) *int { return &r.Skipped }),
+		column.IntField("flaky", func(r *model.Run) *int { return &r.Flaky }),
+		column.IntField("errors", func(r *model.Run) *int { return &r.Errors }),
+		column.IntField("files", func(r *model.Run) *int { return &r.Files }),
+		column.IntField("timed", func(r *model.Run) *int { return &r.Timed }),
+		column.IntField("test_time_ms", func(r *model.Run) *int64 { return &r.TestTimeMs }),
+		column.IntField("p95_ms", func(r *model.Run) *int64 { return &r.P95Ms }),
+		column.TextField("counts_state", func(r *model.Run) *string { return (*string)(&r.CountsState) }),
+		column.TextField("details_state", func(r *model.Run) *string { return (*string)(&r.DetailsState) }),
+		column.IntField("results", func(r *model.Run) *int { return &r.Results }),
+		column.TextField("projects", func(r *model.Run) *string { return &r.ProjectsJSON }),
+		column.TextField("origin", func(r *model.Run) *string { return &r.OriginJSON }),
 	}
-	for i, name := range StepNames {
-		schema = append(schema, column.ComputedField("step_"+name, func(r *Run) int64 {
+	for i, name := range model.StepNames {
+		schema = append(schema, column.ComputedField("step_"+name, func(r *model.Run) int64 {
 			if r.Steps == nil {
-				return Unknown
+				return model.Unknown
 			}
 			return int64(r.Steps[i])
-		}, func(r *Run, v int64) {
-			if v == Unknown {
+		}, func(r *model.Run, v int64) {
+			if v == model.Unknown {
 				return
 			}
 			if r.Steps == nil {
-				r.Steps = make(Steps, len(StepNames))
+				r.Steps = make(model.Steps, len(model.StepNames))
 			}
 			r.Steps[i] = int(v)
 		}))
@@ -103,7 +104,7 @@ func TotalSchema() column.Schema[TotalRow] {
 		column.IntField("timed", func(t *TotalRow) *int32 { return &t.Timed }),
 		column.IntField("time_ms", func(t *TotalRow) *int64 { return &t.TimeMs }),
 	}
-	for outcome, name := range OutcomeNames {
+	for outcome, name := range model.OutcomeNames {
 		schema = append(schema, column.IntField(name, func(t *TotalRow) *int32 { return &t.Outcomes[outcome] }))
 	}
 	return schema
@@ -114,30 +115,9 @@ func TombstoneSchema() column.Schema[string] {
 	return column.Schema[string]{column.TextField("run_hash", func(s *string) *string { return s })}
 }
 
-// Origin says how the run came about.
-func (r *Run) Origin() (origin Origin) {
-	parseStored(r.OriginJSON, &origin)
-	return origin
-}
-
-// Projects splits the run's tally by project.
-func (r *Run) Projects() (projects []ProjectTally) {
-	parseStored(r.ProjectsJSON, &projects)
-	switch {
-	case len(projects) == 1: // a lone project's tally is the run's, and is not stored again
-		projects[0].Tally = r.Tally
-	case len(projects) == 0 && r.Results > 0:
-		projects = []ProjectTally{{Tally: r.Tally}}
-	}
-	return projects
-}
-
 // parseStored reads JSON that testlore wrote into a file whose hash has been checked.
 func parseStored[V any](text string, into *V) {
 	if text != "" {
 		_ = json.Unmarshal([]byte(text), into) // the hash vouches for it
 	}
 }
-
-// Whole reports whether every result of the run is stored.
-func (r *Run) Whole() bool { return r.DetailsState == Complete }

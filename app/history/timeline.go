@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"github.com/testlore/testlore/app/model"
 	"slices"
 	"sort"
 )
@@ -10,10 +11,10 @@ import (
 // Rows Start[t] to Start[t+1] are those of test t of the catalogue. A run can
 // hold several results of a test, or none.
 type Timeline struct {
-	Runs     []*Run // oldest first
+	Runs     []*model.Run // oldest first
 	Start    []int32
 	Run      []int32 // index into Runs
-	Outcome  []Outcome
+	Outcome  []model.Outcome
 	Duration []int32 // ms or Unknown; nil unless asked for
 }
 
@@ -24,7 +25,7 @@ func (t *Timeline) Tests() int { return len(t.Start) - 1 }
 func (t *Timeline) Rows(test int) (from, to int) { return int(t.Start[test]), int(t.Start[test+1]) }
 
 // Timeline gathers the results of runs, given oldest first. Of the columns, only WithDurations applies.
-func (h *History) Timeline(ctx context.Context, runs []*Run, entries EntrySet, columns Columns) (*Timeline, error) {
+func (h *History) Timeline(ctx context.Context, runs []*model.Run, entries EntrySet, columns Columns) (*Timeline, error) {
 	catalogue, err := h.Catalogue(ctx)
 	if err != nil {
 		return nil, err
@@ -44,7 +45,7 @@ func (h *History) Timeline(ctx context.Context, runs []*Run, entries EntrySet, c
 		t.Start[test+1] += t.Start[test]
 	}
 	rows := t.Start[len(catalogue.Tests)]
-	t.Run, t.Outcome = make([]int32, rows), make([]Outcome, rows)
+	t.Run, t.Outcome = make([]int32, rows), make([]model.Outcome, rows)
 	if columns&WithDurations != 0 {
 		t.Duration = make([]int32, rows)
 	}
@@ -80,7 +81,7 @@ func (s *Span) count(runs []uint16) (n int32) {
 		return int32(len(runs))
 	}
 	for _, run := range runs {
-		if s.Index[run] != Unknown {
+		if s.Index[run] != model.Unknown {
 			n++
 		}
 	}
@@ -91,7 +92,7 @@ func (t *Timeline) fill(at int32, index []int32, b *Block, from, to int) int32 {
 	runs, outcomes, durations := t.Run, t.Outcome, t.Duration
 	for row := from; row < to; row++ {
 		place := index[b.Run[row]]
-		if place == Unknown {
+		if place == model.Unknown {
 			continue
 		}
 		runs[at], outcomes[at] = place, b.Outcome[row]

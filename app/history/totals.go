@@ -1,8 +1,10 @@
 package history
 
+import "github.com/testlore/testlore/app/model"
+
 // Total sums the results of a test, file or suite over some runs.
 type Total struct {
-	Outcomes Histogram
+	Outcomes model.Histogram
 	Runs     int32 // distinct runs
 	Timed    int32 // results, skips aside, that have a duration
 	TimeMs   int64 // their sum
@@ -37,7 +39,7 @@ func SumSpan(span *Span, entries EntrySet, groupOf []int32, visit func(entry int
 	// One look-up tells both whether a run is asked for and whether the group has counted it.
 	countedBy := make([]int32, len(span.Index))
 	for run, place := range span.Index {
-		if place == Unknown {
+		if place == model.Unknown {
 			countedBy[run] = leftOut
 		}
 	}
@@ -45,7 +47,7 @@ func SumSpan(span *Span, entries EntrySet, groupOf []int32, visit func(entry int
 	for _, i := range OrderBy(len(all), func(i int) int32 { return groupOf[all[i].entry] }) {
 		r := &all[i]
 		total = r.block.sum(int(r.from), int(r.to), countedBy, groupOf[r.entry]+1)
-		if total.Outcomes != (Histogram{}) {
+		if total.Outcomes != (model.Histogram{}) {
 			visit(r.entry, &total)
 		}
 	}
@@ -71,10 +73,10 @@ func (b *Block) sum(from, to int, countedBy []int32, group int32) (total Total) 
 			distinct++
 		}
 		results++
-		if outcome := outcomes[i]; outcome != Passed {
+		if outcome := outcomes[i]; outcome != model.Passed {
 			total.Outcomes[outcome]++
 			results--
-			if outcome == Skipped {
+			if outcome == model.Skipped {
 				continue
 			}
 		}
@@ -83,6 +85,6 @@ func (b *Block) sum(from, to int, countedBy []int32, group int32) (total Total) 
 			timeMs += int64(durations[i])
 		}
 	}
-	total.Outcomes[Passed], total.Runs, total.Timed, total.TimeMs = results, distinct, timed, timeMs
+	total.Outcomes[model.Passed], total.Runs, total.Timed, total.TimeMs = results, distinct, timed, timeMs
 	return total
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // TestColumns name a test. The page and the terminal show them as they have room.
@@ -33,10 +34,10 @@ func TestColumns(entry func(int) *history.Entry) []Column {
 }
 
 // PassRate is passed / total, skipped included.
-func PassRate(c history.Counts) float64 { return Ratio(c.Passed, c.Total) }
+func PassRate(c model.Counts) float64 { return Ratio(c.Passed, c.Total) }
 
 // countColumns are the contract's counts. The pass rate is last.
-func countColumns(totalTitle string, counts func(int) *history.Counts) []Column {
+func countColumns(totalTitle string, counts func(int) *model.Counts) []Column {
 	rare := func(c Column) Column { c.Optional = InTerminal; return c }
 	return []Column{
 		CountColumn("total", totalTitle, func(row int) int { return counts(row).Total }),
@@ -64,17 +65,17 @@ func among(n int, what string) string {
 // Statuses are the values of a status filter. Passed includes flaky, and failed every way of failing.
 var Statuses = []string{"failed", "flaky", "passed", "skipped", "error", "timed_out", "interrupted"}
 
-func countsHave(c *history.Counts, status string) bool {
+func countsHave(c *model.Counts, status string) bool {
 	return [...]int{c.Failing(), c.Flaky, c.Passed, c.Skipped, c.Errors, c.TimedOut, c.Interrupted}[slices.Index(Statuses, status)] > 0
 }
 
-func outcomeIs(outcome history.Outcome, status string) bool {
+func outcomeIs(outcome model.Outcome, status string) bool {
 	return outcome.String() == status || status == "failed" && outcome.Failing() || status == "passed" && outcome.Passing()
 }
 
 // RunColumns refer to a run by id, commit and time, with keys that start with prefix. The run may be nil.
-func RunColumns(prefix, title string, run func(int) *history.Run) []Column {
-	text := func(field func(*history.Run) string) func(int) string {
+func RunColumns(prefix, title string, run func(int) *model.Run) []Column {
+	text := func(field func(*model.Run) string) func(int) string {
 		return func(row int) string {
 			if run(row) == nil {
 				return ""
@@ -84,23 +85,23 @@ func RunColumns(prefix, title string, run func(int) *history.Run) []Column {
 	}
 	started := func(row int) float64 {
 		if run(row) == nil {
-			return Known(history.Unknown)
+			return Known(model.Unknown)
 		}
 		return float64(run(row).StartedAt)
 	}
-	commit := TextColumn(prefix+"_commit", title, text(func(r *history.Run) string { return r.Commit })).As(KindCode).
+	commit := TextColumn(prefix+"_commit", title, text(func(r *model.Run) string { return r.Commit })).As(KindCode).
 		Showing(text(PointOf)).
-		Hinting(text(func(r *history.Run) string { return strings.TrimSuffix(NameOf(r)+": "+r.Message, ": ") })).
-		Linking(text(func(r *history.Run) string { return RunRoute(r.ID) }))
+		Hinting(text(func(r *model.Run) string { return strings.TrimSuffix(NameOf(r)+": "+r.Message, ": ") })).
+		Linking(text(func(r *model.Run) string { return RunRoute(r.ID) }))
 	commit.Number = started
 	return []Column{
 		commit,
-		TextColumn(prefix+"_run", title+" run", text(func(r *history.Run) string { return r.ID })).Only(InData),
+		TextColumn(prefix+"_run", title+" run", text(func(r *model.Run) string { return r.ID })).Only(InData),
 		NumberColumn(prefix+"_at", title+" at", KindTime, started).Only(InData),
 	}
 }
 
-func commitColumn(run func(int) *history.Run) Column {
+func commitColumn(run func(int) *model.Run) Column {
 	return TextColumn("commit", "Commit", func(row int) string { return run(row).Commit }).As(KindCode).Search().IfAny().
 		Showing(func(row int) string { return CommitOf(run(row)) }).Hinting(func(row int) string { return run(row).Message }).
 		Linking(func(row int) string { return CommitURL(run(row)) })
@@ -113,7 +114,7 @@ func ErrorColumn(text func(int) string) Column {
 
 // SeveralStreams reports whether naming a stream tells the reader anything.
 func SeveralStreams(h *history.History) bool {
-	return slices.ContainsFunc(h.AllRuns, func(r *history.Run) bool { return r.Stream != h.AllRuns[0].Stream })
+	return slices.ContainsFunc(h.AllRuns, func(r *model.Run) bool { return r.Stream != h.AllRuns[0].Stream })
 }
 
 // StreamColumn is shown only on a site with several streams.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // The ways in which a test can differ between two runs.
@@ -43,15 +44,15 @@ type Pair struct {
 }
 
 // Compare sets two runs side by side. Errors are the same if they have the same signature.
-func (s *Selection) Compare(ctx context.Context, a, b *history.Run, signature func(string) string) (*Comparison, error) {
+func (s *Selection) Compare(ctx context.Context, a, b *model.Run, signature func(string) string) (*Comparison, error) {
 	catalogue, _, err := s.Tests(ctx)
 	if err != nil {
 		return nil, err
 	}
 	c := &Comparison{}
 	var worst [2][]*history.Stored
-	for side, run := range [...]*history.Run{a, b} {
-		one := s.Of([]*history.Run{run})
+	for side, run := range [...]*model.Run{a, b} {
+		one := s.Of([]*model.Run{run})
 		columns := history.WithDurations
 		if run.Failing() != 0 {
 			columns |= history.WithDetails
@@ -94,7 +95,7 @@ func (s *Selection) Compare(ctx context.Context, a, b *history.Run, signature fu
 func (s *Selection) Summary(ctx context.Context) (Summary, error) {
 	summaries, err := s.Summaries(ctx)
 	if len(summaries) == 0 {
-		none, _ := new(history.Tallier).Tally()
+		none, _ := new(model.Tallier).Tally()
 		return narrowed(s.Runs[0], none, nil), err
 	}
 	return summaries[0], err
@@ -111,7 +112,7 @@ func WorstByTest(results []history.Stored, tests int) []*history.Stored {
 	return worst
 }
 
-func (p *Pair) classify(a, b *history.Run, pace pace) string {
+func (p *Pair) classify(a, b *model.Run, pace pace) string {
 	switch {
 	case p.A == nil && p.B == nil:
 		return ""
@@ -129,7 +130,7 @@ func (p *Pair) classify(a, b *history.Run, pace pace) string {
 		return NewlyFailing
 	case before.Failing() && after.Passing():
 		return Fixed
-	case (before == history.Skipped) != (after == history.Skipped):
+	case (before == model.Skipped) != (after == model.Skipped):
 		return Changed
 	}
 	return pace.judge(p.A, p.B)
@@ -162,11 +163,11 @@ func measurePace(a, b []*history.Stored) pace {
 	if len(ratios) < enoughTests {
 		return pace{noise: math.Log(1.9)}
 	}
-	shift := history.Percentile(ratios, 0.5)
+	shift := model.Percentile(ratios, 0.5)
 	for i, ratio := range ratios {
 		ratios[i] = math.Abs(ratio - shift)
 	}
-	return pace{shift, max(math.Log(leastChangeRatio), sigmas*madToSigma*history.Percentile(ratios, 0.5))}
+	return pace{shift, max(math.Log(leastChangeRatio), sigmas*madToSigma*model.Percentile(ratios, 0.5))}
 }
 
 func (p pace) judge(a, b *history.Stored) string {
@@ -207,7 +208,7 @@ func (c *Comparison) Verdict() string {
 
 // Table lists some of the comparison's pairs.
 func (c *Comparison) Table(pairs []Pair) *Table {
-	side := func(name string, run *history.Run, result func(int) *history.Stored) []Column {
+	side := func(name string, run *model.Run, result func(int) *history.Stored) []Column {
 		outcome := func(row int) string { return StatusOf(result(row)) }
 		return []Column{
 			TextColumn("status_"+name, "In "+Capital(name), outcome).As(KindStatus).

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // ResultDiff is two results of one test side by side.
@@ -25,12 +26,12 @@ type DiffLine struct {
 }
 
 // DiffResults compares a test's worst result in each of two runs.
-func (s *Selection) DiffResults(ctx context.Context, a, b *history.Run, test int32) (*ResultDiff, error) {
+func (s *Selection) DiffResults(ctx context.Context, a, b *model.Run, test int32) (*ResultDiff, error) {
 	d := &ResultDiff{}
-	var details [2]history.Detail
-	var tables [2][]history.Table
-	for side, run := range [...]*history.Run{a, b} {
-		one, err := s.Of([]*history.Run{run}).OfTests(ctx, test)
+	var details [2]model.Detail
+	var tables [2][]model.Table
+	for side, run := range [...]*model.Run{a, b} {
+		one, err := s.Of([]*model.Run{run}).OfTests(ctx, test)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +43,7 @@ func (s *Selection) DiffResults(ctx context.Context, a, b *history.Run, test int
 			continue
 		}
 		worst := WorstByTest(results, int(test)+1)[test]
-		*[...]**history.Stored{&d.A, &d.B}[side], details[side] = worst, *cmp.Or(worst.Detail(), &history.Detail{})
+		*[...]**history.Stored{&d.A, &d.B}[side], details[side] = worst, *cmp.Or(worst.Detail(), &model.Detail{})
 		if page := details[side].Page; page != nil {
 			tables[side] = page.Tables
 		}
@@ -62,7 +63,7 @@ func ErrorReport(message, stack string) string {
 	return strings.TrimSpace(message + "\n\n" + stack)
 }
 
-func errorLines(d *history.Detail) []string {
+func errorLines(d *model.Detail) []string {
 	text := cmp.Or(ErrorReport(d.Message, d.Stack), d.ErrorText())
 	if text == "" {
 		return nil
@@ -99,13 +100,13 @@ func diffLines(a, b []string) []DiffLine {
 
 // TablePair is a table of a page beside its match. One side is nil for a table that was inserted or deleted.
 type TablePair struct {
-	A, B  history.Table
+	A, B  model.Table
 	Score float64 // 0 to 1; 0 if unmatched
 }
 
 // Same reports whether every cell has the same text and status.
 func (p *TablePair) Same() bool {
-	return p.A != nil && p.B != nil && slices.EqualFunc(p.A, p.B, slices.Equal[[]history.Cell])
+	return p.A != nil && p.B != nil && slices.EqualFunc(p.A, p.B, slices.Equal[[]model.Cell])
 }
 
 // Change is same, changed, inserted or deleted.
@@ -122,7 +123,7 @@ func (p *TablePair) Change() string {
 }
 
 // AlignTables pairs the best matches first, and keeps the order of a.
-func AlignTables(a, b []history.Table) []TablePair {
+func AlignTables(a, b []model.Table) []TablePair {
 	const leastScore = 2.0 / 3
 	type match struct {
 		a, b  int
@@ -164,11 +165,11 @@ func AlignTables(a, b []history.Table) []TablePair {
 }
 
 // tableScore weighs the cells that agree ten parts in twelve, and the tables' shapes two.
-func tableScore(a, b history.Table) float64 {
+func tableScore(a, b model.Table) float64 {
 	if len(a) != len(b) || len(a) == 0 {
 		return 0
 	}
-	width := func(row []history.Cell) int {
+	width := func(row []model.Cell) int {
 		if len(row) == 1 && row[0].Nested {
 			return 0 // a scenario's own steps
 		}
@@ -230,7 +231,7 @@ func OutcomeWords(r *history.Stored) string {
 
 // TablesTable lists the lined-up tables of two FitNesse results.
 func (d *ResultDiff) TablesTable() *Table {
-	firstRow := func(t history.Table) string {
+	firstRow := func(t model.Table) string {
 		var cells []string
 		for _, row := range t[:min(len(t), 1)] {
 			for _, cell := range row {

@@ -6,16 +6,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // cells reads "a b/c d" as two rows. A cell that ends in ! failed.
-func cells(text string) (table history.Table) {
+func cells(text string) (table model.Table) {
 	for line := range strings.SplitSeq(text, "/") {
-		var row []history.Cell
+		var row []model.Cell
 		for word := range strings.FieldsSeq(line) {
 			word, failed := strings.CutSuffix(word, "!")
-			row = append(row, history.Cell{Text: word, Status: map[bool]string{true: "fail"}[failed]})
+			row = append(row, model.Cell{Text: word, Status: map[bool]string{true: "fail"}[failed]})
 		}
 		table = append(table, row)
 	}
@@ -23,8 +23,8 @@ func cells(text string) (table history.Table) {
 }
 
 func TestTablesLineUp(t *testing.T) {
-	a := []history.Table{cells("import/x"), cells("gone now"), cells("check a 1/check b 2")}
-	b := []history.Table{cells("new/table/here"), cells("import/x"), cells("check a 1/check b 2!"), cells("last")}
+	a := []model.Table{cells("import/x"), cells("gone now"), cells("check a 1/check b 2")}
+	b := []model.Table{cells("new/table/here"), cells("import/x"), cells("check a 1/check b 2!"), cells("last")}
 	var got []string
 	for _, pair := range AlignTables(a, b) {
 		got = append(got, fmt.Sprintf("%s %.2f", pair.Change(), 100*pair.Score))

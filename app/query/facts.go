@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Fact is one line about a run.
@@ -17,7 +18,7 @@ type Fact struct {
 }
 
 // Facts says what is known of a run, in words.
-func (s *Summary) Facts(origin *history.Origin, zone Zone) []Fact {
+func (s *Summary) Facts(origin *model.Origin, zone Zone) []Fact {
 	var facts []Fact
 	add := func(label, text, url string) {
 		if text != "" {
@@ -26,11 +27,11 @@ func (s *Summary) Facts(origin *history.Origin, zone Zone) []Fact {
 	}
 	second := func(ms int64) string { return Local(ms, zone).Format("2006-01-02 15:04:05 ") + FormatOffset(ms, zone) }
 	add("Started", second(s.StartedAt), "")
-	if ended := EndOf(origin); ended != history.Unknown {
+	if ended := EndOf(origin); ended != model.Unknown {
 		add("Ended", second(ended), "")
 	}
 	add("Duration", FormatDuration(Known(s.DurationMs)), "")
-	if s.TestTimeMs != history.Unknown {
+	if s.TestTimeMs != model.Unknown {
 		add("Test time", FormatDuration(float64(s.TestTimeMs)), "")
 	}
 	add("Mode", s.Mode(), "")
@@ -47,7 +48,7 @@ func (s *Summary) Facts(origin *history.Origin, zone Zone) []Fact {
 	add("Tool", strings.TrimSpace(origin.Tool+" "+origin.ToolVersion), "")
 	recipe := origin.Recipe
 	add("Requested as", strings.Join(slices.DeleteFunc([]string{recipe.Script, recipe.Mode, recipe.Options}, func(s string) bool { return s == "" }), " · "), "")
-	if planned := PlannedOf(origin); planned != history.Unknown {
+	if planned := PlannedOf(origin); planned != model.Unknown {
 		add("Planned tests", FormatCount(planned), "")
 	}
 	if code := ExitCodeOf(origin); code != nil {
@@ -69,16 +70,16 @@ func (s *Summary) Facts(origin *history.Origin, zone Zone) []Fact {
 }
 
 func (s *Summary) detailsInWords() string {
-	if s.DetailsState == history.Unavailable {
+	if s.DetailsState == model.Unavailable {
 		return "unavailable: the source has no results for single tests"
 	}
 	return string(s.DetailsState) + ", " + Plural(s.Results, "result") + " stored"
 }
 
 // Problems are what kept a run from being whole, and errors outside its tests.
-func Problems(origin *history.Origin) []string {
+func Problems(origin *model.Origin) []string {
 	var problems []string
-	if missing := history.MissingShards(origin.Parts); len(missing) > 0 {
+	if missing := model.MissingShards(origin.Parts); len(missing) > 0 {
 		problems = append(problems, "Missing "+Plural(len(missing), "shard")+": "+FirstLine(strings.Join(missing, ", ")))
 	}
 	for _, part := range origin.Parts {
@@ -96,7 +97,7 @@ func Problems(origin *history.Origin) []string {
 }
 
 // PartName is a part's job, shard and attempt. It is "" for an only part without them.
-func PartName(parts []history.Part, part *history.Part) string {
+func PartName(parts []model.Part, part *model.Part) string {
 	name := part.Job
 	if part.Shard > 0 {
 		name += " shard " + part.ShardName()
@@ -116,24 +117,24 @@ func PartName(parts []history.Part, part *history.Part) string {
 	return strings.TrimSpace(name)
 }
 
-// EndOf is when the last part ended, in Unix ms, or history.Unknown.
-func EndOf(origin *history.Origin) int64 {
-	end := int64(history.Unknown)
+// EndOf is when the last part ended, in Unix ms, or model.Unknown.
+func EndOf(origin *model.Origin) int64 {
+	end := int64(model.Unknown)
 	for _, part := range origin.Parts {
 		if part.DurationMs < 0 {
-			return history.Unknown
+			return model.Unknown
 		}
 		end = max(end, part.StartedAt+part.DurationMs)
 	}
 	return end
 }
 
-// PlannedOf is how many tests the run meant to run, or history.Unknown.
-func PlannedOf(origin *history.Origin) int {
+// PlannedOf is how many tests the run meant to run, or model.Unknown.
+func PlannedOf(origin *model.Origin) int {
 	planned := 0
 	for _, part := range origin.Parts {
 		if !part.Superseded && part.Planned == nil {
-			return history.Unknown
+			return model.Unknown
 		} else if !part.Superseded {
 			planned += *part.Planned
 		}
@@ -142,7 +143,7 @@ func PlannedOf(origin *history.Origin) int {
 }
 
 // ExitCodeOf is the first exit code that is not zero, else zero, or nil if none is known.
-func ExitCodeOf(origin *history.Origin) (code *int) {
+func ExitCodeOf(origin *model.Origin) (code *int) {
 	for _, part := range origin.Parts {
 		if !part.Superseded && part.ExitCode != nil && (code == nil || *code == 0) {
 			code = part.ExitCode
@@ -152,7 +153,7 @@ func ExitCodeOf(origin *history.Origin) (code *int) {
 }
 
 // CountWords is "54 passed (2 flaky), 8 failed, 4 skipped".
-func CountWords(c history.Counts) string {
+func CountWords(c model.Counts) string {
 	if c.Total <= 0 {
 		return Either(c.Total == 0, "no tests", "counts unknown")
 	}
@@ -174,16 +175,16 @@ func CountWords(c history.Counts) string {
 }
 
 // PartsTable lists what each job gave to a run.
-func PartsTable(parts []history.Part) *Table {
-	positive := func(key string, n func(*history.Part) int) Column {
-		return CountColumn(key, key, func(row int) int { return cmp.Or(n(&parts[row]), history.Unknown) }).Only(InData)
+func PartsTable(parts []model.Part) *Table {
+	positive := func(key string, n func(*model.Part) int) Column {
+		return CountColumn(key, key, func(row int) int { return cmp.Or(n(&parts[row]), model.Unknown) }).Only(InData)
 	}
 	return &Table{Noun: "part", Rows: len(parts), Columns: []Column{
 		TextColumn("name", "Part", func(row int) string { return cmp.Or(PartName(parts, &parts[row]), "part "+strconv.Itoa(row+1)) }),
 		TextColumn("job", "Job", func(row int) string { return parts[row].Job }).Only(InData),
-		positive("shard", func(p *history.Part) int { return p.Shard }),
-		positive("shards", func(p *history.Part) int { return p.Shards }),
-		positive("attempt", func(p *history.Part) int { return p.Attempt }),
+		positive("shard", func(p *model.Part) int { return p.Shard }),
+		positive("shards", func(p *model.Part) int { return p.Shards }),
+		positive("attempt", func(p *model.Part) int { return p.Attempt }),
 		TextColumn("format", "Format", func(row int) string { return parts[row].Format }).IfAny(),
 		NumberColumn("started_at", "Started", KindTime, func(row int) float64 { return float64(parts[row].StartedAt) }),
 		NumberColumn("duration_ms", "Duration", KindDuration, func(row int) float64 { return Known(parts[row].DurationMs) }),

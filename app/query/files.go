@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // NoFile stands for the tests whose source names no file.
@@ -61,10 +62,10 @@ func (s *Selection) FilesTable(ctx context.Context) (*Table, error) {
 					Linking(func(row int) string { return FileRoute(rows[row].name) }),
 				CountColumn("runs", "Runs", func(row int) int { return rows[row].runs }),
 			},
-			countColumns("Total tests", func(row int) *history.Counts { return &rows[row].counts }),
+			countColumns("Total tests", func(row int) *model.Counts { return &rows[row].counts }),
 			[]Column{
 				NumberColumn("total_duration_ms", "Total time", KindDuration, func(row int) float64 { return rows[row].totalTime() }).IfAny(),
-				TextColumn("id", "ID", func(row int) string { return history.FileID(rows[row].name) }).Only(InData),
+				TextColumn("id", "ID", func(row int) string { return model.FileID(rows[row].name) }).Only(InData),
 			}),
 	}, nil
 }
@@ -81,7 +82,7 @@ func (s *Selection) FileGroup(ctx context.Context, id string) (*Group, error) {
 	named := func(e *history.Entry) bool { // neighbours mostly share a file
 		same := e.File == last
 		last = e.File
-		return !same && history.FileID(e.File) == id
+		return !same && model.FileID(e.File) == id
 	}
 	group, err := s.group(ctx, named, func(g *Group, e *history.Entry) bool { return e.File == g.File })
 	if err != nil {
@@ -91,19 +92,19 @@ func (s *Selection) FileGroup(ctx context.Context, id string) (*Group, error) {
 		group.Suite = ""
 		return group, nil
 	}
-	i := slices.IndexFunc(s.History.AllRuns, func(r *history.Run) bool { return r.Spec != "" && history.FileID(r.Spec) == id })
+	i := slices.IndexFunc(s.History.AllRuns, func(r *model.Run) bool { return r.Spec != "" && model.FileID(r.Spec) == id })
 	if i < 0 {
 		return nil, nil
 	}
 	spec := s.History.AllRuns[i].Spec
-	runs := slices.DeleteFunc(slices.Clone(s.Runs), func(r *history.Run) bool { return r.Spec != spec })
+	runs := slices.DeleteFunc(slices.Clone(s.Runs), func(r *model.Run) bool { return r.Spec != spec })
 	return &Group{Selection: s.Of(runs), File: spec}, nil
 }
 
 // SuiteGroup finds a suite by id, with the suites below it. It gives nil if there is none.
 func (s *Selection) SuiteGroup(ctx context.Context, id string) (*Group, error) {
-	return s.group(ctx, func(e *history.Entry) bool { return history.SuiteID(e.File, e.Suite) == id }, func(g *Group, e *history.Entry) bool {
-		return e.File == g.File && (e.Suite == g.Suite || strings.HasPrefix(e.Suite, g.Suite+history.SuiteSeparator))
+	return s.group(ctx, func(e *history.Entry) bool { return model.SuiteID(e.File, e.Suite) == id }, func(g *Group, e *history.Entry) bool {
+		return e.File == g.File && (e.Suite == g.Suite || strings.HasPrefix(e.Suite, g.Suite+model.SuiteSeparator))
 	})
 }
 

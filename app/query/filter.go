@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Filter chooses runs, and tests within them. Zero fields choose all.
@@ -58,9 +59,9 @@ func (f Filter) bounds() (from, until int64) {
 	return from, until
 }
 
-func (f Filter) choosesRun(run *history.Run) bool {
+func (f Filter) choosesRun(run *model.Run) bool {
 	return (f.Stream == "" || run.Stream == f.Stream) && (f.Branch == "" || run.Branch == f.Branch) &&
-		(f.Commit == "" || history.SameCommit(run.Commit, f.Commit))
+		(f.Commit == "" || model.SameCommit(run.Commit, f.Commit))
 }
 
 func (f Filter) choosesEntry(e *history.Entry) bool {

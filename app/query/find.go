@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // NotFoundError is a run or test that the history lacks, or a name that fits several.
@@ -20,8 +21,8 @@ func notFound(format string, arguments ...any) error {
 }
 
 // FindRun takes an id or a unique prefix of any run, or latest or latest~N of the chosen runs.
-func (s *Selection) FindRun(name string) (*history.Run, error) {
-	var matches []*history.Run
+func (s *Selection) FindRun(name string) (*model.Run, error) {
+	var matches []*model.Run
 	for _, run := range s.History.AllRuns {
 		if run.ID == name {
 			return run, nil
@@ -43,11 +44,11 @@ func (s *Selection) FindRun(name string) (*history.Run, error) {
 		return matches[0], nil
 	}
 	return nil, notFound("%q begins the ids of %s; give more of one:%s", name, Plural(len(matches), "run"),
-		candidates(matches, func(r *history.Run) string { return r.ID }))
+		candidates(matches, func(r *model.Run) string { return r.ID }))
 }
 
 // FindRunBeside is FindRun with latest~N counted in another run's stream.
-func (s *Selection) FindRunBeside(name string, other *history.Run) (*history.Run, error) {
+func (s *Selection) FindRunBeside(name string, other *model.Run) (*model.Run, error) {
 	return s.With(func(f *Filter) { f.Stream = other.Stream }).FindRun(name)
 }
 
@@ -126,12 +127,12 @@ func (s *Selection) FindTest(ctx context.Context, name string) (int32, *history.
 }
 
 // Neighbours are runs of the same stream around one run. Each may be nil.
-type Neighbours struct{ Previous, Next, LastGreen *history.Run }
+type Neighbours struct{ Previous, Next, LastGreen *model.Run }
 
 // NeighboursOf prefers the run's own branch. The first run of a branch follows the main line.
-func NeighboursOf(h *history.History, run *history.Run, mainBranch string) Neighbours {
-	at, _ := slices.BinarySearchFunc(h.AllRuns, run, history.CompareRuns)
-	nearest := func(step int, fits func(*history.Run) bool) *history.Run {
+func NeighboursOf(h *history.History, run *model.Run, mainBranch string) Neighbours {
+	at, _ := slices.BinarySearchFunc(h.AllRuns, run, model.CompareRuns)
+	nearest := func(step int, fits func(*model.Run) bool) *model.Run {
 		for i := at + step; i >= 0 && i < len(h.AllRuns); i += step {
 			if other := h.AllRuns[i]; other.Stream == run.Stream && other.Spec == run.Spec && fits(other) {
 				return other
@@ -139,16 +140,16 @@ func NeighboursOf(h *history.History, run *history.Run, mainBranch string) Neigh
 		}
 		return nil
 	}
-	prefer := func(step int, branches ...string) *history.Run {
+	prefer := func(step int, branches ...string) *model.Run {
 		for _, branch := range branches {
-			if found := nearest(step, func(r *history.Run) bool { return r.Branch == branch }); found != nil {
+			if found := nearest(step, func(r *model.Run) bool { return r.Branch == branch }); found != nil {
 				return found
 			}
 		}
-		return nearest(step, func(*history.Run) bool { return true })
+		return nearest(step, func(*model.Run) bool { return true })
 	}
 	return Neighbours{
 		Previous: prefer(-1, run.Branch, mainBranch), Next: prefer(1, run.Branch),
-		LastGreen: nearest(-1, func(r *history.Run) bool { return r.Branch == run.Branch && r.Verdict == history.VerdictPassed }),
+		LastGreen: nearest(-1, func(r *model.Run) bool { return r.Branch == run.Branch && r.Verdict == model.VerdictPassed }),
 	}
 }

@@ -6,15 +6,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Dash is how an unknown value is shown.
 const Dash = "–"
 
-// Known turns a quantity that may be history.Unknown into a number that may be NaN.
+// Known turns a quantity that may be model.Unknown into a number that may be NaN.
 func Known[N int | int32 | int64](n N) float64 {
-	if n == history.Unknown {
+	if n == model.Unknown {
 		return math.NaN()
 	}
 	return float64(n)
@@ -146,15 +146,15 @@ func ShortCommit(commit string) string {
 }
 
 // CommitOf is a run's short commit, with * if the work tree was dirty.
-func CommitOf(run *history.Run) string {
-	if run.Commit != "" && run.Dirty == history.DirtyYes {
+func CommitOf(run *model.Run) string {
+	if run.Commit != "" && run.Dirty == model.DirtyYes {
 		return ShortCommit(run.Commit) + "*"
 	}
 	return ShortCommit(run.Commit)
 }
 
 // NameOf is what a run is called in a list.
-func NameOf(run *history.Run) string {
+func NameOf(run *model.Run) string {
 	if run.Name != "" {
 		return run.Name
 	}
@@ -199,7 +199,7 @@ func OutOf(part, whole int, what string) string {
 func Words(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
 // PointOf names a point in the history: the run's commit, or else the run.
-func PointOf(run *history.Run) string {
+func PointOf(run *model.Run) string {
 	if run.Commit != "" {
 		return CommitOf(run)
 	}

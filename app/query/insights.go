@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Metric is one of CTRF's insights. A value that is not known is NaN.
@@ -60,7 +61,7 @@ const NoBaseline = "none"
 // Baseline is the chosen run or period alone.
 type Baseline struct {
 	*Selection
-	Run   *history.Run // nil for a period
+	Run   *model.Run // nil for a period
 	Label string
 }
 
@@ -91,7 +92,7 @@ func (s *Selection) FindBaseline(name string) (*Selection, *Baseline, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	var sameStream []*history.Run
+	var sameStream []*model.Run
 	for _, other := range s.Runs {
 		if other.Stream == run.Stream {
 			sameStream = append(sameStream, other)
@@ -101,8 +102,8 @@ func (s *Selection) FindBaseline(name string) (*Selection, *Baseline, error) {
 }
 
 // BaselineOf is one run as a baseline.
-func (s *Selection) BaselineOf(run *history.Run) *Baseline {
-	return &Baseline{Selection: s.Of([]*history.Run{run}), Run: run, Label: NameOf(run)}
+func (s *Selection) BaselineOf(run *model.Run) *Baseline {
+	return &Baseline{Selection: s.Of([]*model.Run{run}), Run: run, Label: NameOf(run)}
 }
 
 // share pools a rate over the runs for which both its terms are known.
@@ -122,7 +123,7 @@ type pool struct {
 	runs                  int
 }
 
-func (p *pool) addCounts(c history.Counts) {
+func (p *pool) addCounts(c model.Counts) {
 	p.passed.add(c.Passed, c.Total)
 	p.failed.add(c.Failing(), c.Total)
 	p.flaky.add(c.Flaky, c.Total)
@@ -151,14 +152,14 @@ func (p *pool) runMetrics() []Metric {
 	over := "of " + Plural(len(p.durations), "run")
 	return append(p.rates(),
 		duration("averageRunDuration", "Average run", Ratio(wallMs, int64(len(p.durations))), over),
-		duration("p95RunDuration", "p95 run", Known(history.Percentile(p.durations, 0.95)), over),
+		duration("p95RunDuration", "p95 run", Known(model.Percentile(p.durations, 0.95)), over),
 		duration("averageTestDuration", "Average test", Ratio(p.timeMs, p.timed), "of "+Plural(p.timed, "result")))
 }
 
 func (p *pool) testMetrics() []Metric {
 	return append(p.rates(),
 		duration("averageTestDuration", "Average attempt", Ratio(p.timeMs, p.timed), "of "+Plural(p.timed, "attempt")),
-		duration("p95TestDuration", "p95 duration", Known(history.Percentile(p.durations, 0.95)), "of "+Plural(len(p.durations), "result")))
+		duration("p95TestDuration", "p95 duration", Known(model.Percentile(p.durations, 0.95)), "of "+Plural(len(p.durations), "result")))
 }
 
 func insightsOf(current, before *pool, metrics func(*pool) []Metric, baseline *Baseline) *Insights {
@@ -186,7 +187,7 @@ func (s *Selection) Insights(ctx context.Context, baseline *Baseline) (*Insights
 			summary := &summaries[i]
 			p.addCounts(summary.Counts)
 			p.timed, p.timeMs = p.timed+int64(summary.Timed), p.timeMs+max(summary.TestTimeMs, 0)
-			if summary.DurationMs != history.Unknown {
+			if summary.DurationMs != model.Unknown {
 				p.durations = append(p.durations, summary.DurationMs)
 			}
 		}
@@ -205,9 +206,9 @@ func (s *Selection) andBaseline(baseline *Baseline) []*Selection {
 func (s *Selection) TestInsights(ctx context.Context, baseline *Baseline, tests ...int32) (map[int32]*Insights, error) {
 	type testPool struct {
 		pool
-		outcomes history.Histogram
-		seen     map[*history.Run]bool // only for a test with several entries
-		last     *history.Run
+		outcomes model.Histogram
+		seen     map[*model.Run]bool // only for a test with several entries
+		last     *model.Run
 	}
 	catalogue, entries, err := s.Tests(ctx)
 	if err != nil {
@@ -219,7 +220,7 @@ func (s *Selection) TestInsights(ctx context.Context, baseline *Baseline, tests 
 		if test := catalogue.TestOf[number]; chosen && pools[test] == nil {
 			pools[test] = new([2]testPool)
 		} else if chosen {
-			pools[test][0].seen, pools[test][1].seen = map[*history.Run]bool{}, map[*history.Run]bool{}
+			pools[test][0].seen, pools[test][1].seen = map[*model.Run]bool{}, map[*model.Run]bool{}
 		}
 	}
 	for side, selection := range s.andBaseline(baseline) {
@@ -234,7 +235,7 @@ func (s *Selection) TestInsights(ctx context.Context, baseline *Baseline, tests 
 			}
 			p.outcomes[r.Outcome]++
 			attempt := func(ms int32) { p.timed, p.timeMs = p.timed+1, p.timeMs+int64(ms) }
-			if r.EarlierDurations(attempt); r.Outcome != history.Skipped && r.DurationMs >= 0 {
+			if r.EarlierDurations(attempt); r.Outcome != model.Skipped && r.DurationMs >= 0 {
 				attempt(r.DurationMs)
 				p.durations = append(p.durations, int64(r.DurationMs))
 			}

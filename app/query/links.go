@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // RunRoute is the viewer's page for a run.
@@ -17,10 +17,10 @@ func ResultRoute(runID, testID string) string { return RunRoute(runID) + TestRou
 func TestRoute(testID string) string { return "/tests/" + testID }
 
 // FileRoute is the page for a file.
-func FileRoute(file string) string { return "/files/" + history.FileID(file) }
+func FileRoute(file string) string { return "/files/" + model.FileID(file) }
 
 // SuiteRoute is the page for a suite.
-func SuiteRoute(file, suite string) string { return "/suites/" + history.SuiteID(file, suite) }
+func SuiteRoute(file, suite string) string { return "/suites/" + model.SuiteID(file, suite) }
 
 // ErrorRoute is the page for a group of failures.
 func ErrorRoute(signatureID string) string { return "/errors/" + signatureID }
@@ -49,7 +49,7 @@ var forges = [...]forge{
 	{"", "/commit/", "/pull/", "/compare/{a}...{b}"},
 }
 
-func forgeLink(run *history.Run, value string, path func(forge) string) string {
+func forgeLink(run *model.Run, value string, path func(forge) string) string {
 	if value == "" || !IsWebAddress(run.Repository) {
 		return ""
 	}
@@ -65,18 +65,18 @@ func forgeLink(run *history.Run, value string, path func(forge) string) string {
 }
 
 // CommitURL is "" where the repository is not known.
-func CommitURL(run *history.Run) string {
+func CommitURL(run *model.Run) string {
 	return forgeLink(run, run.Commit, func(f forge) string { return f.commit + url.PathEscape(run.Commit) })
 }
 
 // PullRequestURL is "" where the repository is not known.
-func PullRequestURL(run *history.Run) string {
+func PullRequestURL(run *model.Run) string {
 	return forgeLink(run, run.PullRequest, func(f forge) string { return f.pull + url.PathEscape(run.PullRequest) })
 }
 
 // RangeURL leads to the commits between two runs. It is "" if there are none to show.
-func RangeURL(a, b *history.Run) string {
-	if a == nil || a.Commit == "" || history.SameCommit(a.Commit, b.Commit) {
+func RangeURL(a, b *model.Run) string {
+	if a == nil || a.Commit == "" || model.SameCommit(a.Commit, b.Commit) {
 		return ""
 	}
 	return forgeLink(b, b.Commit, func(f forge) string {

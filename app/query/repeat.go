@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Command is something to paste into a POSIX shell.
@@ -52,7 +53,7 @@ func runnerOf(tool string) (runner, bool) {
 }
 
 // RepeatCommands give the run again, and only its failures, where its runner is known.
-func RepeatCommands(origin *history.Origin, results []history.Stored) []Command {
+func RepeatCommands(origin *model.Origin, results []history.Stored) []Command {
 	const mostFailures = 200 // more would not fit a command line
 	var commands []Command
 	tool, known := runnerOf(origin.Tool)

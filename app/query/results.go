@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Results is a table of results.
@@ -16,13 +17,13 @@ type Results struct {
 }
 
 // Severity orders outcomes from the worst.
-func Severity(o history.Outcome) int {
-	return [history.OutcomeCount]int{history.Failed: 0, history.Errored: 1, history.TimedOut: 2, history.Interrupted: 3, history.Flaky: 4, history.Passed: 5, history.Skipped: 6}[o]
+func Severity(o model.Outcome) int {
+	return [model.OutcomeCount]int{model.Failed: 0, model.Errored: 1, model.TimedOut: 2, model.Interrupted: 3, model.Flaky: 4, model.Passed: 5, model.Skipped: 6}[o]
 }
 
 // RunResults lists a run's results, failed first.
-func (s *Selection) RunResults(ctx context.Context, run *history.Run) (*Results, error) {
-	list, err := s.Of([]*history.Run{run}).Results(ctx, history.WithAll)
+func (s *Selection) RunResults(ctx context.Context, run *model.Run) (*Results, error) {
+	list, err := s.Of([]*model.Run{run}).Results(ctx, history.WithAll)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,7 @@ func (s *Selection) RunResults(ctx context.Context, run *history.Run) (*Results,
 func (s *Selection) TestResults(list []history.Stored) *Results {
 	list = slices.Clone(list)
 	slices.Reverse(list)
-	run := func(row int) *history.Run { return list[row].Run }
+	run := func(row int) *model.Run { return list[row].Run }
 	return resultsTable(list, []Column{
 		TextColumn("run", "Run", func(row int) string { return run(row).ID }).Search().Only(InTerminal | InData).As(KindCode),
 		TextColumn("name", "Run", func(row int) string { return NameOf(run(row)) }).Search().Only(OnPage | InData).
@@ -56,7 +57,7 @@ func (s *Selection) TestResults(list []history.Stored) *Results {
 func FailuresTable(list []history.Stored) *Results {
 	return resultsTable(list, slices.Concat(
 		TestColumns(func(row int) *history.Entry { return list[row].Entry }),
-		RunColumns("seen", "Run", func(row int) *history.Run { return list[row].Run })[:2],
+		RunColumns("seen", "Run", func(row int) *model.Run { return list[row].Run })[:2],
 		[]Column{NumberColumn("started_at", "Started", KindTime, func(row int) float64 { return float64(list[row].Run.StartedAt) })}))
 }
 
@@ -64,13 +65,13 @@ func resultsTable(list []history.Stored, naming []Column) *Results {
 	status := TextColumn("status", "Status", func(row int) string { return list[row].Outcome.String() }).As(KindStatus).
 		Linking(func(row int) string { return ResultRoute(list[row].Run.ID, list[row].Entry.ID) })
 	status.Number = func(row int) float64 { return float64(Severity(list[row].Outcome)) }
-	detail := func(row int) *history.Detail { return cmp.Or(list[row].Detail(), &history.Detail{}) }
-	assertions := func(key, title string, count func(*history.Page) int) Column {
+	detail := func(row int) *model.Detail { return cmp.Or(list[row].Detail(), &model.Detail{}) }
+	assertions := func(key, title string, count func(*model.Page) int) Column {
 		return CountColumn(key, title, func(row int) int {
 			if page := list[row].Page(); page != nil {
 				return count(page)
 			}
-			return history.Unknown
+			return model.Unknown
 		}).IfAny()
 	}
 	return &Results{List: list, Table: &Table{
@@ -79,10 +80,10 @@ func resultsTable(list []history.Stored, naming []Column) *Results {
 		Columns: slices.Concat([]Column{status}, naming, []Column{
 			NumberColumn("duration_ms", "Duration", KindDuration, func(row int) float64 { return Known(list[row].DurationMs) }),
 			CountColumn("attempts", "Attempts", func(row int) int { return int(list[row].Attempts) }),
-			assertions("right", "Right", func(p *history.Page) int { return p.Right }),
-			assertions("wrong", "Wrong", func(p *history.Page) int { return p.Wrong }),
-			assertions("ignored", "Ignored", func(p *history.Page) int { return p.Ignored }),
-			assertions("exceptions", "Exceptions", func(p *history.Page) int { return p.Exceptions }),
+			assertions("right", "Right", func(p *model.Page) int { return p.Right }),
+			assertions("wrong", "Wrong", func(p *model.Page) int { return p.Wrong }),
+			assertions("ignored", "Ignored", func(p *model.Page) int { return p.Ignored }),
+			assertions("exceptions", "Exceptions", func(p *model.Page) int { return p.Exceptions }),
 			ErrorColumn(func(row int) string { return list[row].ErrorText() }).Search(),
 			TextColumn("stack", "Stack", func(row int) string { return detail(row).Stack }).Only(InData),
 			TextColumn("location", "Location", func(row int) string { return Location(detail(row)) }).Only(InData),
@@ -91,7 +92,7 @@ func resultsTable(list []history.Stored, naming []Column) *Results {
 }
 
 // Location is where an error was raised, as file:line.
-func Location(d *history.Detail) string {
+func Location(d *model.Detail) string {
 	if d.File == "" || d.Line == 0 {
 		return d.File
 	}
@@ -101,13 +102,13 @@ func Location(d *history.Detail) string {
 // Try is one attempt of a result, ready to show.
 type Try struct {
 	Label, Report, Location string
-	Outcome                 history.Outcome
+	Outcome                 model.Outcome
 	DurationMs              int32
 }
 
 // AttemptsOf lists the attempts of a result of which anything is known, in order.
 func AttemptsOf(r *history.Stored) (tries []Try) {
-	detail := cmp.Or(r.Detail(), &history.Detail{})
+	detail := cmp.Or(r.Detail(), &model.Detail{})
 	for i, attempt := range detail.Earlier {
 		label := "Attempt " + strconv.Itoa(i+1)
 		if attempt.JobAttempt > 0 {
@@ -119,8 +120,8 @@ func AttemptsOf(r *history.Stored) (tries []Try) {
 	if n := max(int(r.Attempts), len(tries)+1); n > 1 {
 		last.Label = "Attempt " + strconv.Itoa(n)
 	}
-	if last.Outcome == history.Flaky && last.Label != "Result" {
-		last.Outcome = history.Passed
+	if last.Outcome == model.Flaky && last.Label != "Result" {
+		last.Outcome = model.Passed
 	}
 	return append(tries, last)
 }

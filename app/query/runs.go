@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // RunsTable lists the runs, newest first.
@@ -19,7 +19,7 @@ func (s *Selection) RunsTable(ctx context.Context) (*Table, error) {
 func (s *Selection) TableOfRuns(summaries []Summary) *Table {
 	at := func(row int) *Summary { return &summaries[len(summaries)-1-row] }
 	route := func(row int) string { return RunRoute(at(row).ID) }
-	counts := countColumns("Tests", func(row int) *history.Counts { return &at(row).Counts })
+	counts := countColumns("Tests", func(row int) *model.Counts { return &at(row).Counts })
 	for i := range counts {
 		counts[i].In &^= InTerminal
 	}
@@ -43,7 +43,7 @@ func (s *Selection) TableOfRuns(summaries []Summary) *Table {
 		NumberColumn("p95_test_ms", "p95 test", KindDuration, func(row int) float64 { return Known(at(row).P95Ms) }).Only(InData),
 		CountColumn("files", "Files", func(row int) int { return at(row).Files }).Only(OnPage | InData).IfAny(),
 	}, counts, []Column{
-		commitColumn(func(row int) *history.Run { return at(row).Run }),
+		commitColumn(func(row int) *model.Run { return at(row).Run }),
 		NumberColumn("dirty", "Dirty", KindBool, func(row int) float64 { return Known(int(at(row).Dirty) - 1) }).Only(InData),
 		TextColumn("branch", "Branch", func(row int) string { return at(row).Branch }).Search().IfAny(),
 		StreamColumn(s.History, func(row int) string { return at(row).Stream }),
@@ -54,12 +54,12 @@ func (s *Selection) TableOfRuns(summaries []Summary) *Table {
 		TextColumn("counts_completeness", "Counts", func(row int) string { return string(at(row).CountsState) }).Only(InData),
 		TextColumn("details_completeness", "Details", func(row int) string { return string(at(row).DetailsState) }).Only(InData),
 	})
-	for step, name := range history.StepNames {
+	for step, name := range model.StepNames {
 		columns = append(columns, CountColumn("step_"+name, name, func(row int) int {
 			if steps := at(row).KnownSteps(); steps != nil {
 				return steps[step]
 			}
-			return history.Unknown
+			return model.Unknown
 		}).Only(InData))
 	}
 	return &Table{
@@ -73,7 +73,7 @@ func (s *Summary) Status() string {
 	switch {
 	case s.Verdict != "":
 		return string(s.Verdict)
-	case s.CountsState == history.Partial || s.DetailsState == history.Partial:
+	case s.CountsState == model.Partial || s.DetailsState == model.Partial:
 		return "incomplete"
 	case s.Total == 0:
 		return "empty"
@@ -143,7 +143,7 @@ func (s *Summary) PassedOfTotal() string {
 // Mode says how many workers the run had.
 func (s *Summary) Mode() string {
 	switch s.Workers {
-	case history.Unknown:
+	case model.Unknown:
 		return ""
 	case 1:
 		return "Serial"
@@ -154,7 +154,7 @@ func (s *Summary) Mode() string {
 // TimeSaved is test time less wall time, and their ratio. Both are NaN if unknown.
 func (s *Summary) TimeSaved() (ms, speedup float64) {
 	switch {
-	case s.Narrowed || s.Workers == history.Unknown || s.DurationMs == history.Unknown || s.TestTimeMs == history.Unknown:
+	case s.Narrowed || s.Workers == model.Unknown || s.DurationMs == model.Unknown || s.TestTimeMs == model.Unknown:
 		return math.NaN(), math.NaN()
 	case s.Workers == 1:
 		return 0, 1
@@ -176,7 +176,7 @@ func (s *Summary) TimeSavedText() string {
 }
 
 // KnownSteps is nil for a part of a run, since steps are counted for whole runs only.
-func (s *Summary) KnownSteps() history.Steps {
+func (s *Summary) KnownSteps() model.Steps {
 	if s.Narrowed {
 		return nil
 	}

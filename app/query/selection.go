@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Selection is a history seen through a filter. It is not safe for concurrent use.
@@ -13,7 +14,7 @@ type Selection struct {
 	Filter  Filter // pinned
 	Now     int64  // Unix ms
 	// Runs pass the filter's dates, stream, branch and commit. They are as stored, and oldest first.
-	Runs []*history.Run
+	Runs []*model.Run
 
 	entries   history.EntrySet
 	summaries []Summary
@@ -32,7 +33,7 @@ func Select(h *history.History, filter Filter, nowMs int64) *Selection {
 }
 
 // Of is the same choice of tests over other runs.
-func (s *Selection) Of(runs []*history.Run) *Selection {
+func (s *Selection) Of(runs []*model.Run) *Selection {
 	return &Selection{History: s.History, Filter: s.Filter, Now: s.Now, Runs: runs, entries: s.entries}
 }
 
@@ -63,33 +64,33 @@ func (s *Selection) choosesTests() bool { return s.entries != nil || s.Filter.Ch
 
 // Summary is a run with the tally of the chosen tests, which hides the run's own.
 type Summary struct {
-	*history.Run
-	history.Tally
-	Verdict history.Verdict
+	*model.Run
+	model.Tally
+	Verdict model.Verdict
 	// Narrowed is set when only some of the run's results count.
 	Narrowed bool
 
-	projects []history.ProjectTally
+	projects []model.ProjectTally
 }
 
 // SummaryOf is a whole run's summary.
-func SummaryOf(run *history.Run) Summary {
+func SummaryOf(run *model.Run) Summary {
 	return Summary{Run: run, Tally: run.Tally, Verdict: run.Verdict}
 }
 
-func narrowed(run *history.Run, tally history.Tally, projects []history.ProjectTally) Summary {
+func narrowed(run *model.Run, tally model.Tally, projects []model.ProjectTally) Summary {
 	if tally.Total == run.Results {
 		return SummaryOf(run)
 	}
-	verdict := history.VerdictOf(tally.Counts)
-	if verdict == history.VerdictPassed && !run.Whole() {
+	verdict := model.VerdictOf(tally.Counts)
+	if verdict == model.VerdictPassed && !run.Whole() {
 		verdict = ""
 	}
 	return Summary{Run: run, Tally: tally, Verdict: verdict, Narrowed: true, projects: projects}
 }
 
 // Projects splits the tally by project.
-func (s *Summary) Projects() []history.ProjectTally {
+func (s *Summary) Projects() []model.ProjectTally {
 	if s.Narrowed {
 		return s.projects
 	}
@@ -111,7 +112,7 @@ func (s *Selection) Summaries(ctx context.Context) ([]Summary, error) {
 	case s.entries == nil && f.Tag == "" && f.Spec == "": // each run has its projects' tallies with it
 		for _, run := range s.Runs {
 			projects := run.Projects()
-			if i := slices.IndexFunc(projects, func(p history.ProjectTally) bool { return p.Project == f.Project }); i >= 0 {
+			if i := slices.IndexFunc(projects, func(p model.ProjectTally) bool { return p.Project == f.Project }); i >= 0 {
 				summaries = append(summaries, narrowed(run, projects[i].Tally, projects[i:i+1]))
 			}
 		}
@@ -132,17 +133,17 @@ func (s *Selection) recount(ctx context.Context) ([]Summary, error) {
 	}
 	summaries := make([]Summary, len(s.Runs))
 	err = s.History.Scan(ctx, s.History.Spans(s.Runs), entries, history.WithDurations, func(span *history.Span) {
-		talliers := make([]history.Tallier, len(span.Index))
+		talliers := make([]model.Tallier, len(span.Index))
 		span.EachEntry(entries, func(b *history.Block, number int32, from, to int) {
 			entry := catalogue.Entries[number]
 			for row := from; row < to; row++ {
-				if run := b.Run[row]; span.Index[run] != history.Unknown {
+				if run := b.Run[row]; span.Index[run] != model.Unknown {
 					talliers[run].Add(entry.Project, entry.File, b.Outcome[row], b.Duration[row])
 				}
 			}
 		})
 		for run, place := range span.Index {
-			if place == history.Unknown {
+			if place == model.Unknown {
 				continue
 			}
 			if tally, projects := talliers[run].Tally(); tally.Total > 0 {
@@ -159,7 +160,7 @@ func (s *Selection) recount(ctx context.Context) ([]Summary, error) {
 }
 
 // choosesSpecOf reports whether a run has counts for one file in place of results, and that file is chosen.
-func (s *Selection) choosesSpecOf(run *history.Run) bool {
+func (s *Selection) choosesSpecOf(run *model.Run) bool {
 	return run.Results == 0 && run.Spec != "" && s.Filter.Project == "" && s.Filter.Tag == "" && s.Filter.choosesSpec(run.Spec)
 }
 
@@ -191,8 +192,8 @@ func (s *Selection) OfTests(ctx context.Context, tests ...int32) (*Selection, er
 }
 
 // Streams splits runs by stream, the one with the newest run first.
-func Streams(runs []*history.Run) [][]*history.Run {
-	var streams [][]*history.Run
+func Streams(runs []*model.Run) [][]*model.Run {
+	var streams [][]*model.Run
 	index := map[string]int{}
 	for _, run := range runs {
 		i, ok := index[run.Stream]
@@ -201,7 +202,7 @@ func Streams(runs []*history.Run) [][]*history.Run {
 		}
 		streams[i] = append(streams[i], run)
 	}
-	slices.SortFunc(streams, func(a, b []*history.Run) int { return history.CompareRuns(b[len(b)-1], a[len(a)-1]) })
+	slices.SortFunc(streams, func(a, b []*model.Run) int { return model.CompareRuns(b[len(b)-1], a[len(a)-1]) })
 	return streams
 }
 

@@ -61,7 +61,7 @@ func NumberColumn(key, title string, kind Kind, number func(int) float64) Column
 	return Column{Key: key, Title: title, Kind: kind, In: Everywhere, Number: number}
 }
 
-// CountColumn declares a column of counts, which may be history.Unknown.
+// CountColumn declares a column of counts, which may be model.Unknown.
 func CountColumn(key, title string, count func(int) int) Column {
 	return NumberColumn(key, title, KindCount, func(row int) float64 { return Known(count(row)) })
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 func tableOf(names []string, numbers []float64) *Table {
@@ -47,8 +48,8 @@ func TestFormats(t *testing.T) {
 		{FormatRate(54.0 / 70), "77.1%"}, {FormatRate(0.99999), "99.9%"}, {FormatRate(1), "100%"}, {FormatRate(1e-6), "<0.1%"},
 		{FormatRate(0), "0%"}, {FormatRate(Ratio(0, 0)), Dash},
 		{FormatDuration(366), "366ms"}, {FormatDuration(999.7), "1s"}, {FormatDuration(31229), "31s"}, {FormatDuration(59_700), "1m 0s"},
-		{FormatDuration(191729), "3m 12s"}, {FormatDuration(7_190_000), "2h 0m"}, {FormatDuration(Known(history.Unknown)), Dash},
-		{FormatCount(1234567), "1,234,567"}, {FormatCount(history.Unknown), Dash},
+		{FormatDuration(191729), "3m 12s"}, {FormatDuration(7_190_000), "2h 0m"}, {FormatDuration(Known(model.Unknown)), Dash},
+		{FormatCount(1234567), "1,234,567"}, {FormatCount(model.Unknown), Dash},
 		{FormatOffset(0, zone(t, "Asia/Kolkata")), "UTC+5:30"}, {FormatOffset(0, zone(t, "America/Lima")), "UTC-5"},
 		{Gist("Error: x\n\nExpected: 1\n    at f (a.js:1)"), "Error: x Expected: 1"},
 	} {
@@ -59,11 +60,11 @@ func TestFormats(t *testing.T) {
 }
 
 func TestTimeSaved(t *testing.T) {
-	for want, run := range map[string]history.Run{
-		"45s (2.5x)":    {Workers: 10, DurationMs: 31229, Tally: history.Tally{TestTimeMs: 76712}},
-		"+312ms (0.2x)": {Workers: 10, DurationMs: 371, Tally: history.Tally{TestTimeMs: 59}},
-		"0s":            {Workers: 1, DurationMs: 191729, Tally: history.Tally{TestTimeMs: 6030}},
-		"":              {Workers: history.Unknown, DurationMs: 5, Tally: history.Tally{TestTimeMs: 9}},
+	for want, run := range map[string]model.Run{
+		"45s (2.5x)":    {Workers: 10, DurationMs: 31229, Tally: model.Tally{TestTimeMs: 76712}},
+		"+312ms (0.2x)": {Workers: 10, DurationMs: 371, Tally: model.Tally{TestTimeMs: 59}},
+		"0s":            {Workers: 1, DurationMs: 191729, Tally: model.Tally{TestTimeMs: 6030}},
+		"":              {Workers: model.Unknown, DurationMs: 5, Tally: model.Tally{TestTimeMs: 9}},
 	} {
 		if summary := SummaryOf(&run); summary.TimeSavedText() != want {
 			t.Errorf("got %q, want %q", summary.TimeSavedText(), want)
@@ -72,8 +73,8 @@ func TestTimeSaved(t *testing.T) {
 }
 
 func TestRepeatCommandsKeepTitlesAsText(t *testing.T) {
-	failed := []history.Stored{{Outcome: history.Failed, Entry: &history.Entry{File: "a b.spec.ts", Title: "it's $(id) `x` (1+1)", Project: "web;kit"}}}
-	commands := RepeatCommands(&history.Origin{Tool: "playwright"}, failed)
+	failed := []history.Stored{{Outcome: model.Failed, Entry: &history.Entry{File: "a b.spec.ts", Title: "it's $(id) `x` (1+1)", Project: "web;kit"}}}
+	commands := RepeatCommands(&model.Origin{Tool: "playwright"}, failed)
 	out, err := exec.Command("sh", "-c", `printf '%s\n' `+commands[1].Line).Output()
 	want := "npx\nplaywright\ntest\na b.spec.ts\n--grep\n(it's \\$\\(id\\) `x` \\(1\\+1\\))\n--project=web;kit\n"
 	if err != nil || string(out) != want {
@@ -88,8 +89,8 @@ func TestLinksFollowTheForge(t *testing.T) {
 		"https://dev.azure.com/o/p/_git/r":         "https://dev.azure.com/o/p/_git/r/branchCompare?baseVersion=GCaaa&targetVersion=GCbbb",
 		"javascript:alert(1)":                      "",
 	} {
-		run := func(commit string) *history.Run {
-			return &history.Run{Label: history.Label{Git: history.Git{Commit: commit, Repository: repository}}}
+		run := func(commit string) *model.Run {
+			return &model.Run{Label: model.Label{Git: model.Git{Commit: commit, Repository: repository}}}
 		}
 		if got := RangeURL(run("aaa"), run("bbb")); got != want {
 			t.Errorf("got %q, want %q", got, want)

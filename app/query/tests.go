@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Tests is the table of tests.
@@ -52,7 +53,7 @@ func (s *Selection) TestsTable(ctx context.Context) (*Tests, error) {
 	for i, test := range order {
 		rows[i] = testRow{rowOf(&totals[test]), catalogue.Tests[test], test}
 	}
-	counts := countColumns("Results", func(row int) *history.Counts { return &rows[row].counts })
+	counts := countColumns("Results", func(row int) *model.Counts { return &rows[row].counts })
 	counts[0].In = InData
 	last := len(counts) - 1
 	return &Tests{rows: rows, Table: &Table{
@@ -75,8 +76,8 @@ const StripLength = 20
 
 // Cell is one result in a strip or a grid.
 type Cell struct {
-	Run     *history.Run
-	Outcome history.Outcome
+	Run     *model.Run
+	Outcome model.Outcome
 }
 
 // Strips gives each test's latest results, oldest first. It reads back only as

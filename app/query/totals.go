@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // grouping says what results are summed by.
@@ -79,7 +80,7 @@ func joinsNames(catalogue *history.Catalogue, rows []history.TotalRow) bool {
 
 // totalRow is what the tables of tests and files have in common.
 type totalRow struct {
-	counts history.Counts
+	counts model.Counts
 	runs   int
 	timed  int32
 	timeMs int64
@@ -91,7 +92,7 @@ func rowOf(total *history.Total) totalRow {
 
 func (r *totalRow) totalTime() float64 {
 	if r.timed == 0 {
-		return Known(history.Unknown)
+		return Known(model.Unknown)
 	}
 	return float64(r.timeMs)
 }

@@ -3,17 +3,17 @@ package query
 import (
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // FlakyRate is flaky / total.
-func FlakyRate(c history.Counts) float64 { return Ratio(c.Flaky, c.Total) }
+func FlakyRate(c model.Counts) float64 { return Ratio(c.Flaky, c.Total) }
 
-// StepTitles are in the order of history.StepNames.
+// StepTitles are in the order of model.StepNames.
 var StepTitles = [...]string{"Assertions", "User actions", "Network", "Hooks and setup", "Waits", "Other steps"}
 
 // StepTotal is the sum of all categories.
-func StepTotal(steps history.Steps) (total int) {
+func StepTotal(steps model.Steps) (total int) {
 	for _, n := range steps {
 		total += n
 	}
@@ -21,7 +21,7 @@ func StepTotal(steps history.Steps) (total int) {
 }
 
 // StepShare is one category's part of all steps.
-func StepShare(steps history.Steps, category int) float64 {
+func StepShare(steps model.Steps, category int) float64 {
 	return Ratio(steps[category], StepTotal(steps))
 }
 
@@ -45,7 +45,7 @@ func (s *Selection) TrendTable(summaries []Summary) *Table {
 	show("duration_ms", "test_time_ms", "p95_test_ms")
 	columns[len(columns)-3].Title = "Wall time"
 
-	projects := make([][]history.ProjectTally, len(summaries))
+	projects := make([][]model.ProjectTally, len(summaries))
 	var names []string
 	for row := range projects {
 		projects[row] = at(row).Projects()
@@ -58,13 +58,13 @@ func (s *Selection) TrendTable(summaries []Summary) *Table {
 	slices.Sort(names)
 	for _, name := range names {
 		columns = append(columns, NumberColumn("test_time_ms:"+name, name, KindDuration, func(row int) float64 {
-			if i := slices.IndexFunc(projects[row], func(p history.ProjectTally) bool { return p.Project == name }); i >= 0 {
+			if i := slices.IndexFunc(projects[row], func(p model.ProjectTally) bool { return p.Project == name }); i >= 0 {
 				return Known(projects[row][i].TestTimeMs)
 			}
-			return Known(history.Unknown)
+			return Known(model.Unknown)
 		}))
 	}
-	for i, name := range history.StepNames {
+	for i, name := range model.StepNames {
 		show("step_" + name)
 		columns[len(columns)-1].Title, columns[len(columns)-1].Optional = StepTitles[i], OnPage
 	}

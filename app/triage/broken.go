@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 )
 
 // Breakage is a test that failed run after run. LastPassing is nil if it never passed, and FixedIn while it is broken.
 type Breakage struct {
 	Subject
-	LastPassing, FirstFailing, LastFailing, FixedIn *history.Run
+	LastPassing, FirstFailing, LastFailing, FixedIn *model.Run
 	FailingRuns                                     int
 	Error                                           string // set by Explain
 }
@@ -29,8 +30,8 @@ func (w *Window) Broken(ctx context.Context) (broken, fixed []Breakage, err erro
 			fixed = append(fixed, b)
 		}
 	}
-	sortBreakages(broken, func(b *Breakage) *history.Run { return b.FirstFailing })
-	sortBreakages(fixed, func(b *Breakage) *history.Run { return b.FixedIn })
+	sortBreakages(broken, func(b *Breakage) *model.Run { return b.FirstFailing })
+	sortBreakages(fixed, func(b *Breakage) *model.Run { return b.FixedIn })
 	return broken, fixed, err
 }
 
@@ -45,9 +46,9 @@ func (a *analysis) breakages(branch string, subject func(int) Subject) (all []Br
 	return all
 }
 
-func sortBreakages(list []Breakage, by func(*Breakage) *history.Run) {
+func sortBreakages(list []Breakage, by func(*Breakage) *model.Run) {
 	slices.SortStableFunc(list, func(a, b Breakage) int {
-		if order := history.CompareRuns(by(&b), by(&a)); order != 0 {
+		if order := model.CompareRuns(by(&b), by(&a)); order != 0 {
 			return order
 		}
 		return history.CompareEntries(a.Entry, b.Entry)
@@ -58,7 +59,7 @@ func sortBreakages(list []Breakage, by func(*Breakage) *history.Run) {
 // Such runs say nothing of any one test, so the list of broken tests leaves them out.
 func (w *Window) Outages(ctx context.Context) ([]string, error) {
 	return collect(ctx, w, analysisKey{withContext: true}, func(st *stream, a *analysis, _ func(int) Subject) []string {
-		var first *history.Run
+		var first *model.Run
 		runs := 0
 		for i, run := range slices.Backward(a.timeline.Runs) {
 			if run.Branch != st.branch {
@@ -80,7 +81,7 @@ func (w *Window) Outages(ctx context.Context) ([]string, error) {
 func (w *Window) TraceBack(ctx context.Context, list []Breakage) error {
 	for _, st := range w.streams {
 		last := st.runs[len(st.runs)-1]
-		runs := runsWhere(w.History.AllRuns, func(r *history.Run) bool { return r.Stream == last.Stream && history.CompareRuns(r, last) <= 0 })
+		runs := runsWhere(w.History.AllRuns, func(r *model.Run) bool { return r.Stream == last.Stream && model.CompareRuns(r, last) <= 0 })
 		for reach := len(st.context); reach < len(runs); {
 			open := map[int32]*Breakage{}
 			var tests []int32
@@ -114,11 +115,11 @@ func (w *Window) TraceBack(ctx context.Context, list []Breakage) error {
 // Explain fills in each breakage's latest error.
 func (w *Window) Explain(ctx context.Context, list []Breakage) error {
 	type key struct {
-		run  *history.Run
+		run  *model.Run
 		test int32
 	}
 	wanted := map[key]*Breakage{}
-	var runs []*history.Run
+	var runs []*model.Run
 	var tests []int32
 	for i := range list {
 		b := &list[i]
@@ -139,14 +140,14 @@ func (w *Window) Explain(ctx context.Context, list []Breakage) error {
 }
 
 // RangeLink leads to the commits between two runs or, without a repository, to their comparison.
-func RangeLink(before, after *history.Run) string {
+func RangeLink(before, after *model.Run) string {
 	if link := query.RangeURL(before, after); link != "" || before == nil {
 		return link
 	}
 	return query.CompareRoute(before.ID, after.ID)
 }
 
-func rangeColumns(before, after func(int) *history.Run) []query.Column {
+func rangeColumns(before, after func(int) *model.Run) []query.Column {
 	return []query.Column{
 		query.TextColumn("changes", "Changes", func(row int) string {
 			switch link := RangeLink(before(row), after(row)); {
@@ -176,8 +177,8 @@ func (w *Window) BrokenTable(ctx context.Context, wantFixed bool) (*Findings, er
 	if err := w.Explain(ctx, list); err != nil {
 		return nil, err
 	}
-	lastPassing := func(row int) *history.Run { return list[row].LastPassing }
-	firstFailing := func(row int) *history.Run { return list[row].FirstFailing }
+	lastPassing := func(row int) *model.Run { return list[row].LastPassing }
+	firstFailing := func(row int) *model.Run { return list[row].FirstFailing }
 	age := func(row int) int64 {
 		if wantFixed {
 			return list[row].FixedIn.StartedAt - list[row].FirstFailing.StartedAt
@@ -187,7 +188,7 @@ func (w *Window) BrokenTable(ctx context.Context, wantFixed bool) (*Findings, er
 	var fixedIn []query.Column
 	ageTitle := "Age"
 	if wantFixed {
-		fixedIn, ageTitle = query.RunColumns("fixed", "Fixed in", func(row int) *history.Run { return list[row].FixedIn }), "Broken for"
+		fixedIn, ageTitle = query.RunColumns("fixed", "Fixed in", func(row int) *model.Run { return list[row].FixedIn }), "Broken for"
 	}
 	return w.findings(len(list), func(row int) *Subject { return &list[row].Subject },
 		[]query.Column{query.TextColumn("branch", "Branch", func(row int) string { return list[row].LastFailing.Branch }).Only(query.InData)},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage/detect"
 )
@@ -32,13 +33,13 @@ type Checked struct {
 }
 
 // Check judges a run against the history before it.
-func Check(ctx context.Context, s *query.Selection, run *history.Run, gate Gate) (*Checked, error) {
+func Check(ctx context.Context, s *query.Selection, run *model.Run, gate Gate) (*Checked, error) {
 	judged, err := Judge(ctx, s, run)
 	if err != nil {
 		return nil, err
 	}
 	c := &Checked{Judged: judged}
-	if c.Summary, err = s.Of([]*history.Run{run}).Summary(ctx); err != nil {
+	if c.Summary, err = s.Of([]*model.Run{run}).Summary(ctx); err != nil {
 		return nil, err
 	}
 	c.checkWhole(gate)
@@ -59,7 +60,7 @@ func (c *Checked) checkWhole(gate Gate) {
 	if part := &origin.Parts[0]; gate.OneShard && part.Shards > 0 && len(part.Broken) == 0 {
 		shard := *run
 		shard.CountsState, shard.DetailsState = part.CountsState, part.DetailsState
-		shard.Verdict = cmp.Or(part.Verdict, history.VerdictOf(run.Counts))
+		shard.Verdict = cmp.Or(part.Verdict, model.VerdictOf(run.Counts))
 		run, part.Shards = &shard, 0
 	}
 	for _, problem := range query.Problems(&origin) {
@@ -67,11 +68,11 @@ func (c *Checked) checkWhole(gate Gate) {
 	}
 	switch {
 	case len(c.Reasons) > 0:
-	case run.CountsState == history.Partial || run.DetailsState == history.Partial:
+	case run.CountsState == model.Partial || run.DetailsState == model.Partial:
 		c.fail("The run is incomplete.")
-	case run.Verdict == history.VerdictStopped:
+	case run.Verdict == model.VerdictStopped:
 		c.fail("The run was stopped before its end.")
-	case run.Verdict == history.VerdictFailed && run.Failing() <= 0:
+	case run.Verdict == model.VerdictFailed && run.Failing() <= 0:
 		c.fail("The runner reports a failure outside the tests.")
 	case c.Summary.Total == 0:
 		c.fail("The run has no tests.")
@@ -110,7 +111,7 @@ func (c *Checked) checkFailures(gate Gate) {
 func (c *Checked) checkDurations(ctx context.Context, s *query.Selection, ceiling float64) error {
 	const samples, leastSamples, leastGrowthMs, mostNamed = 10, 3, 250, 5
 	main := MainBranch(s.History, c.Run.Stream)
-	runs := query.Newest(runsWhere(leadUp(s.History, c.Run), func(r *history.Run) bool { return r.Branch == main || r == c.Run }), samples+1)
+	runs := query.Newest(runsWhere(leadUp(s.History, c.Run), func(r *model.Run) bool { return r.Branch == main || r == c.Run }), samples+1)
 	catalogue, _, err := s.Tests(ctx)
 	if err != nil {
 		return err
@@ -123,7 +124,7 @@ func (c *Checked) checkDurations(ctx context.Context, s *query.Selection, ceilin
 	slow := 0
 	for test := range t.Tests() {
 		var before []int32
-		now := int32(history.Unknown)
+		now := int32(model.Unknown)
 		for row, to := t.Rows(test); row < to; row++ {
 			if !t.Outcome[row].Passing() || t.Duration[row] < 0 {
 				continue
@@ -137,7 +138,7 @@ func (c *Checked) checkDurations(ctx context.Context, s *query.Selection, ceilin
 		if now < 0 || len(before) < min(leastSamples, max(len(runs)-1, 1)) {
 			continue
 		}
-		usual := float64(history.Percentile(before, 0.5))
+		usual := float64(model.Percentile(before, 0.5))
 		usualSum, nowSum = usualSum+usual, nowSum+float64(now)
 		if float64(now) > ceiling*usual && float64(now) >= usual+leastGrowthMs && now > slices.Max(before) {
 			if slow++; slow <= mostNamed {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage/detect"
 )
@@ -72,7 +73,7 @@ func itemOf(entry *history.Entry) Item {
 	return Item{Title: query.FirstLine(entry.Title), Where: query.FirstLine(where), Route: query.TestRoute(entry.ID)}
 }
 
-func (item Item) since(before, after *history.Run) Item {
+func (item Item) since(before, after *model.Run) Item {
 	if item.Since = after.ID; before != nil {
 		item.Before = before.ID
 	}
@@ -141,7 +142,7 @@ func (d *Digest) addLatest(ctx context.Context, w *Window, broken []Breakage, fl
 	if err != nil {
 		return err
 	}
-	runs := make([]*history.Run, len(summaries))
+	runs := make([]*model.Run, len(summaries))
 	for i := range summaries {
 		runs[i] = summaries[i].Run
 	}

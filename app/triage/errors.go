@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage/detect"
 )
@@ -18,12 +19,12 @@ type ErrorGroup struct {
 	Failures    int
 	Retried     int // results that failed so and then passed
 	Tests       int
-	First, Last *history.Run
+	First, Last *model.Run
 	Example     history.Stored // the latest failure
 }
 
 // ID names the group in links.
-func (g *ErrorGroup) ID() string { return history.HashID(g.Signature) }
+func (g *ErrorGroup) ID() string { return model.HashID(g.Signature) }
 
 // SignatureOf is the signature of an error text, which may be empty.
 func SignatureOf(text string) string { return cmp.Or(detect.Signature(text), noErrorText) }
@@ -35,7 +36,7 @@ func eachError(ctx context.Context, s *query.Selection, columns history.Columns,
 		return err
 	}
 	signatures := map[string]string{}
-	troubled := runsWhere(s.Runs, func(r *history.Run) bool { return r.Failing() != 0 || r.Flaky != 0 })
+	troubled := runsWhere(s.Runs, func(r *model.Run) bool { return r.Failing() != 0 || r.Flaky != 0 })
 	q := history.ResultQuery{Runs: troubled, Entries: entries, Columns: columns | history.WithDetails, Troubled: true}
 	return s.History.EachResult(ctx, q, func(r history.Stored) {
 		text := r.ErrorText()
@@ -71,10 +72,10 @@ func Errors(ctx context.Context, s *query.Selection, retried bool) ([]*ErrorGrou
 		if !members[member{g, r.Test}] {
 			members[member{g, r.Test}], g.Tests = true, g.Tests+1
 		}
-		if g.First == nil || history.CompareRuns(r.Run, g.First) < 0 {
+		if g.First == nil || model.CompareRuns(r.Run, g.First) < 0 {
 			g.First = r.Run
 		}
-		if g.Last == nil || history.CompareRuns(r.Run, g.Last) > 0 {
+		if g.Last == nil || model.CompareRuns(r.Run, g.Last) > 0 {
 			g.Last, g.Example = r.Run, *r
 		}
 	})
@@ -87,7 +88,7 @@ func Errors(ctx context.Context, s *query.Selection, retried bool) ([]*ErrorGrou
 
 // ErrorsTable lists groups.
 func ErrorsTable(groups []*ErrorGroup) *query.Table {
-	seen := func(key, title string, run func(int) *history.Run) []query.Column {
+	seen := func(key, title string, run func(int) *model.Run) []query.Column {
 		return []query.Column{
 			query.NumberColumn(key, title, query.KindTime, func(row int) float64 { return float64(run(row).StartedAt) }).
 				Linking(func(row int) string { return query.RunRoute(run(row).ID) }),
@@ -104,8 +105,8 @@ func ErrorsTable(groups []*ErrorGroup) *query.Table {
 		query.CountColumn("retried", "Passed on retry", func(row int) int { return groups[row].Retried }).IfAny(),
 		query.CountColumn("tests", "Tests", func(row int) int { return groups[row].Tests }),
 	},
-		seen("first_seen", "First seen", func(row int) *history.Run { return groups[row].First }),
-		seen("last_seen", "Last seen", func(row int) *history.Run { return groups[row].Last }),
+		seen("first_seen", "First seen", func(row int) *model.Run { return groups[row].First }),
+		seen("last_seen", "Last seen", func(row int) *model.Run { return groups[row].Last }),
 		[]query.Column{
 			query.TextColumn("example_test", "Latest in", func(row int) string { return example(row).Entry.Title }).Search().Only(query.OnPage | query.InData).
 				Linking(func(row int) string { return query.ResultRoute(example(row).Run.ID, example(row).Entry.ID) }),
@@ -119,13 +120,13 @@ func ErrorResults(ctx context.Context, s *query.Selection, id string) (signature
 	err = eachError(ctx, s, history.WithAll, func(found string, r *history.Stored) {
 		fits, ok := ids[found]
 		if !ok {
-			fits = signature == "" && len(id) >= 4 && history.HashID(found)[:min(len(id), 16)] == id
+			fits = signature == "" && len(id) >= 4 && model.HashID(found)[:min(len(id), 16)] == id
 			ids[found] = fits
 		}
 		if fits {
 			signature, results = found, append(results, *r)
 		}
 	})
-	slices.SortStableFunc(results, func(a, b history.Stored) int { return history.CompareRuns(b.Run, a.Run) })
+	slices.SortStableFunc(results, func(a, b history.Stored) int { return model.CompareRuns(b.Run, a.Run) })
 	return signature, results, err
 }

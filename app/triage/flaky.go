@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage/detect"
 )
@@ -15,7 +16,7 @@ import (
 type Flake struct {
 	Subject
 	detect.Flake
-	Last *history.Run // in which it showed
+	Last *model.Run // in which it showed
 }
 
 // Flaky ranks the flaky tests. The time that they cost is known only if timed.
@@ -59,7 +60,7 @@ func (w *Window) FlakyTable(flakes []Flake) *Findings {
 	count := func(key, title string, n func(*Flake) int) query.Column {
 		return query.CountColumn(key, title, func(row int) int { return n(&flakes[row]) })
 	}
-	lastSeen := query.RunColumns("last_seen", "Last seen", func(row int) *history.Run { return flakes[row].Last })
+	lastSeen := query.RunColumns("last_seen", "Last seen", func(row int) *model.Run { return flakes[row].Last })
 	lastSeen[0].In = query.InData
 	return w.findings(len(flakes), func(row int) *Subject { return &flakes[row].Subject }, []query.Column{
 		query.NumberColumn("score", "Score", query.KindNumber, func(row int) float64 { return flakes[row].Score }).

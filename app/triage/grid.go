@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 )
 
 // Grid is tests by runs, for a stretch of one stream's runs. The tests with the most trouble come first.
 type Grid struct {
 	*query.Table
-	Runs []*history.Run // newest first
+	Runs []*model.Run // newest first
 	// Offset runs of the stream are newer than these, of Total in all.
 	Offset, Total int
 	Hidden        int // tests that only passed or were skipped
@@ -25,15 +26,15 @@ type Grid struct {
 func (g *Grid) Entry(row int) *history.Entry { return g.entries[row] }
 
 // Cell is a test's worst outcome in a run.
-func (g *Grid) Cell(row, run int) (history.Outcome, bool) {
+func (g *Grid) Cell(row, run int) (model.Outcome, bool) {
 	cell := g.cells[row*len(g.Runs)+run]
-	return history.Outcome(cell - 1), cell != 0
+	return model.Outcome(cell - 1), cell != 0
 }
 
 // NewGrid covers width runs of the stream that has the newest run, after skipping the offset newest.
 func NewGrid(ctx context.Context, s *query.Selection, offset, width int, green bool) (*Grid, error) {
-	var runs []*history.Run
-	if streams := query.Streams(runsWhere(s.Runs, func(r *history.Run) bool { return r.Results > 0 })); len(streams) > 0 {
+	var runs []*model.Run
+	if streams := query.Streams(runsWhere(s.Runs, func(r *model.Run) bool { return r.Results > 0 })); len(streams) > 0 {
 		runs = streams[0]
 	}
 	g := &Grid{Offset: max(min(offset, len(runs)-1), 0), Total: len(runs)}
@@ -68,7 +69,7 @@ func (g *Grid) chooseRows(t *history.Timeline, catalogue *history.Catalogue, gre
 	for test := range trouble {
 		from, to := t.Rows(test)
 		for _, outcome := range t.Outcome[from:to] {
-			if outcome != history.Passed && outcome != history.Skipped {
+			if outcome != model.Passed && outcome != model.Skipped {
 				trouble[test]++
 			}
 		}

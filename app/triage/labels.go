@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage/detect"
 )
@@ -21,7 +22,7 @@ func LabelName(label detect.Label) string { return strings.ReplaceAll(label.Stri
 
 // Judged is a run's failures, new ones first.
 type Judged struct {
-	Run      *history.Run
+	Run      *model.Run
 	Failures []Failure
 	// Outage is set if so much failed that the cause is unlikely to lie in the tests.
 	Outage bool
@@ -41,12 +42,12 @@ func (j *Judged) Count(label detect.Label) (n int) {
 }
 
 // leadUp is a run and the recent ones of its stream before it, whatever the filter's dates and branch.
-func leadUp(h *history.History, run *history.Run) []*history.Run {
-	return recent(runsWhere(h.AllRuns, func(r *history.Run) bool { return r.Stream == run.Stream && history.CompareRuns(r, run) <= 0 }), mostResults)
+func leadUp(h *history.History, run *model.Run) []*model.Run {
+	return recent(runsWhere(h.AllRuns, func(r *model.Run) bool { return r.Stream == run.Stream && model.CompareRuns(r, run) <= 0 }), mostResults)
 }
 
 // Judge labels the failures, among the chosen tests, of one run.
-func Judge(ctx context.Context, s *query.Selection, run *history.Run) (*Judged, error) {
+func Judge(ctx context.Context, s *query.Selection, run *model.Run) (*Judged, error) {
 	judged := &Judged{Run: run}
 	if run.Failing() == 0 || run.Results == 0 {
 		return judged, nil
@@ -56,7 +57,7 @@ func Judge(ctx context.Context, s *query.Selection, run *history.Run) (*Judged, 
 		return nil, err
 	}
 	var tests []int32
-	q := history.ResultQuery{Runs: []*history.Run{run}, Entries: entries, Columns: history.WithDetails, Troubled: true}
+	q := history.ResultQuery{Runs: []*model.Run{run}, Entries: entries, Columns: history.WithDetails, Troubled: true}
 	err = s.History.EachResult(ctx, q, func(r history.Stored) {
 		if r.Outcome.Failing() {
 			judged.Failures, tests = append(judged.Failures, Failure{Stored: r}), append(tests, r.Test)
@@ -90,7 +91,7 @@ func Judge(ctx context.Context, s *query.Selection, run *history.Run) (*Judged, 
 // LabelColumn labels the failed rows of a table of the run's results.
 func (j *Judged) LabelColumn(result func(row int) *history.Stored) query.Column {
 	type key struct {
-		run  *history.Run
+		run  *model.Run
 		test int32
 	}
 	labels := make(map[key]string, len(j.Failures))
@@ -119,7 +120,7 @@ func (j *Judged) Table() *query.Table {
 }
 
 // RunResults lists a run's results, failed first, each failure with its label.
-func RunResults(ctx context.Context, s *query.Selection, run *history.Run) (*query.Results, *Judged, error) {
+func RunResults(ctx context.Context, s *query.Selection, run *model.Run) (*query.Results, *Judged, error) {
 	results, err := s.RunResults(ctx, run)
 	if err != nil {
 		return nil, nil, err

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 )
 
@@ -12,7 +13,7 @@ const (
 )
 
 // FindPair finds two runs to compare. The first is looked for in the stream of the second.
-func FindPair(s *query.Selection, first, second string) (a, b *history.Run, err error) {
+func FindPair(s *query.Selection, first, second string) (a, b *model.Run, err error) {
 	if b, err = s.FindRun(second); err != nil {
 		return nil, nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage/detect"
 )
@@ -14,7 +15,7 @@ import (
 // Rename is a test that may have become another. Only the user joins them.
 type Rename struct {
 	Old, New *history.Entry
-	Run      *history.Run // the first with the new name
+	Run      *model.Run // the first with the new name
 	Score    float64
 	Reason   string
 }
@@ -23,8 +24,8 @@ type Rename struct {
 func (r *Rename) Command() string { return "testlore alias " + r.Old.ID + " " + r.New.ID }
 
 // SuggestRenames pairs tests that are gone with tests that are new in a run.
-func SuggestRenames(removed, added []*history.Entry, run *history.Run) (renames []Rename) {
-	tests := func(entries []*history.Entry) (tests []*history.Test) {
+func SuggestRenames(removed, added []*history.Entry, run *model.Run) (renames []Rename) {
+	tests := func(entries []*history.Entry) (tests []*model.Test) {
 		for _, entry := range entries {
 			tests = append(tests, entry.Test())
 		}
@@ -41,7 +42,7 @@ func (w *Window) Renames(ctx context.Context) ([]Rename, error) {
 	renames, err := collect(ctx, w, analysisKey{withContext: true}, func(st *stream, a *analysis, subject func(int) Subject) (renames []Rename) {
 		t := a.timeline
 		step := make([]int, len(t.Runs)) // a run's place in the line, from 1
-		var line []*history.Run
+		var line []*model.Run
 		for i, run := range t.Runs {
 			if run.Branch == st.branch && run.Whole() && run.Results > 0 {
 				line = append(line, run)
@@ -66,7 +67,7 @@ func (w *Window) Renames(ctx context.Context) ([]Rename, error) {
 		}
 		return renames
 	})
-	slices.SortStableFunc(renames, func(a, b Rename) int { return history.CompareRuns(b.Run, a.Run) })
+	slices.SortStableFunc(renames, func(a, b Rename) int { return model.CompareRuns(b.Run, a.Run) })
 	return renames, err
 }
 
@@ -79,7 +80,7 @@ func RenamesTable(renames []Rename) *query.Table {
 				Linking(func(row int) string { return query.TestRoute(entry(row).ID) }),
 		}
 	}
-	since := query.RunColumns("since", "Since", func(row int) *history.Run { return renames[row].Run })
+	since := query.RunColumns("since", "Since", func(row int) *model.Run { return renames[row].Run })
 	since[0].In = query.OnPage | query.InData
 	return &query.Table{Noun: "likely rename", Rows: len(renames), Columns: slices.Concat(
 		side("old", "Was", func(row int) *history.Entry { return renames[row].Old }),

@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 )
 
 // Slowdown is a lasting rise in a test's duration.
 type Slowdown struct {
 	Subject
-	LastFast, Since   *history.Run
+	LastFast, Since   *model.Run
 	BeforeMs, AfterMs int64
 	SlowRuns          int
 }
@@ -35,8 +35,8 @@ func (w *Window) Slower(ctx context.Context) ([]Slowdown, error) {
 
 // SlowerTable lists slowdowns.
 func (w *Window) SlowerTable(list []Slowdown) *Findings {
-	lastFast := func(row int) *history.Run { return list[row].LastFast }
-	since := func(row int) *history.Run { return list[row].Since }
+	lastFast := func(row int) *model.Run { return list[row].LastFast }
+	since := func(row int) *model.Run { return list[row].Since }
 	fast := query.RunColumns("last_fast", "Last fast", lastFast)
 	fast[0].In = query.InData
 	return w.findings(len(list), func(row int) *Subject { return &list[row].Subject }, []query.Column{

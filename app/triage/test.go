@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 )
 
@@ -53,7 +54,7 @@ func ReportOn(ctx context.Context, s *query.Selection, name, baselineName string
 // Diagnosis is a finding about a test, in a sentence.
 type Diagnosis struct {
 	Status, Text  string
-	Before, Since *history.Run // either may be nil
+	Before, Since *model.Run // either may be nil
 }
 
 // Diagnose says whether the test is broken or flaky in the window that the lists use.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage/detect"
 )
@@ -34,10 +35,10 @@ type Window struct {
 
 // stream holds what is worked out for one stream, as it is asked for.
 type stream struct {
-	runs   []*history.Run
+	runs   []*model.Run
 	branch string // the chosen one, or the main line
 	// context is runs with the main line's added, which a side branch is judged against.
-	context []*history.Run
+	context []*model.Run
 
 	analysed map[analysisKey]*analysis
 }
@@ -53,7 +54,7 @@ type analysis struct {
 func Open(s *query.Selection) *Window {
 	w := &Window{}
 	streams := query.Streams(s.Runs)
-	var chosen []*history.Run
+	var chosen []*model.Run
 	for _, runs := range streams {
 		main := MainBranch(s.History, runs[0].Stream)
 		st := &stream{runs: runs, branch: cmp.Or(s.Filter.Branch, main), analysed: map[analysisKey]*analysis{}}
@@ -63,17 +64,17 @@ func Open(s *query.Selection) *Window {
 		st.context = st.runs
 		if s.Filter.Branch != "" && s.Filter.Branch != main {
 			st.context = withMainLine(s.History, st.runs, main)
-		} else if !slices.ContainsFunc(st.runs, func(r *history.Run) bool { return r.Branch == st.branch }) {
+		} else if !slices.ContainsFunc(st.runs, func(r *model.Run) bool { return r.Branch == st.branch }) {
 			st.branch = detect.MainBranch(st.runs)
 		}
 		w.Bounded, w.streams, chosen = w.Bounded || len(st.runs) < len(runs), append(w.streams, st), append(chosen, st.runs...)
 	}
-	slices.SortFunc(chosen, history.CompareRuns)
+	slices.SortFunc(chosen, model.CompareRuns)
 	w.Selection = s.Of(chosen)
 	return w
 }
 
-func recent(runs []*history.Run, budget int) []*history.Run {
+func recent(runs []*model.Run, budget int) []*model.Run {
 	n := 0
 	for n < min(len(runs), mostRuns) {
 		if budget -= runs[len(runs)-1-n].Results; budget < 0 && n >= leastRuns {
@@ -84,17 +85,17 @@ func recent(runs []*history.Run, budget int) []*history.Run {
 	return query.Newest(runs, n)
 }
 
-func withMainLine(h *history.History, runs []*history.Run, main string) []*history.Run {
+func withMainLine(h *history.History, runs []*model.Run, main string) []*model.Run {
 	last := runs[len(runs)-1]
-	line := runsWhere(h.AllRuns, func(r *history.Run) bool {
-		return r.Stream == last.Stream && r.Branch == main && history.CompareRuns(r, last) < 0
+	line := runsWhere(h.AllRuns, func(r *model.Run) bool {
+		return r.Stream == last.Stream && r.Branch == main && model.CompareRuns(r, last) < 0
 	})
 	joined := slices.Concat(recent(line, mostResults), runs)
-	slices.SortFunc(joined, history.CompareRuns)
+	slices.SortFunc(joined, model.CompareRuns)
 	return joined
 }
 
-func runsWhere(runs []*history.Run, keep func(*history.Run) bool) (kept []*history.Run) {
+func runsWhere(runs []*model.Run, keep func(*model.Run) bool) (kept []*model.Run) {
 	for _, run := range runs {
 		if keep(run) {
 			kept = append(kept, run)
@@ -105,19 +106,19 @@ func runsWhere(runs []*history.Run, keep func(*history.Run) bool) (kept []*histo
 
 // MainBranch names a stream's main line.
 func MainBranch(h *history.History, stream string) string {
-	return detect.MainBranch(runsWhere(h.AllRuns, func(r *history.Run) bool { return r.Stream == stream }))
+	return detect.MainBranch(runsWhere(h.AllRuns, func(r *model.Run) bool { return r.Stream == stream }))
 }
 
 // Neighbours gives the runs around one, with its stream's main line in mind.
-func Neighbours(h *history.History, run *history.Run) query.Neighbours {
+func Neighbours(h *history.History, run *model.Run) query.Neighbours {
 	return query.NeighboursOf(h, run, MainBranch(h, run.Stream))
 }
 
 // LatestOnMainLine gives each stream's newest run on its main line.
-func LatestOnMainLine(runs []*history.Run) (latest []*history.Run) {
+func LatestOnMainLine(runs []*model.Run) (latest []*model.Run) {
 	for _, stream := range query.Streams(runs) {
 		main := detect.MainBranch(stream)
-		latest = append(latest, query.Newest(runsWhere(stream, func(r *history.Run) bool { return r.Branch == main }), 1)...)
+		latest = append(latest, query.Newest(runsWhere(stream, func(r *model.Run) bool { return r.Branch == main }), 1)...)
 	}
 	return latest
 }
@@ -180,8 +181,8 @@ func analyse(ctx context.Context, s *query.Selection, columns history.Columns) (
 }
 
 // run turns an index of detect's into a run, or nil.
-func (a *analysis) run(index int) *history.Run {
-	if index == history.Unknown {
+func (a *analysis) run(index int) *model.Run {
+	if index == model.Unknown {
 		return nil
 	}
 	return a.timeline.Runs[index]
@@ -231,9 +232,9 @@ func (w *Window) findings(rows int, subject func(int) *Subject, columns ...[]que
 }
 
 // Lines gives each stream's runs: all of them, or those of the branch that is judged.
-func (w *Window) Lines(byBranch bool) (lines [][]*history.Run) {
+func (w *Window) Lines(byBranch bool) (lines [][]*model.Run) {
 	for _, st := range w.streams {
-		if line := runsWhere(st.runs, func(r *history.Run) bool { return !byBranch || r.Branch == st.branch }); len(line) > 0 {
+		if line := runsWhere(st.runs, func(r *model.Run) bool { return !byBranch || r.Branch == st.branch }); len(line) > 0 {
 			lines = append(lines, line)
 		}
 	}

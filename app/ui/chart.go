@@ -3,7 +3,7 @@ package ui
 import (
 	"math"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -54,7 +54,7 @@ func (v *view) chart(c *Chart, title, note string, aside ...*el.Node) *el.Node {
 		Set("aria-label", "Chart: "+title+". The table on this page has its values.").AsWhole())
 }
 
-func (v *view) pointOf(run *history.Run, route string) Point {
+func (v *view) pointOf(run *model.Run, route string) Point {
 	return Point{Label: query.Local(run.StartedAt, v.zone).Format("Jan 2\n15:04"), Hint: v.runHint(run), Hash: v.href(route)}
 }
 
@@ -89,7 +89,7 @@ func (s *seriesSet) set(name string, point int, value float64) {
 }
 
 // outcomeSeries stacks counts by outcome.
-func outcomeSeries(counts []history.Counts) []Series {
+func outcomeSeries(counts []model.Counts) []Series {
 	series := []Series{{Name: "Passed", Colour: "good-fill"}, {Name: "Flaky", Colour: "warn-fill"}, {Name: "Failed", Colour: "bad-fill"}, {Name: "Skipped", Colour: "quiet-fill"}}
 	for _, c := range counts {
 		for i, n := range [...]int{c.Passed - max(c.Flaky, 0), c.Flaky, c.Failing(), c.Skipped} {

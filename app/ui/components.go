@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -184,7 +185,7 @@ func (v *view) strip(cells []stripCell) *el.Node {
 	return strip
 }
 
-func (v *view) runHint(run *history.Run) string {
+func (v *view) runHint(run *model.Run) string {
 	return strings.TrimSuffix(query.NameOf(run)+", "+query.FormatTime(run.StartedAt, v.zone)+", "+query.CommitOf(run), ", ")
 }
 
@@ -240,7 +241,7 @@ func (v *view) place(name string, e *history.Entry, withProject bool) *el.Node {
 }
 
 // runLine says when and on what a run ran.
-func (v *view) runLine(run *history.Run, first ...*el.Node) *el.Node {
+func (v *view) runLine(run *model.Run, first ...*el.Node) *el.Node {
 	return joined("p.meta", append(first,
 		textIf(query.FormatMoment(run.StartedAt, v.zone)), textIf(run.Branch),
 		el.If(run.Commit != "", v.around(query.CommitURL(run), el.With("code", query.CommitOf(run)))), textIf(run.Message))...)
@@ -252,7 +253,7 @@ func (v *view) inStream(stream string) string {
 }
 
 // sinceLine names the run at which something began, with a link to what changed there.
-func (v *view) sinceLine(before, since *history.Run, changes string) *el.Node {
+func (v *view) sinceLine(before, since *model.Run, changes string) *el.Node {
 	line := el.New("span", el.Text("since "), v.around(query.RunRoute(since.ID), el.With("code", query.PointOf(since))).Set("title", v.runHint(since)))
 	if before == nil {
 		return line.Add(el.Text(", its first run"))

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -24,7 +25,7 @@ type list struct {
 	// below adds to the title's cell, in place of the error column.
 	below func(row int) *el.Node
 	// pick gives each row a box that ticks a run; pickedRoute is where two ticks lead.
-	pick        func(row int) *history.Run
+	pick        func(row int) *model.Run
 	pickedRoute func(a, b string) string
 	// strips loads a strip for each row on the page.
 	strips func(rows []int32) ([]*el.Node, error)
@@ -111,7 +112,7 @@ func (v *view) compareButton(l *list) *el.Node {
 	if a == nil || b == nil {
 		return goButton("Compare", "").Set("title", "Tick two rows to compare them")
 	}
-	if history.CompareRuns(a, b) > 0 {
+	if model.CompareRuns(a, b) > 0 {
 		a, b = b, a
 	}
 	return goButton("Compare", v.href(l.pickedRoute(a.ID, b.ID))).Class("primary")

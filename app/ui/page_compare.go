@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
@@ -50,7 +51,7 @@ func (v *view) compare() error {
 			Set("href", v.State.With("status", query.Either(p["status"] == difference, "", difference)).Hash()))
 	}
 	v.add(tiles)
-	v.selection = v.selection.Of([]*history.Run{a, b})
+	v.selection = v.selection.Of([]*model.Run{a, b})
 	err = v.list(list{
 		Table: data.table, name: "compare " + a.ID + " " + b.ID, size: 100, entry: func(row int) *history.Entry { return data.Pairs[row].Entry },
 		nothing: v.empty("p", "No test differs", "Durations count only where they changed by more than the noise between these runs."),
@@ -71,11 +72,11 @@ func sameness(known, identical bool, text string) *el.Node {
 	return el.With("span.chip.bad", text)
 }
 
-func (v *view) commitRange(a, b *history.Run) *el.Node {
+func (v *view) commitRange(a, b *model.Run) *el.Node {
 	switch {
 	case a.Commit == "" || b.Commit == "":
 		return nil
-	case history.SameCommit(a.Commit, b.Commit):
+	case model.SameCommit(a.Commit, b.Commit):
 		return el.New("span", el.Text("Both ran on "), el.With("code", query.ShortCommit(a.Commit)))
 	}
 	return el.New("span", el.Text("Commits "), v.around(query.RangeURL(a, b), el.With("code", query.CommitOf(a)+"..."+query.CommitOf(b))))
@@ -87,9 +88,9 @@ func countsLine(s *query.Summary) *el.Node {
 }
 
 // side is one run of a comparison, with a chooser among the runs around it.
-func (v *view) side(name string, run *history.Run, content ...*el.Node) *el.Node {
+func (v *view) side(name string, run *model.Run, content ...*el.Node) *el.Node {
 	const around = 40
-	runs := slices.DeleteFunc(slices.Clone(v.History.AllRuns), func(r *history.Run) bool { return r.Stream != run.Stream })
+	runs := slices.DeleteFunc(slices.Clone(v.History.AllRuns), func(r *model.Run) bool { return r.Stream != run.Stream })
 	at := slices.Index(runs, run)
 	var options []option
 	for _, other := range slices.Backward(runs[max(at-around, 0):min(at+around, len(runs))]) {
@@ -100,7 +101,7 @@ func (v *view) side(name string, run *history.Run, content ...*el.Node) *el.Node
 		chooser(name, "Run "+label, run.ID, options...)), el.New("div.padded", v.runLine(run)).Add(content...))
 }
 
-func (v *view) compareResults(a, b *history.Run) error {
+func (v *view) compareResults(a, b *model.Run) error {
 	test, entry, err := v.selection.FindTest(v.ctx, v.State.Params["test"])
 	if err != nil {
 		return err
@@ -164,7 +165,7 @@ func diffTable(lines []query.DiffLine) *el.Node {
 
 func alignedTables(pairs []query.TablePair) *el.Node {
 	all := el.New("div.padded").AsWhole()
-	side := func(table, other history.Table) *el.Node {
+	side := func(table, other model.Table) *el.Node {
 		if table == nil {
 			return el.With("p.blank.quiet", "Not in this result")
 		}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -38,7 +38,7 @@ func (v *view) group(noun string, find func(context.Context, string) (*query.Gro
 		v.add(v.noRuns())
 		return nil
 	}
-	var total history.Counts
+	var total model.Counts
 	for i := range summaries {
 		total = total.Plus(summaries[i].Counts)
 	}
@@ -47,7 +47,7 @@ func (v *view) group(noun string, find func(context.Context, string) (*query.Gro
 		stat("Pass rate", query.FormatRate(query.PassRate(total)), query.OutOf(total.Passed, total.Total, "passed"), nil)))
 
 	recent := query.Newest(summaries, mostPoints)
-	counts := make([]history.Counts, len(recent))
+	counts := make([]model.Counts, len(recent))
 	for i := range recent {
 		counts[i] = recent[i].Counts
 	}

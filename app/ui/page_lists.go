@@ -1,7 +1,7 @@
 package ui
 
 import (
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -19,7 +19,7 @@ func (v *view) runsList(s *query.Selection, name string, tools ...*el.Node) erro
 	table, _ := remember(v, name, func() (*query.Table, error) { return s.TableOfRuns(summaries), nil })
 	return v.list(list{
 		Table: table, name: name, tools: tools, pickedRoute: query.CompareRoute,
-		pick: func(row int) *history.Run { return summaries[len(summaries)-1-row].Run },
+		pick: func(row int) *model.Run { return summaries[len(summaries)-1-row].Run },
 	})
 }
 

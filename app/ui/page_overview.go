@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
@@ -68,7 +68,7 @@ func (v *view) overviewInsights(summaries []query.Summary) error {
 	}
 	covers := ""
 	if !v.selection.Filter.Dated() && name == "" {
-		var runs []*history.Run
+		var runs []*model.Run
 		stream := summaries[len(summaries)-1].Stream
 		for i := range summaries {
 			if summaries[i].Stream == stream {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
@@ -24,7 +25,7 @@ func (v *view) result() error {
 	if err != nil {
 		return err
 	}
-	results, err := own.Of([]*history.Run{run}).Results(v.ctx, history.WithAll)
+	results, err := own.Of([]*model.Run{run}).Results(v.ctx, history.WithAll)
 	if err != nil {
 		return err
 	}
@@ -42,8 +43,8 @@ func (v *view) result() error {
 		status = chip(query.WorstByTest(results, int(test)+1)[test].Outcome.String())
 	}
 	v.head(entry.Title, status, v.place("p.meta", entry, true),
-		v.compareResultLink("Compare with the previous result", strips[0], run, entry, func(history.Outcome) bool { return true }),
-		el.If(len(judged.Failures) > 0, v.compareResultLink("Compare with the last pass", strips[0], run, entry, history.Outcome.Passing)),
+		v.compareResultLink("Compare with the previous result", strips[0], run, entry, func(model.Outcome) bool { return true }),
+		el.If(len(judged.Failures) > 0, v.compareResultLink("Compare with the last pass", strips[0], run, entry, model.Outcome.Passing)),
 		v.link(query.TestRoute(entry.ID), "History of this test").Class("button"))
 	v.add(el.New("section.card", el.New("div.card-head", v.runLine(run, el.New("span", el.Text("In "), v.link(query.RunRoute(run.ID), query.NameOf(run)))),
 		el.New("span.aside", labelChip(judged), el.With("span.quiet", "Up to this run"), v.resultStrip(entry.ID, strips[0]).Class("large")))).Set("aria-label", "Run"))
@@ -67,7 +68,7 @@ func labelChip(judged *triage.Judged) *el.Node {
 	return chip(triage.LabelName(judged.Failures[0].Label))
 }
 
-func (v *view) compareResultLink(text string, cells []query.Cell, run *history.Run, entry *history.Entry, fits func(history.Outcome) bool) *el.Node {
+func (v *view) compareResultLink(text string, cells []query.Cell, run *model.Run, entry *history.Entry, fits func(model.Outcome) bool) *el.Node {
 	for _, cell := range slices.Backward(cells) {
 		if cell.Run != run && fits(cell.Outcome) {
 			return v.link(query.CompareResultsRoute(cell.Run.ID, run.ID, entry.ID), text).Class("button")
@@ -76,7 +77,7 @@ func (v *view) compareResultLink(text string, cells []query.Cell, run *history.R
 	return nil
 }
 
-func resultCard(result *history.Stored, origin *history.Origin, i, of int) *el.Node {
+func resultCard(result *history.Stored, origin *model.Origin, i, of int) *el.Node {
 	title := "Outcome"
 	if of > 1 {
 		title = "Result " + itoa(i+1) + " of " + itoa(of)
@@ -92,14 +93,14 @@ func resultCard(result *history.Stored, origin *history.Origin, i, of int) *el.N
 	return card(title, el.With("span.quiet", part), body.AsWhole())
 }
 
-func assertionWords(p *history.Page) string {
+func assertionWords(p *model.Page) string {
 	return itoa(p.Right) + " right, " + itoa(p.Wrong) + " wrong, " + itoa(p.Ignored) + " ignored, " + query.Plural(p.Exceptions, "exception")
 }
 
 var cellStatuses = map[string]string{"pass": "passed", "fail": "failed", "error": "error", "ignore": "skipped"}
 
 // pageTable draws a FitNesse table, and outlines the cells that differ from another's.
-func pageTable(table, other history.Table) *el.Node {
+func pageTable(table, other model.Table) *el.Node {
 	body := el.New("tbody")
 	for r, row := range table {
 		line := el.New("tr")

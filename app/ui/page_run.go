@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
 // pathRun finds the run that the path names, and names it by its id from here on.
-func (v *view) pathRun() (*history.Run, error) {
+func (v *view) pathRun() (*model.Run, error) {
 	run, err := v.selection.FindRun(v.State.Path[1])
 	if err == nil {
 		v.State.Path = slices.Clone(v.State.Path)
@@ -36,7 +37,7 @@ func (v *view) run() error {
 		}
 		data.results.Column("title").Link = data.results.Column("status").Link
 		data.results.Column("status").Link = nil
-		data.summary, err = v.selection.Of([]*history.Run{run}).Summary(v.ctx)
+		data.summary, err = v.selection.Of([]*model.Run{run}).Summary(v.ctx)
 		return data, err
 	})
 	if err != nil {
@@ -61,7 +62,7 @@ func (v *view) run() error {
 	case !run.Whole():
 		nothing = v.empty("p", "No results for single tests", "The source of this run does not have them.")
 	}
-	v.selection = v.selection.Of([]*history.Run{run})
+	v.selection = v.selection.Of([]*model.Run{run})
 	return v.resultsList(list{name: "results of " + run.ID, nothing: nothing}, data.results, true)
 }
 
@@ -100,9 +101,9 @@ func attempts(result *history.Stored) (nodes []*el.Node) {
 	return nodes
 }
 
-func (v *view) runActions(run *history.Run) []*el.Node {
+func (v *view) runActions(run *model.Run) []*el.Node {
 	around := triage.Neighbours(v.History, run)
-	action := func(text string, other *history.Run, route func() string) *el.Node {
+	action := func(text string, other *model.Run, route func() string) *el.Node {
 		if other == nil {
 			return el.With("span.button.off", text).Flag("aria-disabled", true)
 		}
@@ -116,7 +117,7 @@ func (v *view) runActions(run *history.Run) []*el.Node {
 	}
 }
 
-func (v *view) runNotices(summary *query.Summary, origin *history.Origin, judged *triage.Judged) (notices []*el.Node) {
+func (v *view) runNotices(summary *query.Summary, origin *model.Origin, judged *triage.Judged) (notices []*el.Node) {
 	for _, problem := range query.Problems(origin) {
 		notices = append(notices, el.With("p.notice", problem))
 	}

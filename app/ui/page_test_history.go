@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
@@ -58,7 +59,7 @@ func (v *view) test() error {
 	}
 	v.add(el.New("div", seen))
 	return v.resultsList(list{
-		name: "results of " + entry.Title, pick: func(row int) *history.Run { return data.table.List[row].Run },
+		name: "results of " + entry.Title, pick: func(row int) *model.Run { return data.table.List[row].Run },
 		pickedRoute: func(a, b string) string { return query.CompareResultsRoute(a, b, entry.ID) },
 	}, data.table, false)
 }
@@ -86,7 +87,7 @@ func (v *view) outcomeChart(data *testData) *el.Node {
 	for first.DaysUntil(last)/days >= mostBars {
 		days += 7 - days%7
 	}
-	outcomes := make([]history.Histogram, first.DaysUntil(last)/days+1)
+	outcomes := make([]model.Histogram, first.DaysUntil(last)/days+1)
 	origin := first.Time().Unix()
 	for i := range data.Results {
 		startedAt := data.Results[i].Run.StartedAt
@@ -101,7 +102,7 @@ func (v *view) outcomeChart(data *testData) *el.Node {
 		}
 		return Point{from.Time().Format("Jan 2"), hint, v.State.With("last", "", "from", string(from), "to", string(to)).Hash()}
 	}}
-	var counts []history.Counts
+	var counts []model.Counts
 	for bar := range outcomes {
 		counts = append(counts, outcomes[bar].Counts())
 	}
@@ -119,8 +120,8 @@ func (v *view) assertionChart(data *testData) *el.Node {
 	results := query.Newest(data.Results, mostPoints)
 	series := []Series{{Name: "Right", Colour: "good-fill"}, {Name: "Wrong", Colour: "bad-fill"}, {Name: "Exceptions", Colour: "warn-fill"}, {Name: "Ignored", Colour: "quiet-fill"}}
 	for i := range results {
-		const unknown = history.Unknown
-		page := cmp.Or(results[i].Page(), &history.Page{Right: unknown, Wrong: unknown, Exceptions: unknown, Ignored: unknown})
+		const unknown = model.Unknown
+		page := cmp.Or(results[i].Page(), &model.Page{Right: unknown, Wrong: unknown, Exceptions: unknown, Ignored: unknown})
 		for s, n := range [...]int{page.Right, page.Wrong, page.Exceptions, page.Ignored} {
 			series[s].Values = append(series[s].Values, query.Known(n))
 		}
@@ -135,9 +136,9 @@ func (v *view) durationChart(data *testData) *el.Node {
 	for i := range results {
 		r := &results[i]
 		ms, colour := query.Known(r.DurationMs), ""
-		if r.Outcome == history.Skipped {
+		if r.Outcome == model.Skipped {
 			ms = math.NaN()
-		} else if r.Outcome != history.Passed {
+		} else if r.Outcome != model.Passed {
 			colour = query.Tone(r.Outcome.String()) + "-fill"
 		}
 		series.Values, series.Marks = append(series.Values, ms), append(series.Marks, colour)

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
@@ -154,7 +155,7 @@ func (v *view) errorGroup() error {
 			failures++
 		}
 	}
-	seen := func(title string, run *history.Run) *el.Node {
+	seen := func(title string, run *model.Run) *el.Node {
 		return stat(title, string(query.DateOf(run.StartedAt, v.zone)), "", v.link(query.RunRoute(run.ID), query.PointOf(run)))
 	}
 	v.head(query.Gist(data.signature), nil, el.With("p.meta", "Results with this error, newest first."))

@@ -19,7 +19,7 @@ describe)
 build)
   # The job's own Go settings are for its own code.
   export GOTOOLCHAIN=auto GOWORK=off GOFLAGS=-buildvcs=false GOOS='' GOARCH='' CGO_ENABLED=0
-  go run -trimpath ./gen/cmd/buildviewer static/built
+  go run -trimpath ./gen/internal/buildviewer static/built
   go build -trimpath -ldflags='-s -w' -o "$binary" ./gen/cmd/testlore
   ;;
 esac

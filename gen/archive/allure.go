@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 var allureFormat = Format{
@@ -54,7 +54,7 @@ func readAllure(in *input) (*Report, error) {
 	}
 	r := newReport(a.label("framework"))
 	result, err := a.result()
-	r.Results, r.historyID = []history.Result{result}, a.HistoryID
+	r.Results, r.historyID = []model.Result{result}, a.HistoryID
 	r.setSpan(span{r.at(a.Start), r.at(a.Stop)})
 	return r, err
 }
@@ -68,7 +68,7 @@ func (a *allureResult) label(name string) string {
 	return ""
 }
 
-func (a *allureResult) result() (history.Result, error) {
+func (a *allureResult) result() (model.Result, error) {
 	outcome, err := parseOutcome(cmp.Or(a.Status, "unknown"))
 	ms := a.Duration.float()
 	if !a.Duration.known && a.Start.ms != 0 && a.Stop.ms != 0 {
@@ -82,8 +82,8 @@ func (a *allureResult) result() (history.Result, error) {
 }
 
 // test names a result by its labels, since a full name may be a line and column.
-func (a *allureResult) test() *history.Test {
-	test := &history.Test{Title: cmp.Or(string(a.Name), a.FullName)}
+func (a *allureResult) test() *model.Test {
+	test := &model.Test{Title: cmp.Or(string(a.Name), a.FullName)}
 	qualifier := a.qualifier()
 	parent, suite, sub, pkg := a.label("parentSuite"), a.label("suite"), a.label("subSuite"), a.label("package")
 	isPlaywright := a.label("framework") == "playwright" && looksLikeScript(suite)

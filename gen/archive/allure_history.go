@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 var allureHistoryFormat = Format{
@@ -26,7 +26,7 @@ type allureHistoryLine struct {
 
 // allureResults converts a line's results as they are read.
 type allureResults struct {
-	results  []history.Result
+	results  []model.Result
 	variants []string
 	span     span
 	tool     string
@@ -73,13 +73,13 @@ func readAllureHistory(in *input, emit func(*Report) error) error {
 			return errors.New("the run has no uuid")
 		}
 		r := newReport(line.Results.tool)
-		r.Key, r.KeySource, r.Results, r.Written = line.UUID, history.KeyOwn, line.Results.results, r.at(line.Timestamp)
+		r.Key, r.KeySource, r.Results, r.Written = line.UUID, model.KeyOwn, line.Results.results, r.at(line.Timestamp)
 		r.at(line.Results.unread)
 		if line.Name != "Allure Report" { // the default
 			r.Name = line.Name
 		}
 		if line.URL != "" {
-			r.Links = []history.Link{{Name: "Allure report", URL: line.URL}}
+			r.Links = []model.Link{{Name: "Allure report", URL: line.URL}}
 		}
 		if r.setSpan(line.Results.span); r.Part().StartedAt == 0 {
 			r.Part().StartedAt = r.Written

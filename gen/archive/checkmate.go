@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 var checkmateFormat = Format{
@@ -44,17 +44,17 @@ func readCheckmate(in *input, emit func(*Report) error) error {
 			return err
 		}
 		r := newReport("checkmate")
-		r.Key, r.KeySource, r.Spec = string(run.ID), history.KeyOwn, run.Spec
-		r.Git = history.Git{Commit: string(run.Git.Commit), Branch: string(run.Git.Branch), Dirty: run.Git.Dirty.dirty(), Message: string(run.Git.Message)}
+		r.Key, r.KeySource, r.Spec = string(run.ID), model.KeyOwn, run.Spec
+		r.Git = model.Git{Commit: string(run.Git.Commit), Branch: string(run.Git.Branch), Dirty: run.Git.Dirty.dirty(), Message: string(run.Git.Message)}
 		r.Part().StartedAt, r.Part().DurationMs = r.at(run.Timestamp), runMs(run.Summary.Duration.float())
 		r.setCounts(counts)
 		return emit(r)
 	})
 }
 
-func (run *checkmateRun) counts() (history.Counts, error) {
+func (run *checkmateRun) counts() (model.Counts, error) {
 	s := run.Summary
-	c := history.Counts{Total: s.Total.count(), Passed: s.Passed.count(), Failed: s.Failed.orZero(), Errors: s.Errors.orZero(), Flaky: history.Unknown}
+	c := model.Counts{Total: s.Total.count(), Passed: s.Passed.count(), Failed: s.Failed.orZero(), Errors: s.Errors.orZero(), Flaky: model.Unknown}
 	if run.ID == "" || c.Total < 0 || c.Passed < 0 {
 		return c, errors.New("the run lacks its id, summary.total or summary.passed")
 	}

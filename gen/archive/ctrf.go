@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 var ctrfFormat = Format{
@@ -100,7 +100,7 @@ func readCTRF(in *input) (*Report, error) {
 	r := doc.header()
 	own := doc.Extra.value.Testlore
 	r.Exported = own != nil
-	r.Results = make([]history.Result, len(doc.Results.Tests))
+	r.Results = make([]model.Result, len(doc.Results.Tests))
 	variants := make([]string, len(r.Results))
 	for i := range doc.Results.Tests {
 		t := &doc.Results.Tests[i]
@@ -115,7 +115,7 @@ func readCTRF(in *input) (*Report, error) {
 	}
 	tellApart(r.Results, variants)
 	if s := doc.Results.Summary; len(r.Results) == 0 && s.Tests.count() > 0 {
-		r.setCounts(history.Counts{
+		r.setCounts(model.Counts{
 			Total: s.Tests.count(), Passed: s.Passed.count(), Failed: s.Failed.count(), Flaky: s.Flaky.count(),
 			Skipped: s.Skipped.orZero() + s.Pending.orZero() + s.Other.orZero(),
 		})
@@ -128,7 +128,7 @@ func (doc *ctrfReport) header() *Report {
 	r := newReport(strings.ToLower(tool.Name))
 	r.ToolVersion = string(tool.Version)
 	// Several reports may share a runId, and none replaces another.
-	r.Key, r.KeySource, r.ReportID = string(doc.RunID), history.KeyShared, string(doc.ReportID)
+	r.Key, r.KeySource, r.ReportID = string(doc.RunID), model.KeyShared, string(doc.ReportID)
 	r.Build, r.Name = string(cmp.Or(env.BuildID, env.BuildNumber)), string(cmp.Or(env.ReportName, env.BuildName))
 	if env.ReportName == "" && env.BuildName != "" && env.BuildNumber != "" {
 		r.Name += " #" + string(env.BuildNumber)
@@ -143,15 +143,15 @@ func (doc *ctrfReport) header() *Report {
 	return r
 }
 
-func (t *ctrfTest) test(r *Report) *history.Test {
-	test := &history.Test{Project: string(cmp.Or(t.Browser, t.Device)), File: t.FilePath, Title: string(t.Name), Tags: t.Tags}
+func (t *ctrfTest) test(r *Report) *model.Test {
+	test := &model.Test{Project: string(cmp.Or(t.Browser, t.Device)), File: t.FilePath, Title: string(t.Name), Tags: t.Tags}
 	levels := []string(t.Suite)
 	if r.Exported {
-		test.Suite = strings.Join(levels, history.SuiteSeparator)
+		test.Suite = strings.Join(levels, model.SuiteSeparator)
 		return test
 	}
 	if len(levels) == 1 {
-		levels = strings.Split(levels[0], history.SuiteSeparator)
+		levels = strings.Split(levels[0], model.SuiteSeparator)
 	}
 	// Reporters put the file, and Playwright's the project before it, at the head of the suite path.
 	switch at := slices.IndexFunc(levels, func(level string) bool { return namesFile(level, t.FilePath) }); {
@@ -179,7 +179,7 @@ func (t *ctrfTest) variant() string {
 	return strings.Join(pairs, ", ")
 }
 
-func (t *ctrfTest) result(test *history.Test) (history.Result, error) {
+func (t *ctrfTest) result(test *model.Test) (model.Result, error) {
 	result, err := t.attempt(test)
 	if err != nil {
 		return result, err
@@ -199,7 +199,7 @@ func (t *ctrfTest) result(test *history.Test) (history.Result, error) {
 	if n := len(earlier); n > 0 && (t.Retries.known && n == t.Retries.count()+1 || result.Outcome.Passing() && earlier[n-1].Status == t.Status) {
 		earlier = earlier[:n-1]
 	}
-	var attempts []history.Result
+	var attempts []model.Result
 	for _, a := range earlier {
 		a.Status = cmp.Or(a.Status, "failed")
 		attempt, err := a.attempt(test)
@@ -216,7 +216,7 @@ func (t *ctrfTest) result(test *history.Test) (history.Result, error) {
 	return result, nil
 }
 
-func (a *ctrfAttempt) attempt(test *history.Test) (history.Result, error) {
+func (a *ctrfAttempt) attempt(test *model.Test) (model.Result, error) {
 	outcome, err := parseOutcome(a.Status)
 	return newResult(test, outcome, a.Duration.float(), newDetail(string(a.Message), string(a.Trace))), err
 }

@@ -5,28 +5,28 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // ctrfOwnRun and ctrfOwnResult are what `testlore export --ctrf` adds under
 // extra.testlore, so that its file comes back as the same run.
 type ctrfOwnRun struct {
-	Label  history.Label  `json:"label"`
-	Origin history.Origin `json:"origin"`
+	Label  model.Label  `json:"label"`
+	Origin model.Origin `json:"origin"`
 }
 
 type ctrfOwnResult struct {
-	Part            uint16          `json:"part"`
-	Attempts        uint8           `json:"attempts"`
-	DurationUnknown bool            `json:"duration_unknown"`
-	Detail          *history.Detail `json:"detail"`
+	Part            uint16        `json:"part"`
+	Attempts        uint8         `json:"attempts"`
+	DurationUnknown bool          `json:"duration_unknown"`
+	Detail          *model.Detail `json:"detail"`
 }
 
 func (own *ctrfOwnRun) restore(r *Report, tests []ctrfTest) error {
 	if own.Label.Key == "" || len(own.Origin.Parts) == 0 {
 		return errors.New("extra.testlore lacks the run's key or parts; export the run again")
 	}
-	r.Label, r.Origin, r.KeySource = own.Label, own.Origin, history.KeyOwn
+	r.Label, r.Origin, r.KeySource = own.Label, own.Origin, model.KeyOwn
 	r.Title = ""
 	for i := range r.Parts {
 		if !validPart(&r.Parts[i]) {
@@ -46,20 +46,20 @@ func (own *ctrfOwnRun) restore(r *Report, tests []ctrfTest) error {
 		}
 		result.Part, result.Attempts, result.Detail = extra.Part, extra.Attempts, extra.Detail
 		if extra.DurationUnknown {
-			result.DurationMs = history.Unknown
+			result.DurationMs = model.Unknown
 		}
 	}
 	return nil
 }
 
-func validPart(p *history.Part) bool {
-	states := []history.Completeness{"", history.Complete, history.Partial, history.Unavailable}
-	verdicts := []history.Verdict{"", history.VerdictPassed, history.VerdictFailed, history.VerdictStopped}
-	if c := p.Counts; c != nil && min(c.Total, c.Passed, c.Failed, c.TimedOut, c.Interrupted, c.Skipped, c.Flaky, c.Errors) < history.Unknown {
+func validPart(p *model.Part) bool {
+	states := []model.Completeness{"", model.Complete, model.Partial, model.Unavailable}
+	verdicts := []model.Verdict{"", model.VerdictPassed, model.VerdictFailed, model.VerdictStopped}
+	if c := p.Counts; c != nil && min(c.Total, c.Passed, c.Failed, c.TimedOut, c.Interrupted, c.Skipped, c.Flaky, c.Errors) < model.Unknown {
 		return false
 	}
-	return PlausibleTime(p.StartedAt) && p.DurationMs >= history.Unknown && p.DurationMs < latestMs &&
+	return PlausibleTime(p.StartedAt) && p.DurationMs >= model.Unknown && p.DurationMs < latestMs &&
 		min(p.Shard, p.Shards, p.Attempt) >= 0 && p.Shards <= MaxShards &&
-		(len(p.Steps) == 0 || len(p.Steps) == len(history.StepNames)) &&
+		(len(p.Steps) == 0 || len(p.Steps) == len(model.StepNames)) &&
 		slices.Contains(states, p.CountsState) && slices.Contains(states, p.DetailsState) && slices.Contains(verdicts, p.Verdict)
 }

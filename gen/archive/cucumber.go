@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 var cucumberFormat = Format{
@@ -119,7 +119,7 @@ func (f *cucumberFeature) addTo(r *Report, unitMs float64, whole *span) error {
 	if file = strings.TrimPrefix(cmp.Or(f.URI, file), "classpath:"); !strings.HasPrefix(file, "file://") {
 		file = strings.TrimPrefix(file, "file:")
 	}
-	results, rows := make([]history.Result, 0, len(f.Elements)), make([]int, len(f.Elements))
+	results, rows := make([]model.Result, 0, len(f.Elements)), make([]int, len(f.Elements))
 	var background []cucumberStep
 	type place struct {
 		title string
@@ -134,7 +134,7 @@ func (f *cucumberFeature) addTo(r *Report, unitMs float64, whole *span) error {
 			}
 			continue
 		}
-		test := &history.Test{File: file, Suite: f.Name, Title: withVariant(e.Name, e.exampleRow())}
+		test := &model.Test{File: file, Suite: f.Name, Title: withVariant(e.Name, e.exampleRow())}
 		for _, tag := range slices.Concat(f.Tags, e.Tags) {
 			test.Tags = append(test.Tags, tag.name)
 		}
@@ -158,7 +158,7 @@ func (f *cucumberFeature) addTo(r *Report, unitMs float64, whole *span) error {
 			test.Title = withVariant(test.Title, "#"+strconv.Itoa(rows[i]))
 		}
 	}
-	r.Results = append(r.Results, foldRepeats(results, func([]history.Result) bool { return true })...)
+	r.Results = append(r.Results, foldRepeats(results, func([]model.Result) bool { return true })...)
 	return nil
 }
 
@@ -176,8 +176,8 @@ func (e *cucumberElement) exampleRow() string {
 }
 
 // scenarioResult is the worst of the steps.
-func scenarioResult(test *history.Test, unitMs float64, stepLists ...[]cucumberStep) (history.Result, error) {
-	result, ms := newResult(test, history.Passed, math.NaN(), nil), number{}
+func scenarioResult(test *model.Test, unitMs float64, stepLists ...[]cucumberStep) (model.Result, error) {
+	result, ms := newResult(test, model.Passed, math.NaN(), nil), number{}
 	for len(stepLists) > 0 {
 		steps := stepLists[0]
 		stepLists = stepLists[1:]
@@ -196,7 +196,7 @@ func scenarioResult(test *history.Test, unitMs float64, stepLists ...[]cucumberS
 			switch {
 			case outcome.Failing() && !result.Outcome.Failing():
 				result.Outcome, result.Detail = outcome, newDetail("", strings.Join(step.Result.Error, "\n"))
-			case outcome == history.Skipped && result.Outcome == history.Passed:
+			case outcome == model.Skipped && result.Outcome == model.Passed:
 				if result.Outcome = outcome; step.Result.Status == "pending" || step.Result.Status == "undefined" {
 					result.Detail = newDetail("The step is "+step.Result.Status+": "+step.Name, "")
 				}

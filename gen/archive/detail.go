@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // newDetail is nil if there is no text. A missing message is taken from the stack.
-func newDetail(message, stack string) *history.Detail {
+func newDetail(message, stack string) *model.Detail {
 	message, stack = strings.TrimSpace(bounded(message)), strings.TrimSpace(bounded(stack))
 	if message == "" {
 		message = WithoutFrames(stack)
@@ -19,7 +19,7 @@ func newDetail(message, stack string) *history.Detail {
 	if stack == message {
 		stack = ""
 	}
-	return &history.Detail{Message: message, Stack: stack}
+	return &model.Detail{Message: message, Stack: stack}
 }
 
 func bounded(text string) string {
@@ -59,7 +59,7 @@ func isFrame(line string) bool {
 }
 
 // joinProblems keeps the first message and every stack.
-func joinProblems(first, next *history.Detail) *history.Detail {
+func joinProblems(first, next *model.Detail) *model.Detail {
 	if first == nil || next == nil {
 		return cmp.Or(first, next)
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive/xmlscan"
 )
 
@@ -41,7 +41,7 @@ type fitnesseFile struct {
 	report *Report
 	pageRun
 	date  moment
-	final history.Page
+	final model.Page
 }
 
 func readFitNesse(in *input) (*Report, error) {
@@ -70,10 +70,10 @@ func readFitNesse(in *input) (*Report, error) {
 	}
 	r.Part().StartedAt = r.at(start)
 	if r.Name, r.Stream = f.page, wikiOf(f.page); f.stamp != "" {
-		r.Key, r.KeySource = f.stamp+"-"+f.page, history.KeyOwn
+		r.Key, r.KeySource = f.stamp+"-"+f.page, model.KeyOwn
 	}
 	if f.final.Wrong+f.final.Exceptions > 0 { // a crashed test system shows only here
-		r.Part().Verdict = history.VerdictFailed
+		r.Part().Verdict = model.VerdictFailed
 	}
 	return r, nil
 }
@@ -85,14 +85,14 @@ func wikiOf(page string) string {
 }
 
 // parseName reads STAMP_RIGHT_WRONG_IGNORED_EXCEPTIONS.xml, and gives the counts if they are there.
-func (f *fitnesseFile) parseName(name string) *history.Page {
+func (f *fitnesseFile) parseName(name string) *model.Page {
 	name, _, _ = strings.Cut(name, ".")
 	stamp, suffix, _ := strings.Cut(name, "_")
 	if _, err := time.Parse(stampLayout, stamp); err != nil {
 		return nil
 	}
 	f.stamp = stamp
-	var c history.Page
+	var c model.Page
 	if _, err := fmt.Sscanf(suffix, "%d_%d_%d_%d", &c.Right, &c.Wrong, &c.Ignored, &c.Exceptions); err != nil || min(c.Right, c.Wrong, c.Ignored, c.Exceptions) < 0 {
 		return nil
 	}
@@ -100,17 +100,17 @@ func (f *fitnesseFile) parseName(name string) *history.Page {
 }
 
 // salvage falls back on the file's name, which is all that FitNesse's own listings read.
-func (f *fitnesseFile) salvage(named *history.Page) {
+func (f *fitnesseFile) salvage(named *model.Page) {
 	r := f.report
 	r.note(fmt.Sprintf("%v; only the outcome in the file's name was read", f.Err()))
-	r.Results, r.pages, f.final, r.Part().DurationMs = nil, nil, *named, history.Unknown
+	r.Results, r.pages, f.final, r.Part().DurationMs = nil, nil, *named, model.Unknown
 	if r.isSuite {
 		failed := named.Wrong + named.Exceptions
-		r.setCounts(history.Counts{Total: named.Right + failed + named.Ignored, Passed: named.Right, Failed: failed, Errors: named.Exceptions, Skipped: named.Ignored})
+		r.setCounts(model.Counts{Total: named.Right + failed + named.Ignored, Passed: named.Right, Failed: failed, Errors: named.Exceptions, Skipped: named.Ignored})
 		return
 	}
-	r.Results, r.pages = []history.Result{newResult(pageTest(f.page), pageOutcome(f.page, named), math.NaN(), nil)}, []pageRun{f.pageRun}
-	r.Part().DetailsState = history.Partial
+	r.Results, r.pages = []model.Result{newResult(pageTest(f.page), pageOutcome(f.page, named), math.NaN(), nil)}, []pageRun{f.pageRun}
+	r.Part().DetailsState = model.Partial
 }
 
 func (f *fitnesseFile) readRoot(folder string) {
@@ -147,7 +147,7 @@ func (f *fitnesseFile) readDate() {
 }
 
 func (f *fitnesseFile) readPage() {
-	run, page, ms := f.pageRun, &history.Page{}, math.NaN()
+	run, page, ms := f.pageRun, &model.Page{}, math.NaN()
 	var tags []string
 	for name := range f.Children() {
 		switch string(name) {
@@ -172,7 +172,7 @@ func (f *fitnesseFile) readPage() {
 			page.Tables = readTables(f.Text(maxPageHTML, nil))
 		}
 	}
-	result := newResult(pageTest(run.page), pageOutcome(run.page, page), ms, &history.Detail{Page: page})
+	result := newResult(pageTest(run.page), pageOutcome(run.page, page), ms, &model.Detail{Page: page})
 	if result.Test.Tags = tags; result.Outcome.Failing() {
 		result.Detail.Message = fmt.Sprintf("%d wrong, %d exceptions", page.Wrong, page.Exceptions)
 	}
@@ -180,7 +180,7 @@ func (f *fitnesseFile) readPage() {
 	f.report.addFrom(f.Scanner, result)
 }
 
-func (f *fitnesseFile) readCounts(into *history.Page) {
+func (f *fitnesseFile) readCounts(into *model.Page) {
 	for name := range f.Children() {
 		var count *int
 		switch string(name) {
@@ -203,22 +203,22 @@ func (f *fitnesseFile) readCounts(into *history.Page) {
 	}
 }
 
-func pageTest(page string) *history.Test {
+func pageTest(page string) *model.Test {
 	dot := strings.LastIndexByte(page, '.')
-	return &history.Test{File: page, Suite: page[:max(dot, 0)], Title: page[dot+1:]}
+	return &model.Test{File: page, Suite: page[:max(dot, 0)], Title: page[dot+1:]}
 }
 
-func pageOutcome(page string, c *history.Page) history.Outcome {
+func pageOutcome(page string, c *model.Page) model.Outcome {
 	name := pageTest(page).Title
 	switch {
 	case c.Wrong > 0:
-		return history.Failed
+		return model.Failed
 	case c.Exceptions > 0:
-		return history.Errored
+		return model.Errored
 	case c.Right > 0 || c.Ignored == 0 && (name == "SuiteSetUp" || name == "SuiteTearDown"):
-		return history.Passed
+		return model.Passed
 	}
-	return history.Skipped
+	return model.Skipped
 }
 
 // joinFitNesse moves each page's own file into the suite run that refers to it.

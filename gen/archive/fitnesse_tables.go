@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/redact"
 )
 
@@ -21,15 +21,15 @@ var cellStatuses = []string{"", "ignore", "pass", "error", "fail"}
 
 // tableReader keeps the outermost tables of a page as text.
 type tableReader struct {
-	tables []history.Table
+	tables []model.Table
 	depth  int // of tables
 	cells  int
-	cell   *history.Cell // the open one
+	cell   *model.Cell // the open one
 	text   []byte
 	hidden bool // inside a script or style
 }
 
-func readTables(content string) []history.Table {
+func readTables(content string) []model.Table {
 	var t tableReader
 	tokens := html.NewTokenizer(strings.NewReader(content))
 	for t.cells < maxPageCells {
@@ -49,7 +49,7 @@ func readTables(content string) []history.Table {
 		}
 	}
 	t.closeCell()
-	return append(t.tables, history.Table{{{Text: redact.CutMarker}}})
+	return append(t.tables, model.Table{{{Text: redact.CutMarker}}})
 }
 
 func (t *tableReader) start(tokens *html.Tokenizer) {
@@ -65,7 +65,7 @@ func (t *tableReader) start(tokens *html.Tokenizer) {
 		if t.text = append(t.text, '\n'); t.depth == 1 {
 			t.closeCell()
 			table := &t.tables[len(t.tables)-1]
-			*table = append(*table, []history.Cell{})
+			*table = append(*table, []model.Cell{})
 		}
 	case "td", "th":
 		if t.depth == 1 {
@@ -111,7 +111,7 @@ func (t *tableReader) openCell() {
 		*table = append(*table, nil)
 	}
 	row := &(*table)[len(*table)-1]
-	*row = append(*row, history.Cell{})
+	*row = append(*row, model.Cell{})
 	t.cell, t.text = &(*row)[len(*row)-1], t.text[:0]
 	t.cells++
 }

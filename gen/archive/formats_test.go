@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 )
 
@@ -35,8 +35,8 @@ func TestEveryFormatIsRecognisedAndCounted(t *testing.T) {
 			if err != nil || format.Name != name {
 				t.Fatalf("format %v, error %v", format, err)
 			}
-			var outcomes history.Histogram
-			var counts history.Counts
+			var outcomes model.Histogram
+			var counts model.Counts
 			for _, r := range reports {
 				for _, result := range r.Results {
 					outcomes[result.Outcome]++
@@ -45,9 +45,9 @@ func TestEveryFormatIsRecognisedAndCounted(t *testing.T) {
 					counts = counts.Plus(*own)
 				}
 			}
-			want := history.Counts{Total: 2000, Passed: 1980, Failed: 20}
+			want := model.Counts{Total: 2000, Passed: 1980, Failed: 20}
 			if name == "checkmate" { // it says nothing of retries
-				want.Flaky = history.Unknown
+				want.Flaky = model.Unknown
 			}
 			if got := counts.Plus(outcomes.Counts()); got != want {
 				t.Errorf("got %+v, want %+v", got, want)
@@ -109,11 +109,11 @@ func fuzz(f *testing.F, format string) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		reports, _, _ := readWith(&archive.Reader{}, "Shop.Cart/20240131093000_1_0_0_0.xml", data, data)
 		for _, r := range reports {
-			if part := r.Part(); part.StartedAt != 0 && !archive.PlausibleTime(part.StartedAt) || part.DurationMs < history.Unknown {
+			if part := r.Part(); part.StartedAt != 0 && !archive.PlausibleTime(part.StartedAt) || part.DurationMs < model.Unknown {
 				t.Errorf("impossible times: %+v", part)
 			}
 			for _, result := range r.Results {
-				if result.Test == nil || result.Outcome >= history.OutcomeCount || result.DurationMs < history.Unknown || int(result.Part) >= len(r.Parts) {
+				if result.Test == nil || result.Outcome >= model.OutcomeCount || result.DurationMs < model.Unknown || int(result.Part) >= len(r.Parts) {
 					t.Errorf("impossible result: %+v", result)
 				}
 			}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 var goTestFormat = Format{
@@ -70,7 +70,7 @@ func readGoTest(in *input) (*Report, error) {
 	}
 	g.finish()
 	g.report.setSpan(g.span)
-	g.report.Results = foldRepeats(g.report.Results, func([]history.Result) bool { return true })
+	g.report.Results = foldRepeats(g.report.Results, func([]model.Result) bool { return true })
 	return g.report, nil
 }
 
@@ -183,22 +183,22 @@ func (g *goFile) unit(e *goEvent) *goUnit {
 	return unit
 }
 
-func (g *goFile) endTest(pkg *goPackage, name string, outcome history.Outcome, ms float64) {
+func (g *goFile) endTest(pkg *goPackage, name string, outcome model.Outcome, ms float64) {
 	unit := pkg.running[name]
 	delete(pkg.running, name)
-	var detail *history.Detail
-	if outcome == history.Skipped {
+	var detail *model.Detail
+	if outcome == model.Skipped {
 		detail = goSkipReason(string(unit.output))
 	} else if outcome.Failing() {
 		detail = goDetail(string(unit.output))
 	}
 	pkg.hasFailed = pkg.hasFailed || outcome.Failing()
-	test := &history.Test{File: pkg.name, Title: name, Tags: unit.tags}
+	test := &model.Test{File: pkg.name, Title: name, Tags: unit.tags}
 	g.report.Results = append(g.report.Results, newResult(test, outcome, ms, detail))
 }
 
 // endPackage fails the tests that never ended, or else the package itself if nothing explains its failure.
-func (g *goFile) endPackage(pkg *goPackage, outcome history.Outcome, failedBuild string) {
+func (g *goFile) endPackage(pkg *goPackage, outcome model.Outcome, failedBuild string) {
 	delete(g.packages, pkg.name)
 	names := slices.SortedFunc(maps.Keys(pkg.running), func(a, b string) int { return pkg.running[a].order - pkg.running[b].order })
 	for _, name := range names {
@@ -206,16 +206,16 @@ func (g *goFile) endPackage(pkg *goPackage, outcome history.Outcome, failedBuild
 		switch {
 		case outcome.Passing(): // benchmarks have no final event
 		case strings.HasPrefix(name, "Benchmark") && bytes.Contains(unit.output, []byte("ns/op")):
-			ended = history.Passed
+			ended = model.Passed
 		case bytes.Contains(slices.Concat(unit.output, pkg.output), []byte("panic: test timed out")):
-			ended = history.TimedOut
+			ended = model.TimedOut
 		}
 		if goDetail(string(unit.output)) == nil {
 			unit.output = pkg.output
 		}
 		g.endTest(pkg, name, ended, math.NaN())
 	}
-	if outcome == history.Failed && !pkg.hasFailed {
+	if outcome == model.Failed && !pkg.hasFailed {
 		g.blamed[failedBuild] = true
 		g.failPackage(pkg.name, slices.Concat(g.builds[cmp.Or(failedBuild, pkg.name)], pkg.output))
 	}
@@ -223,14 +223,14 @@ func (g *goFile) endPackage(pkg *goPackage, outcome history.Outcome, failedBuild
 
 func (g *goFile) failPackage(name string, output []byte) {
 	g.blamed[name] = true
-	test := &history.Test{File: name, Title: failedToRun}
-	g.report.Results = append(g.report.Results, newResult(test, history.Errored, math.NaN(), goDetail(string(output))))
+	test := &model.Test{File: name, Title: failedToRun}
+	g.report.Results = append(g.report.Results, newResult(test, model.Errored, math.NaN(), goDetail(string(output))))
 }
 
 func (g *goFile) finish() {
 	for _, name := range slices.Sorted(maps.Keys(g.packages)) {
 		if pkg := g.packages[name]; len(pkg.running) > 0 {
-			g.endPackage(pkg, history.Failed, "")
+			g.endPackage(pkg, model.Failed, "")
 			g.report.note("the events end while tests are running; those count as failed")
 		}
 	}

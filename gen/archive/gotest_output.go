@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // appendOutput keeps the start and the end of long output: a failure is usually reported last.
@@ -22,7 +22,7 @@ func appendOutput(output, more []byte) []byte {
 
 // goDetail takes a test's output without the lines that frame it. The message
 // is the panic if there is one, and else the last report with its continuation lines.
-func goDetail(output string) *history.Detail {
+func goDetail(output string) *model.Detail {
 	var kept []string
 	from, to, panicked := 0, 0, false
 	for line := range strings.Lines(output) {
@@ -47,7 +47,7 @@ func goDetail(output string) *history.Detail {
 }
 
 // goSkipReason is a skipped test's last report. The rest of its output is a log.
-func goSkipReason(output string) *history.Detail {
+func goSkipReason(output string) *model.Detail {
 	detail := goDetail(output)
 	if detail != nil {
 		detail.Stack = ""

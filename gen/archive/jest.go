@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 var jestFormat = Format{
@@ -70,9 +70,9 @@ func readJest(in *input) (*Report, error) {
 	whole.cover(r.at(doc.Start), 0)
 	r.setSpan(whole)
 	if doc.Interrupted.on {
-		r.Part().Verdict = history.VerdictStopped
+		r.Part().Verdict = model.VerdictStopped
 	} else if doc.Success.known && !doc.Success.on {
-		r.Part().Verdict = history.VerdictFailed
+		r.Part().Verdict = model.VerdictFailed
 	}
 	return r, nil
 }
@@ -95,25 +95,25 @@ func (f *jestFile) addTo(r *Report) error {
 	}
 	message := cmp.Or(f.Message, f.FailureMessage)
 	if len(tests) == 0 {
-		r.Results = append(r.Results, newResult(&history.Test{File: name, Title: failedToRun}, history.Errored, math.NaN(), newDetail("", message)))
+		r.Results = append(r.Results, newResult(&model.Test{File: name, Title: failedToRun}, model.Errored, math.NaN(), newDetail("", message)))
 	} else { // a hook failed after its tests passed
-		r.Part().Verdict, r.Part().Problem = history.VerdictFailed, cmp.Or(r.Part().Problem, bounded(message))
+		r.Part().Verdict, r.Part().Problem = model.VerdictFailed, cmp.Or(r.Part().Problem, bounded(message))
 	}
 	return nil
 }
 
-func (t *jestTest) result(file string) (history.Result, error) {
+func (t *jestTest) result(file string) (model.Result, error) {
 	outcome, err := parseOutcome(t.Status)
-	test := &history.Test{File: file, Suite: joinSuite(t.Ancestors...), Title: string(t.Title), Tags: t.Tags}
+	test := &model.Test{File: file, Suite: joinSuite(t.Ancestors...), Title: string(t.Title), Tags: t.Tags}
 	last, earlier := newResult(test, outcome, t.Duration.float(), nil), t.RetryReasons
 	if outcome.Failing() {
 		last.Detail = newDetail("", strings.Join(t.Failures, "\n\n"))
 	} else if outcome.Passing() && len(earlier) == 0 {
 		earlier = t.Failures // Vitest leaves those of earlier attempts
 	}
-	var attempts []history.Result
+	var attempts []model.Result
 	for _, failure := range earlier {
-		attempts = append(attempts, newResult(test, history.Failed, math.NaN(), newDetail("", failure)))
+		attempts = append(attempts, newResult(test, model.Failed, math.NaN(), newDetail("", failure)))
 	}
 	if len(attempts) > 0 {
 		last = retried(append(attempts, last))

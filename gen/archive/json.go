@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // lenient accepts the stray bytes and repeated keys that runners write.
@@ -124,7 +124,7 @@ func (n number) float() float64 {
 	return n.value
 }
 
-// count is history.Unknown if the number is not known, or cannot be a count.
+// count is model.Unknown if the number is not known, or cannot be a count.
 func (n number) count() int { return int(testMs(n.float())) }
 
 // orZero is the count, or 0.
@@ -149,14 +149,14 @@ func flagOf(text string) flag {
 	return flag{}
 }
 
-func (f flag) dirty() history.Dirty {
+func (f flag) dirty() model.Dirty {
 	switch {
 	case f.on:
-		return history.DirtyYes
+		return model.DirtyYes
 	case f.known:
-		return history.DirtyNo
+		return model.DirtyNo
 	}
-	return history.DirtyUnknown
+	return model.DirtyUnknown
 }
 
 func (m *moment) UnmarshalJSONFrom(dec *jsontext.Decoder) error {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive/xmlscan"
 )
 
@@ -75,8 +75,8 @@ func (j *junitFile) readSuite(suite junitSuite, named bool) float64 {
 				j.recogniseProperty()
 			}
 		case "error", "failure": // the class did not load
-			test := &history.Test{File: suite.file, Suite: suite.path, Title: failedToRun}
-			j.report.addFrom(j.Scanner, newResult(test, history.Errored, math.NaN(), j.readProblem()))
+			test := &model.Test{File: suite.file, Suite: suite.path, Title: failedToRun}
+			j.report.addFrom(j.Scanner, newResult(test, model.Errored, math.NaN(), j.readProblem()))
 		}
 	}
 	if !(ms >= 0) && suites == 1 {
@@ -94,20 +94,20 @@ func (j *junitFile) readCase(suite *junitSuite) {
 		j.lastClass = cmp.Or(j.Attr("classname"), j.Attr("class"))
 	}
 	test := j.identify(suite, j.lastClass, j.Attr("name"), j.Attr("file"))
-	result := newResult(test, history.Passed, j.report.seconds(j.RawAttr("time")), nil)
+	result := newResult(test, model.Passed, j.report.seconds(j.RawAttr("time")), nil)
 	for _, attribute := range [...]string{"status", "result"} {
 		if word := j.RawAttr(attribute); len(word) > 0 && string(word) != "run" {
-			if outcome, err := parseOutcome(string(word)); err == nil && outcome != history.Passed {
+			if outcome, err := parseOutcome(string(word)); err == nil && outcome != model.Passed {
 				result.Outcome = outcome
 			}
 		}
 	}
-	var before, after []history.Result
+	var before, after []model.Result
 	failed := false
 	for name := range j.Children() {
-		outcome := history.Failed
+		outcome := model.Failed
 		if strings.HasSuffix(string(name), "error") {
-			outcome = history.Errored
+			outcome = model.Errored
 		}
 		switch string(name) {
 		case "failure", "error":
@@ -123,7 +123,7 @@ func (j *junitFile) readCase(suite *junitSuite) {
 				if reason == "" {
 					reason, _, _ = strings.Cut(strings.TrimSpace(j.Text(maxText, nil)), "\n")
 				}
-				if result.Outcome, result.Detail = history.Skipped, newDetail(reason, ""); j.report.Tool == "go" {
+				if result.Outcome, result.Detail = model.Skipped, newDetail(reason, ""); j.report.Tool == "go" {
 					result.Detail = goSkipReason(reason)
 				}
 			}
@@ -147,7 +147,7 @@ func (j *junitFile) readCase(suite *junitSuite) {
 
 // withReruns orders a case's attempts. The case's own failure is the first of
 // them when reruns follow, and then the last rerun is how it ended.
-func withReruns(own history.Result, flaky, reruns []history.Result) history.Result {
+func withReruns(own model.Result, flaky, reruns []model.Result) model.Result {
 	if len(reruns) == 0 || !own.Outcome.Failing() {
 		result := retried(append(append(flaky, reruns...), own))
 		if len(flaky) == 0 {
@@ -157,13 +157,13 @@ func withReruns(own history.Result, flaky, reruns []history.Result) history.Resu
 	}
 	last := &reruns[len(reruns)-1]
 	last.Detail = cmp.Or(last.Detail, own.Detail)
-	if last.DurationMs == history.Unknown {
+	if last.DurationMs == model.Unknown {
 		last.DurationMs = own.DurationMs
 	}
 	return retried(append(append(flaky, own), reruns...))
 }
 
-func (j *junitFile) readProblem() *history.Detail {
+func (j *junitFile) readProblem() *model.Detail {
 	message, kind, trace := strings.TrimSpace(j.Attr("message")), j.Attr("type"), ""
 	body := j.Text(maxText, func(name []byte) {
 		if string(name) == "stacktrace" {

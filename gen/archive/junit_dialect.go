@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // junitScript is a case whose class is its script file, as Playwright and Vitest write them.
 type junitScript struct {
-	test     *history.Test
+	test     *model.Test
 	hostname string
 }
 
@@ -79,9 +79,9 @@ func withoutShard(name string) string {
 }
 
 // identify names a case, so that it matches the same test in its runner's other formats where it can.
-func (j *junitFile) identify(suite *junitSuite, class, name, file string) *history.Test {
+func (j *junitFile) identify(suite *junitSuite, class, name, file string) *model.Test {
 	class, name = strings.TrimSpace(class), strings.TrimSpace(name)
-	test := &history.Test{File: cmp.Or(file, suite.file), Suite: suite.path, Title: cmp.Or(name, class)}
+	test := &model.Test{File: cmp.Or(file, suite.file), Suite: suite.path, Title: cmp.Or(name, class)}
 	switch tool := j.report.Tool; {
 	case tool == "go":
 		test.File, test.Suite = cmp.Or(class, suite.name), ""
@@ -122,13 +122,13 @@ func (j *junitFile) nameScripts() {
 		j.recognise("playwright")
 	}
 	for _, script := range j.scripts {
-		test, separator := script.test, history.SuiteSeparator
+		test, separator := script.test, model.SuiteSeparator
 		if j.report.Tool == "playwright" {
 			test.Project, separator = script.hostname, playwrightSeparator
 			test.Title = strings.TrimPrefix(test.Title, "["+test.Project+"] ")
 		}
 		if at := strings.LastIndex(test.Title, separator); at >= 0 {
-			test.Suite, test.Title = strings.ReplaceAll(test.Title[:at], separator, history.SuiteSeparator), test.Title[at+len(separator):]
+			test.Suite, test.Title = strings.ReplaceAll(test.Title[:at], separator, model.SuiteSeparator), test.Title[at+len(separator):]
 		}
 	}
 }
@@ -144,7 +144,7 @@ func playwrightMessage(body string) string {
 }
 
 // areAttempts judges the repeats of one name, of which all but the last failed.
-func (j *junitFile) areAttempts(repeats []history.Result) bool {
+func (j *junitFile) areAttempts(repeats []model.Result) bool {
 	if j.unsureRepeats {
 		return false
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive/xmlscan"
 )
 
@@ -31,7 +31,7 @@ func readNUnit(in *input) (*Report, error) {
 			r.Part().DurationMs = runMs(ms)
 		}
 		if strings.HasPrefix(n.Attr("result"), "Failed") {
-			r.Part().Verdict = history.VerdictFailed
+			r.Part().Verdict = model.VerdictFailed
 		}
 		n.readSuite(nunitSuite{})
 	}
@@ -76,7 +76,7 @@ func (n *nunitFile) withCategories(tags []string) []string {
 
 func (n *nunitFile) readCase(suite nunitSuite) {
 	full := n.Attr("fullname")
-	test := &history.Test{File: suite.assembly, Suite: suite.fixture, Tags: suite.tags}
+	test := &model.Test{File: suite.assembly, Suite: suite.fixture, Tags: suite.tags}
 	if test.Title = withoutQualifier(full, suite.fixture); test.Title == full {
 		test.Title = cmp.Or(n.Attr("name"), full)
 		qualifier, isQualified := strings.CutSuffix(full, "."+test.Title)
@@ -89,12 +89,12 @@ func (n *nunitFile) readCase(suite nunitSuite) {
 	if err != nil {
 		n.Fail("%v", err)
 	}
-	if outcome == history.Failed {
+	if outcome == model.Failed {
 		switch string(n.RawAttr("label")) {
 		case "Error", "Invalid":
-			outcome = history.Errored
+			outcome = model.Errored
 		case "Cancelled":
-			outcome = history.Interrupted
+			outcome = model.Interrupted
 		}
 	}
 	result := newResult(test, outcome, n.report.seconds(n.RawAttr("duration")), nil)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 var playwrightFormat = Format{
@@ -121,7 +121,7 @@ func readPlaywright(in *input) (*Report, error) {
 	r.ToolVersion, part.Workers = string(config.Version), config.Workers.orZero()
 	r.setShard(config.Shard.Current.count(), config.Shard.Total.count())
 	for _, problem := range doc.Errors {
-		part.Verdict, part.Problem = history.VerdictFailed, cmp.Or(part.Problem, bounded(problem.Message), string(problem.Value))
+		part.Verdict, part.Problem = model.VerdictFailed, cmp.Or(part.Problem, bounded(problem.Message), string(problem.Value))
 	}
 	return r, nil
 }
@@ -143,7 +143,7 @@ func (p *playwrightFile) addSuite(suite *playwrightSuite, file, describes string
 	for _, spec := range suite.Specs {
 		for i := range spec.Tests {
 			t := &spec.Tests[i]
-			result, err := p.result(t, &history.Test{Project: t.Project, File: file, Suite: describes, Title: spec.Title, Tags: spec.Tags})
+			result, err := p.result(t, &model.Test{Project: t.Project, File: file, Suite: describes, Title: spec.Title, Tags: spec.Tags})
 			if err != nil {
 				return fmt.Errorf("test %.80q: %w", spec.Title, err)
 			}
@@ -158,8 +158,8 @@ func (p *playwrightFile) addSuite(suite *playwrightSuite, file, describes string
 	return nil
 }
 
-func (p *playwrightFile) result(t *playwrightTest, test *history.Test) (history.Result, error) {
-	var attempts []history.Result
+func (p *playwrightFile) result(t *playwrightTest, test *model.Test) (model.Result, error) {
+	var attempts []model.Result
 	for i := range t.Results {
 		a := &t.Results[i]
 		start := p.report.at(a.Start)
@@ -168,7 +168,7 @@ func (p *playwrightFile) result(t *playwrightTest, test *history.Test) (history.
 		if err != nil {
 			return attempt, err
 		}
-		if attempt.Outcome != history.Skipped { // a serial group skips its later tests, then tries them again
+		if attempt.Outcome != model.Skipped { // a serial group skips its later tests, then tries them again
 			attempts = append(attempts, attempt)
 		}
 	}
@@ -178,16 +178,16 @@ func (p *playwrightFile) result(t *playwrightTest, test *history.Test) (history.
 	countSteps(&p.report.Part().Steps, t.Results[len(t.Results)-1].Steps)
 	result := retried(attempts)
 	switch {
-	case t.Status == "flaky" && result.Outcome != history.Interrupted:
-		result.Outcome = history.Flaky
+	case t.Status == "flaky" && result.Outcome != model.Interrupted:
+		result.Outcome = model.Flaky
 	case t.Status == "unexpected" && result.Outcome.Passing():
-		result.Outcome = history.Failed
+		result.Outcome = model.Failed
 	}
 	return result, nil
 }
 
-func (t *playwrightTest) skipped(test *history.Test) history.Result {
-	result := newResult(test, history.Skipped, math.NaN(), nil)
+func (t *playwrightTest) skipped(test *model.Test) model.Result {
+	result := newResult(test, model.Skipped, math.NaN(), nil)
 	if result.Attempts = attemptCount(len(t.Results)); len(t.Results) > 0 {
 		result.DurationMs = testMs(t.Results[len(t.Results)-1].Duration.float())
 	}
@@ -199,21 +199,21 @@ func (t *playwrightTest) skipped(test *history.Test) history.Result {
 	return result
 }
 
-func (t *playwrightTest) attempt(a *playwrightAttempt, test *history.Test) (history.Result, error) {
+func (t *playwrightTest) attempt(a *playwrightAttempt, test *model.Test) (model.Result, error) {
 	outcome, err := parseOutcome(cmp.Or(a.Status, "skipped"))
 	result := newResult(test, outcome, a.Duration.float(), nil)
 	switch {
 	case outcome.Failing() && a.Status == t.Expected:
-		result.Outcome = history.Passed
-	case outcome == history.Passed && t.Expected == "failed":
-		result.Outcome, result.Detail = history.Failed, newDetail("Expected to fail, but passed.", "")
+		result.Outcome = model.Passed
+	case outcome == model.Passed && t.Expected == "failed":
+		result.Outcome, result.Detail = model.Failed, newDetail("Expected to fail, but passed.", "")
 	case outcome.Failing():
 		result.Detail = a.detail()
 	}
 	return result, err
 }
 
-func (a *playwrightAttempt) detail() *history.Detail {
+func (a *playwrightAttempt) detail() *model.Detail {
 	problems := a.Errors
 	if a.Error != nil { // it is the first of errors, with its stack apart
 		first := *a.Error
@@ -222,7 +222,7 @@ func (a *playwrightAttempt) detail() *history.Detail {
 		}
 		problems = append([]playwrightError{first}, problems...)
 	}
-	var detail *history.Detail
+	var detail *model.Detail
 	for _, problem := range problems {
 		next := newDetail(cmp.Or(problem.Message, string(problem.Value)), problem.Stack)
 		if next != nil {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 type playwrightStep struct {
@@ -15,12 +15,12 @@ type playwrightStep struct {
 }
 
 // countSteps leaves counts nil if there are no steps.
-func countSteps(counts *history.Steps, steps []playwrightStep) {
+func countSteps(counts *model.Steps, steps []playwrightStep) {
 	for i := range steps {
 		if *counts == nil {
-			*counts = make(history.Steps, len(history.StepNames))
+			*counts = make(model.Steps, len(model.StepNames))
 		}
-		(*counts)[slices.Index(history.StepNames[:], steps[i].kind())]++
+		(*counts)[slices.Index(model.StepNames[:], steps[i].kind())]++
 		countSteps(counts, steps[i].Steps)
 	}
 }

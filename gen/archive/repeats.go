@@ -3,7 +3,7 @@ package archive
 import (
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/redact"
 )
 
@@ -11,28 +11,28 @@ import (
 type Identity struct{ project, file, suite, title string }
 
 // IdentityOf leaves the test's tags out.
-func IdentityOf(t *history.Test) Identity { return Identity{t.Project, t.File, t.Suite, t.Title} }
+func IdentityOf(t *model.Test) Identity { return Identity{t.Project, t.File, t.Suite, t.Title} }
 
 // Retry is the result of a test that ended as earlier, was tried again, and ended as later.
-func Retry(earlier, later history.Result) history.Result {
-	attempt := history.Attempt{Outcome: earlier.Outcome, DurationMs: earlier.DurationMs}
-	if attempt.Outcome == history.Flaky {
-		attempt.Outcome = history.Passed
+func Retry(earlier, later model.Result) model.Result {
+	attempt := model.Attempt{Outcome: earlier.Outcome, DurationMs: earlier.DurationMs}
+	if attempt.Outcome == model.Flaky {
+		attempt.Outcome = model.Passed
 	}
-	var before []history.Attempt
+	var before []model.Attempt
 	if d := earlier.Detail; d != nil {
 		attempt.Message, attempt.Stack, before = d.Message, d.Stack, d.Earlier
 	}
-	var detail history.Detail
+	var detail model.Detail
 	if later.Detail != nil {
 		detail = *later.Detail
 	}
-	detail.Earlier = slices.Concat(before, []history.Attempt{attempt}, detail.Earlier)
+	detail.Earlier = slices.Concat(before, []model.Attempt{attempt}, detail.Earlier)
 	detail.Earlier = detail.Earlier[max(0, len(detail.Earlier)-maxEarlier):]
 	later.Detail = &detail
 	later.Attempts = attemptCount(max(int(earlier.Attempts), 1) + max(int(later.Attempts), 1))
-	if later.Outcome == history.Passed && (earlier.Outcome.Failing() || earlier.Outcome == history.Flaky) {
-		later.Outcome = history.Flaky
+	if later.Outcome == model.Passed && (earlier.Outcome.Failing() || earlier.Outcome == model.Flaky) {
+		later.Outcome = model.Flaky
 	}
 	return later
 }
@@ -41,7 +41,7 @@ func Retry(earlier, later history.Result) history.Result {
 const maxEarlier = 50
 
 // retried folds attempts, oldest first, into one result.
-func retried(attempts []history.Result) history.Result {
+func retried(attempts []model.Result) model.Result {
 	result := attempts[0]
 	for _, attempt := range attempts[1:] {
 		result = Retry(result, attempt)
@@ -51,7 +51,7 @@ func retried(attempts []history.Result) history.Result {
 
 // repeats lists, for each test that has several results, their indexes in order.
 // It looks only at the titles that wanted accepts.
-func repeats(results []history.Result, wanted func(title string) bool) [][]int {
+func repeats(results []model.Result, wanted func(title string) bool) [][]int {
 	first := map[Identity]int{}
 	groupOf := map[int]int{}
 	var groups [][]int
@@ -77,8 +77,8 @@ func repeats(results []history.Result, wanted func(title string) bool) [][]int {
 
 // foldRepeats makes one result of a test's repeats where all but the last
 // failed, and areAttempts agrees.
-func foldRepeats(results []history.Result, areAttempts func([]history.Result) bool) []history.Result {
-	failing := func(r history.Result) bool { return r.Outcome.Failing() }
+func foldRepeats(results []model.Result, areAttempts func([]model.Result) bool) []model.Result {
+	failing := func(r model.Result) bool { return r.Outcome.Failing() }
 	failed := map[string]bool{}
 	for _, r := range results {
 		if failing(r) {
@@ -86,13 +86,13 @@ func foldRepeats(results []history.Result, areAttempts func([]history.Result) bo
 		}
 	}
 	for _, group := range repeats(results, func(title string) bool { return failed[title] }) {
-		var attempts []history.Result
+		var attempts []model.Result
 		for _, i := range group {
 			attempts = append(attempts, results[i])
 		}
 		last := len(attempts) - 1
-		if attempts[last].Outcome == history.Skipped || !areAttempts(attempts) ||
-			slices.ContainsFunc(attempts[:last], func(r history.Result) bool { return !failing(r) }) {
+		if attempts[last].Outcome == model.Skipped || !areAttempts(attempts) ||
+			slices.ContainsFunc(attempts[:last], func(r model.Result) bool { return !failing(r) }) {
 			continue
 		}
 		for _, i := range group {
@@ -100,12 +100,12 @@ func foldRepeats(results []history.Result, areAttempts func([]history.Result) bo
 		}
 		results[group[0]] = retried(attempts)
 	}
-	return slices.DeleteFunc(results, func(r history.Result) bool { return r.Test == nil })
+	return slices.DeleteFunc(results, func(r model.Result) bool { return r.Test == nil })
 }
 
 // tellApart adds variants[i] to the title of each result that shares its name
 // with another variant.
-func tellApart(results []history.Result, variants []string) {
+func tellApart(results []model.Result, variants []string) {
 	if !slices.ContainsFunc(variants, func(v string) bool { return v != "" }) {
 		return
 	}

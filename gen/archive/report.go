@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive/xmlscan"
 )
 
@@ -30,7 +30,7 @@ var ErrTooManyResults = fmt.Errorf("one run has more than the limit of %d result
 // Report is what a file says of one run, or of one share of it. Its text is not yet redacted.
 type Report struct {
 	// Key is empty unless the file names its run. Part().StartedAt is 0 unless it gives a time.
-	history.Record
+	model.Record
 
 	Format   *Format
 	Files    []string  // the names of the files it was read from
@@ -59,12 +59,12 @@ type Report struct {
 
 func newReport(tool string) *Report {
 	r := &Report{}
-	r.Tool, r.Parts = tool, []history.Part{{DurationMs: history.Unknown}}
+	r.Tool, r.Parts = tool, []model.Part{{DurationMs: model.Unknown}}
 	return r
 }
 
 // Part describes the report's share of its run.
-func (r *Report) Part() *history.Part { return &r.Parts[0] }
+func (r *Report) Part() *model.Part { return &r.Parts[0] }
 
 // End is when the report's last test ended, as far as is known, in Unix ms.
 func (r *Report) End() int64 { return r.Part().StartedAt + max(r.Part().DurationMs, 0) }
@@ -90,8 +90,8 @@ func (r *Report) setSpan(s span) {
 }
 
 // newResult is a test that was tried once, unless it was skipped.
-func newResult(test *history.Test, outcome history.Outcome, ms float64, detail *history.Detail) history.Result {
-	return history.Result{Test: test, Outcome: outcome, DurationMs: testMs(ms), Attempts: 1, Detail: detail}
+func newResult(test *model.Test, outcome model.Outcome, ms float64, detail *model.Detail) model.Result {
+	return model.Result{Test: test, Outcome: outcome, DurationMs: testMs(ms), Attempts: 1, Detail: detail}
 }
 
 // testMs takes NaN, like a negative number, for an unknown duration.
@@ -99,14 +99,14 @@ func testMs(ms float64) int32 {
 	if ms >= 0 && ms < math.MaxInt32 {
 		return int32(math.Round(ms))
 	}
-	return history.Unknown
+	return model.Unknown
 }
 
 func runMs(ms float64) int64 {
 	if ms >= 0 && ms < latestMs {
 		return int64(math.Round(ms))
 	}
-	return history.Unknown
+	return model.Unknown
 }
 
 func attemptCount(n int) uint8 { return uint8(min(max(n, 0), math.MaxUint8)) }
@@ -115,7 +115,7 @@ func joinSuite(levels ...string) string {
 	path := ""
 	for _, level := range levels {
 		if level = strings.TrimSpace(level); level != "" && path != "" {
-			path += history.SuiteSeparator + level
+			path += model.SuiteSeparator + level
 		} else if level != "" {
 			path = level
 		}
@@ -142,14 +142,14 @@ func looksLikeScript(name string) bool {
 }
 
 // setCounts gives the source's own counts to a report that lacks some or all of its results.
-func (r *Report) setCounts(counts history.Counts) {
+func (r *Report) setCounts(counts model.Counts) {
 	part := r.Part()
-	part.Counts, part.DetailsState = &counts, history.Partial
+	part.Counts, part.DetailsState = &counts, model.Partial
 	if len(r.Results) == 0 {
-		part.DetailsState = history.Unavailable
+		part.DetailsState = model.Unavailable
 	}
-	if counts.Total == history.Unknown {
-		part.CountsState = history.Unavailable
+	if counts.Total == model.Unknown {
+		part.CountsState = model.Unavailable
 	}
 }
 
@@ -163,7 +163,7 @@ func (r *Report) setShard(shard, shards int) bool {
 }
 
 // addFrom adds a result, and ends the scan that found it once there are too many.
-func (r *Report) addFrom(s *xmlscan.Scanner, result history.Result) {
+func (r *Report) addFrom(s *xmlscan.Scanner, result model.Result) {
 	if r.Results = append(r.Results, result); len(r.Results) > MaxResults {
 		s.Fail("%v", ErrTooManyResults)
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // runRows gathers flat rows, from Zen's files or a query, into runs. The rows of runs may be interleaved.
@@ -42,7 +42,7 @@ func (g *runRows) switchTo(run *zenRun, newReport func() *Report) error {
 	if g.current = g.byID[run.ID]; g.current == nil {
 		g.current = &openRun{*run, newReport()}
 		if len(g.open) == 0 {
-			g.current.report.Results = make([]history.Result, 0, min(run.Total.orZero(), 1<<18))
+			g.current.report.Results = make([]model.Result, 0, min(run.Total.orZero(), 1<<18))
 		}
 		g.open, g.byID[run.ID] = append(g.open, g.current), g.current
 	}
@@ -60,7 +60,7 @@ func (g *runRows) addCase(c *zenCase) error {
 	return g.add(result)
 }
 
-func (g *runRows) add(result history.Result) error {
+func (g *runRows) add(result model.Result) error {
 	report := g.current.report
 	if len(report.Results) >= MaxResults {
 		return haltError{ErrTooManyResults}
@@ -89,9 +89,9 @@ func (run *zenRun) checkRows(r *Report) {
 	stated := part.DetailsState
 	defer func() { part.DetailsState = cmp.Or(stated, part.DetailsState) }()
 	if len(r.Results) == 0 && !run.Total.known {
-		r.setCounts(history.UnknownCounts())
-	} else if stated == history.Partial && !run.Total.known {
-		part.CountsState = cmp.Or(part.CountsState, history.Partial)
+		r.setCounts(model.UnknownCounts())
+	} else if stated == model.Partial && !run.Total.known {
+		part.CountsState = cmp.Or(part.CountsState, model.Partial)
 	}
 	if run.Total.known && run.Total.count() < len(r.Results) {
 		r.note(fmt.Sprintf("run %s says that it has %d tests, but has %d rows; the rows were counted", r.Key, run.Total.count(), len(r.Results)))
@@ -105,12 +105,12 @@ func (run *zenRun) checkRows(r *Report) {
 		}
 		return n.count()
 	}
-	r.setCounts(history.Counts{
+	r.setCounts(model.Counts{
 		Total: run.Total.count(), Passed: run.Passed.count(), Failed: run.Failed.count(), TimedOut: rest(run.TimedOut),
 		Interrupted: rest(run.Interrupted), Skipped: rest(run.Skipped), Flaky: run.Flaky.count(),
 	})
 	if len(r.Results) > 0 && stated == "" {
-		r.KeySource = history.KeyShared // a cut copy must not replace the whole run
+		r.KeySource = model.KeyShared // a cut copy must not replace the whole run
 		r.note(fmt.Sprintf("run %s has rows for only %d of its %d tests", r.Key, len(r.Results), run.Total.count()))
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // sqlRow is a row of a query: Zen's fields, and what other tools record of a run.
@@ -20,10 +20,10 @@ type sqlRow struct {
 	stream, tool, message string
 	dirty                 flag
 	exitCode, planned     number
-	recipe                history.Recipe
-	verdict               history.Verdict
-	counts, details       history.Completeness
-	links                 []history.Link
+	recipe                model.Recipe
+	verdict               model.Verdict
+	counts, details       model.Completeness
+	links                 []model.Link
 	ignored               []string // columns
 }
 
@@ -88,10 +88,10 @@ func timeColumn(name string, field *moment) sqlColumn {
 	}}
 }
 
-func stateColumn(name string, field *history.Completeness) sqlColumn {
+func stateColumn(name string, field *model.Completeness) sqlColumn {
 	return sqlColumn{name, func(text string) error {
-		*field = history.Completeness(strings.ToLower(text))
-		if !slices.Contains([]history.Completeness{"", history.Complete, history.Partial, history.Unavailable}, *field) {
+		*field = model.Completeness(strings.ToLower(text))
+		if !slices.Contains([]model.Completeness{"", model.Complete, model.Partial, model.Unavailable}, *field) {
 			return fmt.Errorf("%.40q is not one of complete, partial or unavailable", text)
 		}
 		return nil
@@ -102,14 +102,14 @@ func (row *sqlRow) setVerdict(text string) error {
 	switch outcome, err := parseOutcome(text); {
 	case text == "":
 		row.verdict = ""
-	case err != nil || outcome == history.Skipped:
+	case err != nil || outcome == model.Skipped:
 		return fmt.Errorf("%.40q is not one of passed, failed or stopped", text)
-	case outcome == history.Interrupted:
-		row.verdict = history.VerdictStopped
+	case outcome == model.Interrupted:
+		row.verdict = model.VerdictStopped
 	case outcome.Passing():
-		row.verdict = history.VerdictPassed
+		row.verdict = model.VerdictPassed
 	default:
-		row.verdict = history.VerdictFailed
+		row.verdict = model.VerdictFailed
 	}
 	return nil
 }
@@ -133,7 +133,7 @@ func (row *sqlRow) bind(names []string, strict bool) ([]sqlColumn, error) {
 		case at >= 0:
 			bound[i] = known[at]
 		case len(name) > len(linkPrefix) && strings.EqualFold(name[:len(linkPrefix)], linkPrefix):
-			row.links = append(row.links, history.Link{Name: strings.ReplaceAll(name[len(linkPrefix):], "_", " ")})
+			row.links = append(row.links, model.Link{Name: strings.ReplaceAll(name[len(linkPrefix):], "_", " ")})
 			bound[i] = sqlColumn{name, func(text string) error { row.links[link].URL = text; return nil }}
 		case strict:
 			row.ignored = append(row.ignored, name)
@@ -191,7 +191,7 @@ func (row *sqlRow) report() *Report {
 	r := row.zenRun.report()
 	r.Tool, r.Stream, r.Recipe = strings.ToLower(row.tool), cmp.Or(row.stream, r.Stream), row.recipe
 	r.Dirty, r.Message = row.dirty.dirty(), row.message
-	r.Links = slices.DeleteFunc(slices.Clone(row.links), func(link history.Link) bool { return link.URL == "" })
+	r.Links = slices.DeleteFunc(slices.Clone(row.links), func(link model.Link) bool { return link.URL == "" })
 	if len(row.ignored) > 0 {
 		r.note("ignored the query's columns " + strings.Join(row.ignored, ", ") + ", whose names mean nothing here")
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive/xmlscan"
 )
 
@@ -69,7 +69,7 @@ func (t *trxFile) readResults(parentName string) {
 		if err != nil {
 			t.Fail("%v", err)
 		}
-		test := &history.Test{Title: cmp.Or(t.Attr("testname"), parentName)}
+		test := &model.Test{Title: cmp.Or(t.Attr("testname"), parentName)}
 		result := newResult(test, outcome, r.seconds(t.RawAttr("duration")), nil)
 		id, row, before := t.Attr("testid"), t.Attr("datarowinfo"), len(r.Results)
 		for name := range t.Children() {
@@ -92,7 +92,7 @@ func (t *trxFile) readResults(parentName string) {
 }
 
 // readMessageAndStack reads an error as TRX and NUnit write it.
-func readMessageAndStack(s *xmlscan.Scanner) *history.Detail {
+func readMessageAndStack(s *xmlscan.Scanner) *model.Detail {
 	var message, stack string
 	for name := range s.Children() {
 		switch string(name) {
@@ -127,10 +127,10 @@ func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)
 func (t *trxFile) readSummary() {
 	part := t.report.Part()
 	outcome, _ := parseOutcome(t.Attr("outcome"))
-	if outcome == history.Interrupted {
-		part.Verdict = history.VerdictStopped
+	if outcome == model.Interrupted {
+		part.Verdict = model.VerdictStopped
 	} else if outcome.Failing() {
-		part.Verdict = history.VerdictFailed
+		part.Verdict = model.VerdictFailed
 	}
 	for name := range t.Children() {
 		if string(name) != "runinfos" {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Runners write year 1 or 1970 for "no time", and zip files 1980.
@@ -153,23 +153,23 @@ func (r *Report) seconds(raw []byte) float64 {
 }
 
 // parseOutcome reads the words that runners use for how a test ended.
-func parseOutcome(word string) (history.Outcome, error) {
+func parseOutcome(word string) (model.Outcome, error) {
 	switch word {
 	case "passed", "pass", "ok", "success", "expected", "warning", "completed", "passedbutrunaborted":
-		return history.Passed, nil
+		return model.Passed, nil
 	case "flaky":
-		return history.Flaky, nil
+		return model.Flaky, nil
 	case "failed", "fail", "failure", "unexpected", "ambiguous":
-		return history.Failed, nil
+		return model.Failed, nil
 	case "error", "errored", "broken", "notrunnable":
-		return history.Errored, nil
+		return model.Errored, nil
 	case "timedOut", "timedout", "timeout":
-		return history.TimedOut, nil
+		return model.TimedOut, nil
 	case "interrupted", "aborted", "cancelled", "canceled", "stopped", "disconnected", "inprogress":
-		return history.Interrupted, nil
+		return model.Interrupted, nil
 	case "skipped", "skip", "pending", "todo", "disabled", "ignored", "other", "unknown", "undefined",
 		"notrun", "notexecuted", "inconclusive", "focused":
-		return history.Skipped, nil
+		return model.Skipped, nil
 	}
 	plain := strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || r <= ' ' {
@@ -186,9 +186,9 @@ func parseOutcome(word string) (history.Outcome, error) {
 }
 
 // afterFailures is the outcome of a test that needed more than one attempt, if retried.
-func afterFailures(outcome history.Outcome, retried bool) history.Outcome {
-	if retried && outcome == history.Passed {
-		return history.Flaky
+func afterFailures(outcome model.Outcome, retried bool) model.Outcome {
+	if retried && outcome == model.Passed {
+		return model.Flaky
 	}
 	return outcome
 }

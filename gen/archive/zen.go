@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/redact"
 )
 
@@ -111,7 +111,7 @@ func onlyRunFields(start []byte) bool {
 
 func (run *zenRun) report() *Report {
 	r := newReport("playwright")
-	r.Key, r.KeySource, r.Name, r.ToolVersion = string(run.ID), history.KeyOwn, string(run.Name), string(run.Version)
+	r.Key, r.KeySource, r.Name, r.ToolVersion = string(run.ID), model.KeyOwn, string(run.Name), string(run.Version)
 	r.Title, r.Stream = string(run.ProjectName), string(run.ProjectName)
 	r.Commit, r.Branch = string(cmp.Or(run.FullCommit, run.Commit)), string(run.Branch)
 	r.setSpan(span{r.at(run.Started), r.at(run.Ended)})
@@ -137,8 +137,8 @@ func (run *zenRun) report() *Report {
 	return r
 }
 
-func (c *zenCase) test() *history.Test {
-	test := &history.Test{File: strings.TrimPrefix(slashed(c.File), "/"), Suite: string(c.Suite), Title: string(c.Title), Project: string(c.Project), Tags: c.Tags}
+func (c *zenCase) test() *model.Test {
+	test := &model.Test{File: strings.TrimPrefix(slashed(c.File), "/"), Suite: string(c.Suite), Title: string(c.Title), Project: string(c.Project), Tags: c.Tags}
 	if redact.HomeLength(c.File) > 0 && strings.Count(test.File, "/") > 3 { // a whole path, outside the working directory
 		test.File = c.File
 	}
@@ -155,7 +155,7 @@ func (c *zenCase) test() *history.Test {
 	return test
 }
 
-func (c *zenCase) result(test *history.Test) (history.Result, error) {
+func (c *zenCase) result(test *model.Test) (model.Result, error) {
 	outcome, err := parseOutcome(c.Status)
 	result := newResult(test, afterFailures(outcome, c.PassedOnRetry.on), c.Duration.float(), nil)
 	if c.Attempts.known {

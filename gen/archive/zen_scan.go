@@ -6,28 +6,28 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // zenTests remembers tests by the bytes that name them, so that a row of a
 // known test is read without decoding or allocating.
 type zenTests struct {
 	byBytes map[string]*zenTest
-	byValue map[string]*history.Test
+	byValue map[string]*model.Test
 	last    *zenTest
 }
 
 type zenTest struct {
 	names string // the row from its file's value up to its status
 	tags  string // the row from its tags' value on
-	test  *history.Test
+	test  *model.Test
 	next  *zenTest // what followed last time: runs list their tests in much the same order
 }
 
 const zenStatusKey = `,"status":`
 
 // scan reads a row from its file's value on. It reports false unless the row is laid out as Zen writes it.
-func (z *zenTests) scan(row []byte) (history.Result, bool) {
+func (z *zenTests) scan(row []byte) (model.Result, bool) {
 	c := cursor{rest: row}
 	var known *zenTest
 	if z.last != nil && z.last.next != nil && c.accept(z.last.next.names) {
@@ -49,11 +49,11 @@ func (z *zenTests) scan(row []byte) (history.Result, bool) {
 		fields.scanAttempts(&c)
 	}
 	if c.failed {
-		return history.Result{}, false
+		return model.Result{}, false
 	}
 	if known == nil || known.tags != string(c.rest) {
 		if known = z.learn(names, c.rest); known == nil {
-			return history.Result{}, false
+			return model.Result{}, false
 		}
 	}
 	if z.last != nil {
@@ -104,12 +104,12 @@ func (z *zenTests) learn(names, tags []byte) *zenTest {
 }
 
 // intern serves rows that went through the decoder.
-func (z *zenTests) intern(c *zenCase) *history.Test {
+func (z *zenTests) intern(c *zenCase) *model.Test {
 	key := c.File + "\x00" + string(c.Suite) + "\x00" + string(c.Title) + "\x00" + string(c.Project) + "\x00" + strings.Join(c.Tags, "\x00")
 	test := z.byValue[key]
 	if test == nil {
 		if test = c.test(); z.byValue == nil {
-			z.byValue = map[string]*history.Test{}
+			z.byValue = map[string]*model.Test{}
 		}
 		z.byValue[key] = test
 	}

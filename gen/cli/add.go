@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/gen/ingest"
-	"github.com/testlore/testlore/gen/site"
+	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 )
 
@@ -27,7 +27,7 @@ type adding struct {
 	restore bool
 
 	files *ingest.Import // nil if only remote sites are named
-	sites []*site.Snapshot
+	sites []*repo.Snapshot
 }
 
 func (a *app) addCommand() *cobra.Command {
@@ -47,7 +47,7 @@ NUnit 3, Allure results and history, Jest, Vitest, Cucumber, FitNesse, checkmate
   testlore add --each old-builds/*`,
 		Args: arguments(1, -1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.withSite(a.location(), func(s *site.Site) error { return add.run(command.Context(), s, args) })
+			return a.withSite(a.location(), func(s *repo.Site) error { return add.run(command.Context(), s, args) })
 		},
 	}
 	a.inputFlags(command, &add.options)
@@ -56,7 +56,7 @@ NUnit 3, Allure results and history, Jest, Vitest, Cucumber, FitNesse, checkmate
 	return command
 }
 
-func (a *adding) run(ctx context.Context, target *site.Site, paths []string) error {
+func (a *adding) run(ctx context.Context, target *repo.Site, paths []string) error {
 	if ci, ok := ingest.DetectCI(a.Environ); ok && ci.Private && target.Store.Kind() == store.KindGit && a.options.Errors == "" {
 		a.options.Errors = ingest.ErrorsNone
 		a.say("The repository is private, but Pages is usually public, so no error text is stored. To store it, give --errors full or --errors message.")
@@ -69,7 +69,7 @@ func (a *adding) run(ctx context.Context, target *site.Site, paths []string) err
 	if err != nil {
 		return err
 	}
-	input := site.Input{Records: a.records(ctx), Title: a.title, SourceTitle: a.sourceTitle, Restore: a.restore}
+	input := repo.Input{Records: a.records(ctx), Title: a.title, SourceTitle: a.sourceTitle, Restore: a.restore}
 	for _, other := range a.sites {
 		input.Aliases = append(input.Aliases, other.Aliases...)
 	}
@@ -121,7 +121,7 @@ func (a *adding) open(ctx context.Context, target store.Store, paths []string) (
 		}
 	}
 	for _, s := range stores {
-		snapshot, err := (&site.Site{Store: s}).Read(ctx)
+		snapshot, err := (&repo.Site{Store: s}).Read(ctx)
 		if err != nil {
 			return closeAll, err
 		}
@@ -131,10 +131,10 @@ func (a *adding) open(ctx context.Context, target store.Store, paths []string) (
 }
 
 // records gives other sites' runs first, so that new files can complete them.
-func (a *adding) records(ctx context.Context) iter.Seq2[*history.Record, error] {
-	return func(yield func(*history.Record, error) bool) {
+func (a *adding) records(ctx context.Context) iter.Seq2[*model.Record, error] {
+	return func(yield func(*model.Record, error) bool) {
 		for _, other := range a.sites {
-			for record, err := range site.Records(ctx, other.History, other.AllRuns, nil) {
+			for record, err := range repo.Records(ctx, other.History, other.AllRuns, nil) {
 				if err != nil {
 					err = fmt.Errorf("the site to add: %w", err)
 				} else {
@@ -161,7 +161,7 @@ func (a *adding) sourceTitle() (title string) {
 	return title
 }
 
-func (a *adding) saySummary(report ingest.Report, added site.Added) {
+func (a *adding) saySummary(report ingest.Report, added repo.Added) {
 	if report.Files > 0 {
 		passedOver := ""
 		if report.PassedOver > 0 {
@@ -172,7 +172,7 @@ func (a *adding) saySummary(report ingest.Report, added site.Added) {
 	switch run := added.Last; {
 	case run != nil && added.New+added.Updated == 1 && added.Unchanged+added.Blocked == 0:
 		a.say("%s run %s: %s.", query.Either(added.New == 1, "Added", "Updated"), run.ID, query.CountWords(run.Counts))
-		if missing := history.MissingShards(run.Origin().Parts); len(missing) > 0 {
+		if missing := model.MissingShards(run.Origin().Parts); len(missing) > 0 {
 			a.say("It is partial: it waits for %s.", query.Plural(len(missing), "more shard"))
 		}
 	case added.Updated > 0:

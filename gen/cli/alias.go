@@ -9,7 +9,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/query"
-	"github.com/testlore/testlore/gen/site"
+	"github.com/testlore/testlore/gen/repo"
 )
 
 func (a *app) aliasCommand() *cobra.Command {
@@ -28,7 +28,7 @@ func (a *app) aliasCommand() *cobra.Command {
 			if undo && len(args) == 0 || !undo && len(args) == 1 {
 				return errors.New("give the old and the new test, or --undo and the old test")
 			}
-			return a.withSite(a.location(), func(s *site.Site) error { return a.alias(command.Context(), s, filter, args, undo) })
+			return a.withSite(a.location(), func(s *repo.Site) error { return a.alias(command.Context(), s, filter, args, undo) })
 		},
 	}
 	command.Flags().BoolVar(&undo, "undo", false, "part OLD from the test that it was joined to")
@@ -36,7 +36,7 @@ func (a *app) aliasCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) alias(ctx context.Context, s *site.Site, filter query.Filter, names []string, undo bool) error {
+func (a *app) alias(ctx context.Context, s *repo.Site, filter query.Filter, names []string, undo bool) error {
 	snapshot, err := s.Read(ctx)
 	if err != nil {
 		return err

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/gen/ingest"
-	"github.com/testlore/testlore/gen/site"
+	"github.com/testlore/testlore/gen/repo"
 )
 
 type checking struct {
@@ -89,12 +89,12 @@ func (a *app) namesFiles(argument string) bool {
 }
 
 // ownRuns never falls back on the latest run in CI: that may be a neighbour's.
-func (c *checking) ownRuns(s *query.Selection, args []string) ([]*history.Run, error) {
+func (c *checking) ownRuns(s *query.Selection, args []string) ([]*model.Run, error) {
 	ci, inCI := ingest.DetectCI(c.Environ)
 	key := cmp.Or(c.options.RunID, ci.RunKey)
 	if len(args) == 1 || !inCI && key == "" {
 		run, err := s.FindRun(append(args, "latest")[0])
-		return []*history.Run{run}, err
+		return []*model.Run{run}, err
 	}
 	runs := runsOfPipeline(s.Runs, key)
 	if ci.Own != nil && c.options.RunID == "" { // one pipeline's end started this one
@@ -106,9 +106,9 @@ func (c *checking) ownRuns(s *query.Selection, args []string) ([]*history.Run, e
 	return runs, nil
 }
 
-func runsOfPipeline(runs []*history.Run, key string) []*history.Run {
-	ofPipeline := func(p history.Part) bool { return p.Pipeline == key }
-	return slices.DeleteFunc(slices.Clone(runs), func(run *history.Run) bool {
+func runsOfPipeline(runs []*model.Run, key string) []*model.Run {
+	ofPipeline := func(p model.Part) bool { return p.Pipeline == key }
+	return slices.DeleteFunc(slices.Clone(runs), func(run *model.Run) bool {
 		return key == "" || run.Key != key && (!strings.Contains(run.OriginJSON, `"pipeline"`) || !slices.ContainsFunc(run.Origin().Parts, ofPipeline))
 	})
 }
@@ -117,8 +117,8 @@ func (c *checking) checkFiles(ctx context.Context, paths []string) error {
 	f := &c.filter
 	c.options.Stream, c.options.Branch, c.options.Commit, c.options.Project = f.Stream, f.Branch, f.Commit, f.Project
 	f.Stream, f.Branch, f.Commit, f.Project = "", "", "", ""
-	var run *history.Run
-	return c.readWith(func(s *site.Site) (snapshot *site.Snapshot, err error) {
+	var run *model.Run
+	return c.readWith(func(s *repo.Site) (snapshot *repo.Snapshot, err error) {
 		files, err := c.openInput(paths, c.options, s.Store)
 		if err != nil {
 			return nil, err
@@ -128,16 +128,16 @@ func (c *checking) checkFiles(ctx context.Context, paths []string) error {
 			return nil, err
 		}
 		c.sayReport(files.Report())
-		if !slices.ContainsFunc(snapshot.AllRuns, func(r *history.Run) bool { return r != run && r.Stream == run.Stream }) {
+		if !slices.ContainsFunc(snapshot.AllRuns, func(r *model.Run) bool { return r != run && r.Stream == run.Stream }) {
 			c.say("%s has no runs of stream %q, so every failure counts as new.", s.Store, run.Stream)
 		}
 		// The run is not in the published report, and one shard's job answers for that shard alone.
 		c.unpublished, c.gate.OneShard = query.RunRoute(run.ID), len(run.Origin().Parts) == 1
 		return snapshot, nil
-	}, func(s *query.Selection) error { return c.judge(ctx, s, []*history.Run{run}) })
+	}, func(s *query.Selection) error { return c.judge(ctx, s, []*model.Run{run}) })
 }
 
-func (c *checking) judge(ctx context.Context, s *query.Selection, runs []*history.Run) error {
+func (c *checking) judge(ctx context.Context, s *query.Selection, runs []*model.Run) error {
 	var checks []*triage.Checked
 	passed := true
 	for _, run := range runs {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage"
 )
@@ -92,7 +92,7 @@ func (r *reading) comparisonJSON(s *query.Selection, c *query.Comparison) error 
 	return r.printJSON(out)
 }
 
-func (r *reading) compareResults(ctx context.Context, s *query.Selection, a, b *history.Run, name string) error {
+func (r *reading) compareResults(ctx context.Context, s *query.Selection, a, b *model.Run, name string) error {
 	test, entry, err := s.FindTest(ctx, name)
 	if err != nil {
 		return err

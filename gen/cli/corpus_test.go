@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/cli"
-	"github.com/testlore/testlore/gen/ingest/corpus"
+	"github.com/testlore/testlore/gen/internal/corpus"
 )
 
 // runInFolder runs a command line in dir, and fails the test on any other exit code than want.
@@ -36,11 +36,11 @@ func TestCorpusThroughAdd(t *testing.T) {
 			}
 			runInFolder(t, dir, nil, 0, "add", c.Path)
 			listed, _ := runInFolder(t, dir, nil, 0, "runs", "--format", "json")
-			var runs []history.Counts
+			var runs []model.Counts
 			if err := json.Unmarshal(listed, &runs); err != nil {
 				t.Fatal(err)
 			}
-			var counts history.Counts
+			var counts model.Counts
 			for _, run := range runs {
 				counts = counts.Plus(run)
 			}

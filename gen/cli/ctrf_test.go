@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/testlore/testlore/gen/cli"
-	"github.com/testlore/testlore/gen/store/storetest"
+	"github.com/testlore/testlore/gen/internal/storetest"
 )
 
 // answer runs a command line in a folder, and gives its standard output.

@@ -12,9 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/sample"
-	"github.com/testlore/testlore/gen/site"
 )
 
 const demoSite = "testlore-demo"
@@ -30,19 +31,19 @@ func (a *app) demoCommand() *cobra.Command {
 		Args: arguments(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
 			// TESTLORE_SITE is someone's real history.
-			return a.withSite(cmp.Or(a.site, demoSite), func(s *site.Site) error { return a.demo(command.Context(), s) })
+			return a.withSite(cmp.Or(a.site, demoSite), func(s *repo.Site) error { return a.demo(command.Context(), s) })
 		},
 	}
 }
 
-func (a *app) demo(ctx context.Context, s *site.Site) error {
-	_, err := s.Remove(ctx, site.Removal{Now: true, Choose: func(h *history.History) ([]*history.Run, error) {
-		if slices.ContainsFunc(h.AllRuns, func(r *history.Run) bool { return r.Repository != sample.DemoRepository }) {
+func (a *app) demo(ctx context.Context, s *repo.Site) error {
+	_, err := s.Remove(ctx, repo.Removal{Now: true, Choose: func(h *history.History) ([]*model.Run, error) {
+		if slices.ContainsFunc(h.AllRuns, func(r *model.Run) bool { return r.Repository != sample.DemoRepository }) {
 			return nil, fmt.Errorf("%s holds real runs; give the demo another folder with --site", s.Store)
 		}
 		return h.AllRuns, nil
 	}})
-	if err != nil && !errors.Is(err, site.ErrNoHistory) {
+	if err != nil && !errors.Is(err, repo.ErrNoHistory) {
 		return err
 	}
 	folder, err := os.MkdirTemp("", "testlore-demo-")
@@ -61,7 +62,7 @@ func (a *app) demo(ctx context.Context, s *site.Site) error {
 	if err != nil {
 		return err
 	}
-	added, err := s.Add(ctx, site.Input{Records: add.records(ctx), Title: sample.DemoTitle, Restore: true})
+	added, err := s.Add(ctx, repo.Input{Records: add.records(ctx), Title: sample.DemoTitle, Restore: true})
 	if err != nil {
 		return err
 	}

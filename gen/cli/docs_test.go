@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testlore/testlore/gen/store/storetest"
+	"github.com/testlore/testlore/gen/internal/storetest"
 )
 
 var (

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage"
-	"github.com/testlore/testlore/gen/site"
+	"github.com/testlore/testlore/gen/repo"
 )
 
 type exporting struct {
@@ -56,7 +56,7 @@ func (e *exporting) export(ctx context.Context, s *query.Selection, runName stri
 		if err != nil {
 			return err
 		}
-		page, err := site.ExportHTML(ctx, s, assets)
+		page, err := repo.ExportHTML(ctx, s, assets)
 		if err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func (e *exporting) export(ctx context.Context, s *query.Selection, runName stri
 	if e.parquet == "" {
 		return nil
 	}
-	results, err := site.ExportParquet(ctx, s, e.path(e.parquet))
+	results, err := repo.ExportParquet(ctx, s, e.path(e.parquet))
 	if err == nil {
 		e.say("Wrote %s to %s.", query.Plural(results, "result"), e.parquet)
 	}
@@ -84,7 +84,7 @@ func (e *exporting) exportCTRF(ctx context.Context, s *query.Selection, runName 
 	if err != nil {
 		return err
 	}
-	var baseline *history.Run
+	var baseline *model.Run
 	switch e.baseline {
 	case query.NoBaseline:
 	case "", triage.PreviousRun:
@@ -94,7 +94,7 @@ func (e *exporting) exportCTRF(ctx context.Context, s *query.Selection, runName 
 			return err
 		}
 	}
-	report, err := site.ExportCTRF(ctx, s, run, baseline)
+	report, err := repo.ExportCTRF(ctx, s, run, baseline)
 	if err != nil {
 		return err
 	}

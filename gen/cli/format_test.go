@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testlore/testlore/gen/store/storetest"
+	"github.com/testlore/testlore/gen/internal/storetest"
 )
 
 // storedAnswer is what the version that wrote a site printed for a command.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/gen/archive"
 	"github.com/testlore/testlore/gen/ingest"
@@ -47,7 +47,7 @@ func (a *app) inputFlags(command *cobra.Command, o *ingest.Options) {
 		if !ok || name == "" || address == "" || strings.Contains(name, "://") {
 			return errors.New("write it as NAME=URL, such as trace=https://example.com/trace.zip")
 		}
-		o.Links = append(o.Links, history.Link{Name: name, URL: address})
+		o.Links = append(o.Links, model.Link{Name: name, URL: address})
 		return nil
 	}}, "link", "link the run to a report or artifact, by an http(s) or relative address (repeatable)")
 	choiceFlag(command, &o.Errors, "errors", "how much error text to store (default full)",

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testlore/testlore/gen/site"
+	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 	"github.com/testlore/testlore/gen/viewer"
 )
@@ -152,12 +152,12 @@ func (a *app) path(name string) string {
 func (a *app) location() string { return cmp.Or(a.site, a.getenv("TESTLORE_SITE"), defaultSite) }
 
 // withSite opens the store at a location for the length of a command.
-func (a *app) withSite(location string, use func(*site.Site) error) error {
+func (a *app) withSite(location string, use func(*repo.Site) error) error {
 	s, err := store.New(location, a.Environ, a.Dir)
 	if err != nil {
 		return err
 	}
-	err = use(&site.Site{Store: s, Viewer: a.loadViewer})
+	err = use(&repo.Site{Store: s, Viewer: a.loadViewer})
 	if closeErr := s.Close(); err == nil {
 		err = closeErr
 	}

@@ -9,15 +9,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
-	"github.com/testlore/testlore/gen/site"
+	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 )
 
 // removing is the flags that prune and rm share.
 type removing struct {
 	*app
-	site.Removal
+	repo.Removal
 	purge bool
 }
 
@@ -65,8 +66,8 @@ again. Without a limit, apply the stored policy, if any, and delete the files th
 		if r.SetPolicy = save || noPolicy; save {
 			r.Policy = &policy
 		}
-		return a.withSite(a.location(), func(s *site.Site) error {
-			r.Choose = func(h *history.History) ([]*history.Run, error) {
+		return a.withSite(a.location(), func(s *repo.Site) error {
+			r.Choose = func(h *history.History) ([]*model.Run, error) {
 				switch {
 				case all || limited:
 					return s.Expired(h.AllRuns, policy), nil
@@ -92,7 +93,7 @@ func (a *app) rmCommand() *cobra.Command {
 	}
 	r := a.removingFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		r.Choose = func(h *history.History) (runs []*history.Run, err error) {
+		r.Choose = func(h *history.History) (runs []*model.Run, err error) {
 			all := query.Select(h, query.Filter{}, time.Now().UnixMilli())
 			for i, name := range args {
 				run, err := all.FindRun(name)
@@ -104,12 +105,12 @@ func (a *app) rmCommand() *cobra.Command {
 			}
 			return runs, nil
 		}
-		return a.withSite(a.location(), func(s *site.Site) error { return r.remove(command.Context(), s) })
+		return a.withSite(a.location(), func(s *repo.Site) error { return r.remove(command.Context(), s) })
 	}
 	return command
 }
 
-func (r *removing) remove(ctx context.Context, s *site.Site) error {
+func (r *removing) remove(ctx context.Context, s *repo.Site) error {
 	purger, canPurge := s.Store.(store.Purger)
 	if r.purge && !canPurge {
 		return errors.New("--purge-branch is for a site on a git branch; --now is enough here")
@@ -131,11 +132,11 @@ func (r *removing) remove(ctx context.Context, s *site.Site) error {
 		r.say("Policy: %s.", query.PolicyWords(removed.Policy))
 	}
 	if len(removed.Runs) > 0 && !r.Now {
-		r.say("Their files stay for pages that are open, until the first add or prune after %.0f minutes. `testlore prune --now` deletes them at once.", site.Grace.Minutes())
+		r.say("Their files stay for pages that are open, until the first add or prune after %.0f minutes. `testlore prune --now` deletes them at once.", repo.Grace.Minutes())
 	}
 	switch {
 	case r.purge:
-		if err := purger.Purge(ctx, site.Owns); err != nil {
+		if err := purger.Purge(ctx, repo.Owns); err != nil {
 			return err
 		}
 		r.say("The branch is one commit now. Existing clones, and the host's caches, may still hold the old ones.")

@@ -14,7 +14,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/query"
-	"github.com/testlore/testlore/gen/site"
+	"github.com/testlore/testlore/gen/repo"
 )
 
 // The output formats.
@@ -85,14 +85,14 @@ func (r *reading) prepare() error {
 }
 
 func (r *reading) read(ctx context.Context, use func(*query.Selection) error) error {
-	return r.readWith(func(s *site.Site) (*site.Snapshot, error) { return s.Read(ctx) }, use)
+	return r.readWith(func(s *repo.Site) (*repo.Snapshot, error) { return s.Read(ctx) }, use)
 }
 
-func (r *reading) readWith(open func(*site.Site) (*site.Snapshot, error), use func(*query.Selection) error) error {
+func (r *reading) readWith(open func(*repo.Site) (*repo.Snapshot, error), use func(*query.Selection) error) error {
 	if err := r.prepare(); err != nil {
 		return err
 	}
-	return r.withSite(r.location(), func(s *site.Site) error {
+	return r.withSite(r.location(), func(s *repo.Site) error {
 		snapshot, err := open(s)
 		if err != nil {
 			return err
@@ -200,7 +200,7 @@ func (r *reading) note(format string, arguments ...any) {
 // completeRuns offers run ids to the shell.
 func (a *app) completeRuns(command *cobra.Command, _ []string, prefix string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
 	ids = []cobra.Completion{"latest"}
-	_ = a.withSite(a.location(), func(s *site.Site) error { // no site, no offers
+	_ = a.withSite(a.location(), func(s *repo.Site) error { // no site, no offers
 		snapshot, err := s.Read(command.Context())
 		if err != nil {
 			return err

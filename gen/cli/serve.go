@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testlore/testlore/gen/site"
+	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 )
 
@@ -28,7 +28,7 @@ func (a *app) serveCommand() *cobra.Command {
   testlore serve --site testlore-demo --port 9000`,
 		Args: arguments(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withSite(a.location(), func(s *site.Site) error {
+			return a.withSite(a.location(), func(s *repo.Site) error {
 				return a.serve(command.Context(), s, port, command.Flags().Changed("port"))
 			})
 		},
@@ -37,7 +37,7 @@ func (a *app) serveCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) serve(ctx context.Context, s *site.Site, port uint16, insist bool) error {
+func (a *app) serve(ctx context.Context, s *repo.Site, port uint16, insist bool) error {
 	if s.Store.Kind() != store.KindFolder {
 		return fmt.Errorf("only a folder can be served; copy the site first with `testlore add %s --site FOLDER`", s.Store)
 	}
@@ -79,7 +79,7 @@ func previewHandler(files http.Handler) http.Handler {
 		case strings.Contains(name, "/."):
 			http.NotFound(w, r)
 			return
-		case strings.Count(name, "/") > 1 && site.Owns(name[1:]):
+		case strings.Count(name, "/") > 1 && repo.Owns(name[1:]):
 			w.Header().Set("Cache-Control", store.CacheControl(name[1:]))
 		default:
 			w.Header().Set("Cache-Control", "no-cache")

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/triage"
 )
@@ -40,7 +41,7 @@ func (a *app) showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		summary, err := s.Of([]*history.Run{run}).Summary(ctx)
+		summary, err := s.Of([]*model.Run{run}).Summary(ctx)
 		switch {
 		case err != nil:
 			return err
@@ -72,7 +73,7 @@ func (r *reading) showRun(summary *query.Summary, results *query.Results) error 
 		r.heading("Repeat: " + command.Label)
 		r.code(command.Line)
 	}
-	if summary.DetailsState == history.Unavailable {
+	if summary.DetailsState == model.Unavailable {
 		return nil
 	}
 	r.heading("Results")
@@ -112,7 +113,7 @@ func (r *reading) showJSON(s *query.Selection, summary *query.Summary, results *
 	}
 	list := make([][]byte, len(rows))
 	for i, row := range rows {
-		earlier := []history.Attempt{}
+		earlier := []model.Attempt{}
 		if detail := results.List[row].Detail(); detail != nil {
 			earlier = append(earlier, detail.Earlier...)
 		}
@@ -133,7 +134,7 @@ func (r *reading) showJSON(s *query.Selection, summary *query.Summary, results *
 		with("exit_code", encode(query.ExitCodeOf(&origin))).with("planned", numberOrNull(query.PlannedOf(&origin))).
 		with("tool", textOrNull(origin.Tool)).with("tool_version", textOrNull(origin.ToolVersion)).
 		with("commit_url", textOrNull(query.CommitURL(summary.Run))).with("pull_request_url", textOrNull(query.PullRequestURL(summary.Run))).
-		with("recipe", encode(origin.Recipe)).with("repeat", encode(repeat)).with("links", encode(append([]history.Link{}, origin.Links...))).
+		with("recipe", encode(origin.Recipe)).with("repeat", encode(repeat)).with("links", encode(append([]model.Link{}, origin.Links...))).
 		with("problems", encode(append([]string{}, query.Problems(&origin)...))).with("parts", r.jsonAll(query.PartsTable(origin.Parts))).
 		with("previous", idOrNull(neighbours.Previous)).with("next", idOrNull(neighbours.Next)).with("results", array(list)))
 }
@@ -143,13 +144,13 @@ func (r *reading) jsonRun(s *query.Selection, summary *query.Summary) object {
 }
 
 func numberOrNull(n int) []byte {
-	if n == history.Unknown {
+	if n == model.Unknown {
 		return []byte("null")
 	}
 	return []byte(strconv.Itoa(n))
 }
 
-func idOrNull(run *history.Run) []byte {
+func idOrNull(run *model.Run) []byte {
 	if run == nil {
 		return textOrNull("")
 	}

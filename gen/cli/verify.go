@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testlore/testlore/app/query"
-	"github.com/testlore/testlore/gen/site"
+	"github.com/testlore/testlore/gen/repo"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -17,7 +17,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		Example: `  testlore verify`,
 		Args:    arguments(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withSite(a.location(), func(s *site.Site) error {
+			return a.withSite(a.location(), func(s *repo.Site) error {
 				found, err := s.Verify(command.Context())
 				for _, damage := range found.Damage {
 					a.say("%s", damage)

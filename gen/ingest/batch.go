@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 )
 
@@ -15,7 +15,7 @@ type batch struct {
 	loose    []*archive.Report // without a run id
 	newest   []*archive.Report // the parts of the newest run that has one
 	sums     map[uint64]string
-	broken   []history.Input
+	broken   []model.Input
 }
 
 func (p *pass) keepLoose(r *archive.Report) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/ingest"
 	"github.com/testlore/testlore/gen/sample"
 )
@@ -49,7 +49,7 @@ func BenchmarkMillionZenRows(b *testing.B) {
 
 func BenchmarkFolder(b *testing.B) {
 	record := sample.Shape{Runs: 1, Tests: 10_000, Seed: 1}.Plan().Record(0)
-	for name, write := range map[string]func(string, *history.Record) error{"allure": sample.WriteAllureResults, "fitnesse": sample.WriteFitNesse} {
+	for name, write := range map[string]func(string, *model.Record) error{"allure": sample.WriteAllureResults, "fitnesse": sample.WriteFitNesse} {
 		b.Run(name, func(b *testing.B) {
 			dir, size := b.TempDir(), 0
 			if err := write(dir, record); err != nil {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // CI is what a continuous integration service says of the running job. Empty fields are not known.
@@ -20,7 +20,7 @@ type CI struct {
 	Attempt int    // higher is later
 	URL     string
 	Private bool // the repository is known not to be public
-	Git     history.Git
+	Git     model.Git
 
 	Committed   time.Time
 	MergeCommit string // what a pull request's job checks out in place of Git.Commit

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 type gitHubRepository struct {
@@ -54,7 +54,7 @@ func gitHub(e env) CI {
 		Name: "GitHub Actions", RunKey: e["GITHUB_RUN_ID"], RunName: numbered(e["GITHUB_WORKFLOW"], e["GITHUB_RUN_NUMBER"]), Stream: e["GITHUB_WORKFLOW"],
 		// The jobs of a matrix share GITHUB_JOB; their system is all that the environment tells apart.
 		Job: strings.TrimSpace(e["GITHUB_JOB"] + " " + e["RUNNER_OS"]), Attempt: e.number("GITHUB_RUN_ATTEMPT"), Workspace: e["GITHUB_WORKSPACE"],
-		Git: history.Git{Commit: e["GITHUB_SHA"], Branch: cmp.Or(e["GITHUB_HEAD_REF"], e["GITHUB_REF"], e["GITHUB_REF_NAME"])},
+		Git: model.Git{Commit: e["GITHUB_SHA"], Branch: cmp.Or(e["GITHUB_HEAD_REF"], e["GITHUB_REF"], e["GITHUB_REF_NAME"])},
 	}
 	repository := e["GITHUB_REPOSITORY"]
 	if repository != "" {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 func gitLab(e env) CI {
@@ -15,7 +15,7 @@ func gitLab(e env) CI {
 		Name: "GitLab", RunKey: e["CI_PIPELINE_ID"], RunName: numbered("Pipeline", cmp.Or(e["CI_PIPELINE_IID"], e["CI_PIPELINE_ID"])), Stream: e["CI_PROJECT_NAME"],
 		Job: e["CI_JOB_NAME"], Attempt: e.number("CI_JOB_ID"), URL: cmp.Or(e["CI_JOB_URL"], e["CI_PIPELINE_URL"]), Workspace: e["CI_PROJECT_DIR"],
 		Private: e["CI_PROJECT_VISIBILITY"] == "private" || e["CI_PROJECT_VISIBILITY"] == "internal",
-		Git: history.Git{
+		Git: model.Git{
 			Commit: e["CI_COMMIT_SHA"], Branch: cmp.Or(e["CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"], e["CI_COMMIT_REF_NAME"]),
 			Message: cmp.Or(e["CI_COMMIT_TITLE"], e["CI_COMMIT_MESSAGE"]), PullRequest: e["CI_MERGE_REQUEST_IID"], Repository: e["CI_PROJECT_URL"],
 		},
@@ -35,7 +35,7 @@ func circle(e env) CI {
 		// "Rerun from failed" starts a new workflow in the same workspace.
 		Name: "CircleCI", RunKey: cmp.Or(e["CIRCLE_WORKFLOW_WORKSPACE_ID"], e["CIRCLE_WORKFLOW_ID"]), Stream: e["CIRCLE_PROJECT_REPONAME"],
 		Job: e["CIRCLE_JOB"], Attempt: e.number("CIRCLE_BUILD_NUM"), URL: e["CIRCLE_BUILD_URL"],
-		Git: history.Git{
+		Git: model.Git{
 			Commit: e["CIRCLE_SHA1"], Branch: forkBranch(e["CIRCLE_PR_USERNAME"], cmp.Or(e["CIRCLE_BRANCH"], e["CIRCLE_TAG"])),
 			PullRequest: e["CIRCLE_PR_NUMBER"], Repository: e["CIRCLE_REPOSITORY_URL"],
 		},
@@ -53,7 +53,7 @@ func azure(e env) CI {
 	ci := CI{
 		Name: "Azure Pipelines", RunKey: e["BUILD_BUILDID"], RunName: numbered(e["BUILD_DEFINITIONNAME"], e["BUILD_BUILDNUMBER"]), Stream: e["BUILD_DEFINITIONNAME"],
 		Job: cmp.Or(e["SYSTEM_JOBDISPLAYNAME"], e["SYSTEM_JOBNAME"]), Attempt: e.number("SYSTEM_JOBATTEMPT"), Workspace: e["BUILD_SOURCESDIRECTORY"],
-		Git: history.Git{
+		Git: model.Git{
 			Commit: e["BUILD_SOURCEVERSION"], Branch: cmp.Or(e["SYSTEM_PULLREQUEST_SOURCEBRANCH"], e["BUILD_SOURCEBRANCH"]), Message: e["BUILD_SOURCEVERSIONMESSAGE"],
 			PullRequest: cmp.Or(e["SYSTEM_PULLREQUEST_PULLREQUESTNUMBER"], e["SYSTEM_PULLREQUEST_PULLREQUESTID"]), Repository: e["BUILD_REPOSITORY_URI"],
 		},
@@ -86,7 +86,7 @@ func buildkite(e env) CI {
 		Name: "Buildkite", RunKey: e["BUILDKITE_BUILD_ID"], RunName: numbered(pipeline, e["BUILDKITE_BUILD_NUMBER"]), Stream: pipeline,
 		Job: cmp.Or(e["BUILDKITE_LABEL"], e["BUILDKITE_STEP_KEY"]), Node: e["BUILDKITE_PARALLEL_JOB"], Attempt: e.number("BUILDKITE_RETRY_COUNT") + 1,
 		URL: strings.TrimSuffix(e["BUILDKITE_BUILD_URL"]+"#"+e["BUILDKITE_JOB_ID"], "#"), Workspace: e["BUILDKITE_BUILD_CHECKOUT_PATH"],
-		Git: history.Git{Branch: e["BUILDKITE_BRANCH"], Message: e["BUILDKITE_MESSAGE"], Repository: e["BUILDKITE_REPO"]},
+		Git: model.Git{Branch: e["BUILDKITE_BRANCH"], Message: e["BUILDKITE_MESSAGE"], Repository: e["BUILDKITE_REPO"]},
 	}
 	if commit := e["BUILDKITE_COMMIT"]; commit != "HEAD" {
 		ci.Git.Commit = commit
@@ -110,6 +110,6 @@ func jenkins(e env) CI {
 	return CI{
 		Name: "Jenkins", RunKey: e["BUILD_TAG"], RunName: numbered(e["JOB_NAME"], e["BUILD_NUMBER"]), Stream: stream,
 		Job: e["STAGE_NAME"], URL: e["BUILD_URL"], Workspace: e["WORKSPACE"],
-		Git: history.Git{Commit: e["GIT_COMMIT"], Branch: forkBranch(owner, branch), PullRequest: e["CHANGE_ID"], Repository: e["GIT_URL"]},
+		Git: model.Git{Commit: e["GIT_COMMIT"], Branch: forkBranch(owner, branch), PullRequest: e["CHANGE_ID"], Repository: e["GIT_URL"]},
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 	"github.com/testlore/testlore/gen/redact"
 )
@@ -33,16 +33,16 @@ type cleaner struct {
 	namePaths  redact.Paths
 	sawBadText bool
 
-	byPointer map[*history.Test]*knownTest // for readers that share tests between runs
-	byHash    map[uint64]*knownTest        // of the test as it was read
-	interned  map[uint64]*history.Test
+	byPointer map[*model.Test]*knownTest // for readers that share tests between runs
+	byHash    map[uint64]*knownTest      // of the test as it was read
+	interned  map[uint64]*model.Test
 	levels    map[string]string // suites and projects, which many tests share
 	texts     map[errorText]string
 	key       []byte
 }
 
 type knownTest struct {
-	test *history.Test
+	test *model.Test
 	hash uint64
 	root string
 }
@@ -55,14 +55,14 @@ type errorText struct {
 func newCleaner(o *Options, w *workspace) *cleaner {
 	return &cleaner{
 		options: o, workspace: w, secrets: redact.NewSecrets(o.Environ), namePaths: w.paths(),
-		byPointer: map[*history.Test]*knownTest{}, levels: map[string]string{}, texts: map[errorText]string{},
+		byPointer: map[*model.Test]*knownTest{}, levels: map[string]string{}, texts: map[errorText]string{},
 	}
 }
 
 // clean rewrites a report's results. It gives a Sum to a report that has none.
 func (c *cleaner) clean(r *archive.Report) {
 	if c.byHash == nil {
-		c.byHash, c.interned = make(map[uint64]*knownTest, len(r.Results)), make(map[uint64]*history.Test, len(r.Results))
+		c.byHash, c.interned = make(map[uint64]*knownTest, len(r.Results)), make(map[uint64]*model.Test, len(r.Results))
 	}
 	root, sum := tidyPath(r.Root), uint64(0)
 	for i := range r.Results {
@@ -81,7 +81,7 @@ func (c *cleaner) clean(r *archive.Report) {
 	}
 }
 
-func (c *cleaner) known(raw *history.Test, r *archive.Report) *knownTest {
+func (c *cleaner) known(raw *model.Test, r *archive.Report) *knownTest {
 	shared := r.Format.SharesTests
 	if shared {
 		if known := c.byPointer[raw]; known != nil {
@@ -100,7 +100,7 @@ func (c *cleaner) known(raw *history.Test, r *archive.Report) *knownTest {
 	return known
 }
 
-func (c *cleaner) hash(t *history.Test) uint64 {
+func (c *cleaner) hash(t *model.Test) uint64 {
 	c.key = c.key[:0]
 	for _, field := range [...]string{t.Project, t.File, t.Suite, t.Title} {
 		c.key = append(append(c.key, field...), 0)
@@ -111,12 +111,12 @@ func (c *cleaner) hash(t *history.Test) uint64 {
 	return xxhash.Sum64(c.key)
 }
 
-func (c *cleaner) learn(raw *history.Test, hash uint64, exported bool) *knownTest {
+func (c *cleaner) learn(raw *model.Test, hash uint64, exported bool) *knownTest {
 	at := location{file: raw.File}
 	if !exported {
 		at = c.workspace.locate(raw.File)
 	}
-	test := history.Test{Project: c.level(raw.Project), File: c.level(at.file), Suite: c.masked(c.level(raw.Suite)), Title: c.masked(c.name(raw.Title))}
+	test := model.Test{Project: c.level(raw.Project), File: c.level(at.file), Suite: c.masked(c.level(raw.Suite)), Title: c.masked(c.name(raw.Title))}
 	if project := c.level(c.options.Project); project != "" && project != test.Project {
 		test.Project = strings.TrimSuffix(project+"/"+test.Project, "/")
 	}
@@ -167,7 +167,7 @@ func (c *cleaner) name(text string) string {
 	}
 	text = strings.TrimSpace(c.namePaths.Relative(c.secrets.Certain(redact.Plain(text))))
 	if len(text) > maxName {
-		hash := " " + history.HashID(text)
+		hash := " " + model.HashID(text)
 		return redact.Cut(text, maxName-len(hash)) + hash
 	}
 	return text

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/redact"
 )
 
@@ -32,13 +32,13 @@ func (c *cleaner) errorText(e errorText) string {
 	return cleaned
 }
 
-func (c *cleaner) detail(raw *history.Detail, of *knownTest, runRoot string) *history.Detail {
+func (c *cleaner) detail(raw *model.Detail, of *knownTest, runRoot string) *model.Detail {
 	root := cmp.Or(of.root, rootIn(raw.File+":", of.test.File), rootIn(raw.Stack, of.test.File))
 	for _, attempt := range raw.Earlier {
 		root = cmp.Or(root, rootIn(attempt.Stack, of.test.File))
 	}
 	text := func(text string, limit int) string { return c.errorText(errorText{text, root, runRoot, limit}) }
-	detail := &history.Detail{Message: text(raw.Message, maxMessage), Stack: text(raw.Stack, maxStack), Line: max(raw.Line, 0), Page: raw.Page}
+	detail := &model.Detail{Message: text(raw.Message, maxMessage), Stack: text(raw.Stack, maxStack), Line: max(raw.Line, 0), Page: raw.Page}
 	if raw.File != "" {
 		detail.File = c.level(c.workspace.locate(text(raw.File, maxName)).file)
 	}
@@ -60,9 +60,9 @@ func (c *cleaner) detail(raw *history.Detail, of *knownTest, runRoot string) *hi
 }
 
 // maskSecretCells masks a cell that follows one naming a secret, or that lies below such a heading.
-func maskSecretCells(table history.Table) {
+func maskSecretCells(table model.Table) {
 	const headings, longestLabel = 2, 40 // the fixture's name comes before the headings
-	names := func(cell history.Cell) bool { return len(cell.Text) <= longestLabel && redact.SecretName(cell.Text) }
+	names := func(cell model.Cell) bool { return len(cell.Text) <= longestLabel && redact.SecretName(cell.Text) }
 	var columns []int
 	width := 0
 	for y, row := range table {
@@ -80,7 +80,7 @@ func maskSecretCells(table history.Table) {
 }
 
 // cleanRun cleans what a record says of its run, wherever that came from.
-func (c *cleaner) cleanRun(record *history.Record) {
+func (c *cleaner) cleanRun(record *model.Record) {
 	record.Message, record.Repository = c.secrets.Likely(firstLine(record.Message)), webAddress(record.Repository)
 	record.Spec = c.workspace.locate(record.Spec).file
 	for _, field := range []*string{
@@ -89,15 +89,15 @@ func (c *cleaner) cleanRun(record *history.Record) {
 	} {
 		*field = c.name(*field)
 	}
-	record.Key, record.Stream = cmp.Or(record.Key, history.HashID(record.Parts[0].Digest)[:derivedKeyLength]), cmp.Or(record.Stream, DefaultStream)
+	record.Key, record.Stream = cmp.Or(record.Key, model.HashID(record.Parts[0].Digest)[:derivedKeyLength]), cmp.Or(record.Stream, DefaultStream)
 	recipe := &record.Recipe
 	for _, field := range []*string{&recipe.Command, &recipe.Script, &recipe.Mode, &recipe.Options} {
 		*field = c.errorText(errorText{text: *field, limit: maxMessage})
 	}
-	var links []history.Link
+	var links []model.Link
 	for _, link := range record.Links {
 		if link.URL = c.link(link.URL); link.URL != "" {
-			links = append(links, history.Link{Name: c.name(link.Name), URL: link.URL})
+			links = append(links, model.Link{Name: c.name(link.Name), URL: link.URL})
 		}
 	}
 	record.Links = links

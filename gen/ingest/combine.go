@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 )
 
@@ -27,7 +27,7 @@ func combineRun(reports []*archive.Report) ([]*archive.Report, error) {
 	}
 	for _, part := range parts {
 		if part.Stream = stream; id != "" {
-			part.Key, part.KeySource = id, history.KeyOwn
+			part.Key, part.KeySource = id, model.KeyOwn
 		}
 	}
 	return parts, nil
@@ -60,9 +60,9 @@ func absorb(run, r *archive.Report) {
 	}
 }
 
-func combineParts(reports []*archive.Report, results []history.Result) history.Part {
+func combineParts(reports []*archive.Report, results []model.Result) model.Part {
 	first := reports[0].Part()
-	whole := history.Part{Format: first.Format, Shard: first.Shard, Shards: first.Shards, DurationMs: history.Unknown}
+	whole := model.Part{Format: first.Format, Shard: first.Shard, Shards: first.Shards, DurationMs: model.Unknown}
 	var end int64
 	timed := true
 	for _, r := range reports {
@@ -72,20 +72,20 @@ func combineParts(reports []*archive.Report, results []history.Result) history.P
 			timed = timed && (end == 0 || part.StartedAt-end <= archive.RunGap.Milliseconds())
 			whole.StartedAt, end = cmp.Or(whole.StartedAt, part.StartedAt), max(end, r.End())
 		}
-		timed = timed && part.StartedAt != 0 && part.DurationMs != history.Unknown
+		timed = timed && part.StartedAt != 0 && part.DurationMs != model.Unknown
 		whole.URL, whole.Problem, whole.Workers = cmp.Or(whole.URL, part.URL), cmp.Or(whole.Problem, part.Problem), max(whole.Workers, part.Workers)
-		if whole.Verdict != history.VerdictFailed && part.Verdict != history.VerdictPassed {
+		if whole.Verdict != model.VerdictFailed && part.Verdict != model.VerdictPassed {
 			whole.Verdict = cmp.Or(part.Verdict, whole.Verdict)
 		}
 		for i, n := range part.Steps {
 			if whole.Steps == nil {
-				whole.Steps = make(history.Steps, len(part.Steps))
+				whole.Steps = make(model.Steps, len(part.Steps))
 			}
 			whole.Steps[i] += n
 		}
 		if part.Counts != nil { // it has counts in place of results
-			counts := cmp.Or(whole.Counts, new(history.CountsOf(results))).Plus(*part.Counts)
-			whole.Counts, whole.DetailsState = &counts, history.Partial
+			counts := cmp.Or(whole.Counts, new(model.CountsOf(results))).Plus(*part.Counts)
+			whole.Counts, whole.DetailsState = &counts, model.Partial
 		}
 	}
 	if timed {
@@ -96,17 +96,17 @@ func combineParts(reports []*archive.Report, results []history.Result) history.P
 
 // foldReruns gathers the results of files, oldest first. A file is a re-run if it began after
 // a larger one ended and holds only tests that had failed: a matrix job would run them all.
-func foldReruns(reports []*archive.Report) []history.Result {
+func foldReruns(reports []*archive.Report) []model.Result {
 	type failure struct {
 		at   int
 		from *archive.Report
 	}
-	var results []history.Result
+	var results []model.Result
 	failures := map[archive.Identity][]failure{}
 	for _, r := range reports {
-		isRerun := r.Part().StartedAt != 0 && len(r.Results) > 0 && !slices.ContainsFunc(r.Results, func(result history.Result) bool {
+		isRerun := r.Part().StartedAt != 0 && len(r.Results) > 0 && !slices.ContainsFunc(r.Results, func(result model.Result) bool {
 			failed := failures[archive.IdentityOf(result.Test)]
-			if len(failed) != 1 || result.Outcome == history.Skipped {
+			if len(failed) != 1 || result.Outcome == model.Skipped {
 				return true
 			}
 			const clockStep = 1000 // ms; many timestamps have no fraction
@@ -127,7 +127,7 @@ func foldReruns(reports []*archive.Report) []history.Result {
 			if results[earlier.at] = archive.Retry(results[earlier.at], result); !result.Outcome.Failing() {
 				delete(failures, id)
 			}
-			if earlier.from.Part().Verdict == history.VerdictFailed && earlier.from.Part().Problem == "" {
+			if earlier.from.Part().Verdict == model.VerdictFailed && earlier.from.Part().Problem == "" {
 				earlier.from.Part().Verdict = "" // the results now say how it ended
 			}
 		}

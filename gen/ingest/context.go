@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 )
 
@@ -56,7 +56,7 @@ func (c *runContext) endOf(r *archive.Report) time.Time {
 func (c *runContext) isCurrent(r *archive.Report) bool {
 	head := c.checkout.head()
 	committed := cmp.Or(head.committed, c.ci.Committed)
-	if !c.ci.Committed.IsZero() && !history.SameCommit(head.Commit, c.ci.Git.Commit) { // a job that only publishes has something else checked out
+	if !c.ci.Committed.IsZero() && !model.SameCommit(head.Commit, c.ci.Git.Commit) { // a job that only publishes has something else checked out
 		committed = c.ci.Committed
 	}
 	if committed.IsZero() {
@@ -67,12 +67,12 @@ func (c *runContext) isCurrent(r *archive.Report) bool {
 
 // inPipeline reports whether the results can be of the pipeline that is calling.
 func (c *runContext) inPipeline(r *archive.Report) bool {
-	otherCommit := r.Commit != "" && c.ci.Git.Commit != "" && !history.SameCommit(r.Commit, c.ci.Git.Commit) && !history.SameCommit(r.Commit, c.ci.MergeCommit)
+	otherCommit := r.Commit != "" && c.ci.Git.Commit != "" && !model.SameCommit(r.Commit, c.ci.Git.Commit) && !model.SameCommit(r.Commit, c.ci.MergeCommit)
 	return c.inCI && !otherCommit && c.isCurrent(r) && (!namesItself(r) || time.Since(c.endOf(r)) < longestWait)
 }
 
 // complete fills in what the report does not say, from the CI and then from git.
-func (c *runContext) complete(record *history.Record, r *archive.Report, mayBeCurrent bool) {
+func (c *runContext) complete(record *model.Record, r *archive.Report, mayBeCurrent bool) {
 	record.Commit, record.Branch = cmp.Or(c.options.Commit, record.Commit), cmp.Or(c.options.Branch, record.Branch)
 	if (c.inCI || c.checkout.root != "") && c.isCurrent(r) {
 		if c.inPipeline(r) {
@@ -82,13 +82,13 @@ func (c *runContext) complete(record *history.Record, r *archive.Report, mayBeCu
 	}
 }
 
-func (c *runContext) fromCI(record *history.Record, r *archive.Report, mayBeCurrent bool) {
+func (c *runContext) fromCI(record *model.Record, r *archive.Report, mayBeCurrent bool) {
 	part, isRecent := &record.Parts[0], time.Since(c.endOf(r)) < longestPipeline
 	known, ci := c.ci.Git, &c.ci
 	if ci.Own != nil && !ci.Triggered.IsZero() && r.Part().StartedAt > ci.Triggered.UnixMilli() {
 		ci = ci.Own
 	}
-	if record.Commit != "" && history.SameCommit(record.Commit, ci.MergeCommit) {
+	if record.Commit != "" && model.SameCommit(record.Commit, ci.MergeCommit) {
 		known.Commit = ""
 	}
 	if mayBeCurrent || isRecent {
@@ -97,7 +97,7 @@ func (c *runContext) fromCI(record *history.Record, r *archive.Report, mayBeCurr
 	// A run that keeps its own id must be found again by any later job, so it takes no job label or stream.
 	switch {
 	case mayBeCurrent && ci.RunKey != "":
-		record.Key, record.KeySource = ci.RunKey, history.KeyShared
+		record.Key, record.KeySource = ci.RunKey, model.KeyShared
 		record.Name, record.Stream = cmp.Or(record.Name, ci.RunName), cmp.Or(record.Stream, ci.Stream)
 		part.Job, part.Attempt = strings.TrimSpace(ci.Job+" "+part.Job), ci.Attempt
 		if part.Shards == 0 && c.options.Shards == 0 && ci.Node != "" {
@@ -105,7 +105,7 @@ func (c *runContext) fromCI(record *history.Record, r *archive.Report, mayBeCurr
 		}
 	case record.Key == "":
 		record.Stream = cmp.Or(record.Stream, ci.Stream)
-	case record.KeySource == history.KeyShared && isRecent:
+	case record.KeySource == model.KeyShared && isRecent:
 		part.Attempt = ci.Attempt
 	}
 	if isRecent && (record.Key != ci.RunKey || c.options.RunID != "") {
@@ -114,13 +114,13 @@ func (c *runContext) fromCI(record *history.Record, r *archive.Report, mayBeCurr
 	fillGit(&record.Git, known)
 }
 
-func (c *runContext) fromCheckout(git *history.Git) {
+func (c *runContext) fromCheckout(git *model.Git) {
 	head := c.checkout.head().Git
 	// A pull request's job checks out a merge, whose hash and message are on no branch.
-	if history.SameCommit(head.Commit, c.ci.MergeCommit) && !history.SameCommit(head.Commit, git.Commit) {
+	if model.SameCommit(head.Commit, c.ci.MergeCommit) && !model.SameCommit(head.Commit, git.Commit) {
 		head.Commit, head.Message, head.Branch = "", "", ""
 	}
-	if git.Commit == "" || head.Commit == "" || history.SameCommit(git.Commit, head.Commit) {
+	if git.Commit == "" || head.Commit == "" || model.SameCommit(git.Commit, head.Commit) {
 		head.Dirty = c.checkout.dirty()
 	}
 	head.Repository = c.checkout.repository()
@@ -128,9 +128,9 @@ func (c *runContext) fromCheckout(git *history.Git) {
 }
 
 // fillGit completes git from a lesser source, unless that describes another commit.
-func fillGit(git *history.Git, from history.Git) {
+func fillGit(git *model.Git, from model.Git) {
 	git.Repository = cmp.Or(git.Repository, from.Repository)
-	if git.Commit != "" && from.Commit != "" && !history.SameCommit(git.Commit, from.Commit) {
+	if git.Commit != "" && from.Commit != "" && !model.SameCommit(git.Commit, from.Commit) {
 		return
 	}
 	if strings.HasSuffix(from.Branch, ":"+git.Branch) { // only the CI knows that it is a fork's

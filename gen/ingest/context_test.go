@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/ingest"
 )
 
@@ -39,24 +39,24 @@ func TestGitContext(t *testing.T) {
 		"new.xml": junit(morning.Add(time.Hour), "a"), "old.xml": junit(morning.Add(-time.Hour), "a"),
 		"west.xml": strings.Replace(junit(morning.Add(-5*time.Hour), "a"), `Z"`, `"`, 1),
 	})
-	want := history.Git{Commit: commit, Branch: "work", Dirty: history.DirtyNo, Message: "Begin", Repository: "https://git.example/team/shop"}
+	want := model.Git{Commit: commit, Branch: "work", Dirty: model.DirtyNo, Message: "Begin", Repository: "https://git.example/team/shop"}
 	equal(t, importOne(t, ingest.Options{Dir: dir}, "new.xml").Git, want)
 	equal(t, importOne(t, ingest.Options{Dir: dir}, "west.xml").Git, want)
-	equal(t, importOne(t, ingest.Options{Dir: dir, Commit: "fffffff"}, "new.xml").Git, history.Git{Commit: "fffffff", Repository: want.Repository})
+	equal(t, importOne(t, ingest.Options{Dir: dir, Commit: "fffffff"}, "new.xml").Git, model.Git{Commit: "fffffff", Repository: want.Repository})
 
 	old := importOne(t, ingest.Options{Dir: dir, Environ: onGitHub}, "old.xml")
-	equal(t, old.Label, history.Label{Key: old.Parts[0].Digest[:12], Stream: "default"})
+	equal(t, old.Label, model.Label{Key: old.Parts[0].Digest[:12], Stream: "default"})
 
 	files{"code.txt": "22"}.writeTo(t, dir)
-	equal(t, importOne(t, ingest.Options{Dir: dir}, "new.xml").Dirty, history.DirtyYes)
+	equal(t, importOne(t, ingest.Options{Dir: dir}, "new.xml").Dirty, model.DirtyYes)
 }
 
 func TestPipelineNamesTheRun(t *testing.T) {
 	dir, commit := checkout(t, files{"a.xml": junit(time.Now(), "a"), "b.xml": junit(time.Now(), "b"), "zen.jsonl": input(t, "playwright/zen.jsonl")})
 	o := ingest.Options{Dir: dir, Environ: append(onGitHub[:len(onGitHub):len(onGitHub)], "GITHUB_SHA="+commit)}
 	record := importOne(t, o, "a.xml")
-	equal(t, record.Label, history.Label{Key: "900", Stream: "CI", Name: "CI #12", Git: history.Git{
-		Commit: commit, Branch: "main", Dirty: history.DirtyNo, Message: "Begin", Repository: "https://github.com/team/shop",
+	equal(t, record.Label, model.Label{Key: "900", Stream: "CI", Name: "CI #12", Git: model.Git{
+		Commit: commit, Branch: "main", Dirty: model.DirtyNo, Message: "Begin", Repository: "https://github.com/team/shop",
 	}})
 	part := record.Parts[0]
 	equal(t, []string{part.Job, part.URL}, []string{"test Linux", "https://github.com/team/shop/actions/runs/900"})
@@ -71,7 +71,7 @@ func TestPipelineNamesTheRun(t *testing.T) {
 	}
 
 	o = ingest.Options{Dir: files{"a.xml": junit(morning, "a")}.write(t), Environ: onGitHub}
-	equal(t, importOne(t, o, "a.xml").KeySource, history.KeyDerived)
+	equal(t, importOne(t, o, "a.xml").KeySource, model.KeyDerived)
 }
 
 func TestPullRequestFromAFork(t *testing.T) {
@@ -81,7 +81,7 @@ func TestPullRequestFromAFork(t *testing.T) {
 	})
 	environ := append([]string{"GITHUB_SHA=" + merge, "GITHUB_EVENT_PATH=" + filepath.Join(dir, "event.json")}, onGitHub...)
 	equal(t, importOne(t, ingest.Options{Dir: dir, Environ: environ}, "a.xml").Git,
-		history.Git{Commit: "abc123", Branch: "guest:main", PullRequest: "5", Dirty: history.DirtyNo, Repository: "https://github.com/team/shop"})
+		model.Git{Commit: "abc123", Branch: "guest:main", PullRequest: "5", Dirty: model.DirtyNo, Repository: "https://github.com/team/shop"})
 	ci, _ := ingest.DetectCI(environ)
 	equal(t, ci.Private, true)
 }
@@ -103,23 +103,23 @@ func TestDetectCI(t *testing.T) {
 		"CI_PIPELINE_ID=8 CI_PIPELINE_IID=3 CI_JOB_ID=41 CI_JOB_NAME=unit CI_PROJECT_NAME=shop CI_COMMIT_SHA=c CI_COMMIT_REF_NAME=fix CI_MERGE_REQUEST_IID=2 " +
 			"CI_MERGE_REQUEST_SOURCE_PROJECT_PATH=guest/shop CI_PROJECT_PATH=team/shop CI_JOB_URL=https://ci.example/41": {
 			Name: "GitLab", RunKey: "8", RunName: "Pipeline #3", Stream: "shop", Job: "unit", Attempt: 41, URL: "https://ci.example/41",
-			Git: history.Git{Commit: "c", Branch: "guest:fix", PullRequest: "2"},
+			Git: model.Git{Commit: "c", Branch: "guest:fix", PullRequest: "2"},
 		},
 		"BUILD_TAG=jenkins-shop-PR-2-7 JOB_NAME=shop/PR-2 BUILD_NUMBER=7 BRANCH_NAME=PR-2 CHANGE_ID=2 CHANGE_BRANCH=fix GIT_COMMIT=c GIT_URL=git@git.example:team/shop.git": {
 			Name: "Jenkins", RunKey: "jenkins-shop-PR-2-7", RunName: "shop/PR-2 #7", Stream: "shop",
-			Git: history.Git{Commit: "c", Branch: "fix", PullRequest: "2", Repository: "https://git.example/team/shop"},
+			Git: model.Git{Commit: "c", Branch: "fix", PullRequest: "2", Repository: "https://git.example/team/shop"},
 		},
 		"CIRCLE_WORKFLOW_ID=w CIRCLE_JOB=unit CIRCLE_BUILD_NUM=9 CIRCLE_NODE_TOTAL=2 CIRCLE_NODE_INDEX=1 CIRCLE_SHA1=c CIRCLE_BRANCH=fix CIRCLE_PULL_REQUEST=https://git.example/pull/2": {
-			Name: "CircleCI", RunKey: "w", Job: "unit", Node: "1", Attempt: 9, Git: history.Git{Commit: "c", Branch: "fix", PullRequest: "2"},
+			Name: "CircleCI", RunKey: "w", Job: "unit", Node: "1", Attempt: 9, Git: model.Git{Commit: "c", Branch: "fix", PullRequest: "2"},
 		},
 		"BUILD_BUILDID=6 BUILD_DEFINITIONNAME=shop SYSTEM_JOBNAME=unit SYSTEM_JOBATTEMPT=2 BUILD_SOURCEVERSION=c BUILD_SOURCEBRANCH=refs/heads/a/b " +
 			"SYSTEM_TEAMFOUNDATIONSERVERURI=https://ci.example/team/ SYSTEM_TEAMPROJECTID=p": {
 			Name: "Azure Pipelines", RunKey: "6", RunName: "shop", Stream: "shop", Job: "unit", Attempt: 2, URL: "https://ci.example/team/p/_build/results?buildId=6",
-			Git: history.Git{Commit: "c", Branch: "a/b"},
+			Git: model.Git{Commit: "c", Branch: "a/b"},
 		},
 		"BUILDKITE_BUILD_ID=b BUILDKITE_PIPELINE_SLUG=shop BUILDKITE_RETRY_COUNT=1 BUILDKITE_COMMIT=HEAD BUILDKITE_BRANCH=main BUILDKITE_PULL_REQUEST=false " +
 			"BUILDKITE_BUILD_URL=https://ci.example/4 BUILDKITE_JOB_ID=j": {
-			Name: "Buildkite", RunKey: "b", RunName: "shop", Stream: "shop", Attempt: 2, URL: "https://ci.example/4#j", Git: history.Git{Branch: "main"},
+			Name: "Buildkite", RunKey: "b", RunName: "shop", Stream: "shop", Attempt: 2, URL: "https://ci.example/4#j", Git: model.Git{Branch: "main"},
 		},
 		"CI=true": {},
 	} {

@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/ingest"
-	"github.com/testlore/testlore/gen/ingest/corpus"
+	"github.com/testlore/testlore/gen/internal/corpus"
 )
 
 func TestCorpus(t *testing.T) {
@@ -23,7 +23,7 @@ func TestCorpus(t *testing.T) {
 			if err != nil || len(report.Broken) > 0 {
 				t.Fatal(err, report.Broken)
 			}
-			var counts history.Counts
+			var counts model.Counts
 			keys := map[string]bool{}
 			for _, record := range records {
 				counts, keys[record.Key] = counts.Plus(countsOf(record)), true

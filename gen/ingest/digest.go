@@ -6,7 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 )
 
@@ -26,7 +26,7 @@ func (p *pass) digest(r *archive.Report, sum uint64) string {
 	if p.options.Commit != "" && r.Part().StartedAt == 0 {
 		fields = append(fields, p.options.Commit)
 	}
-	return history.HashID(fields...)
+	return model.HashID(fields...)
 }
 
 // runSum stands in for the hash of a file, for a run that shares its file with others.
@@ -42,7 +42,7 @@ func runSum(r *archive.Report) uint64 {
 }
 
 // resultSum is a term of a sum, so that the order of results does not matter.
-func resultSum(test uint64, r *history.Result) uint64 {
+func resultSum(test uint64, r *model.Result) uint64 {
 	var facts [14]byte
 	binary.LittleEndian.PutUint64(facts[:], test)
 	binary.LittleEndian.PutUint32(facts[8:], uint32(r.DurationMs))

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/ingest"
 )
 
@@ -140,7 +140,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestPlaywrightReport(t *testing.T) {
 	record := importOne(t, inInputs(t), "playwright/report.json")
 	equal(t, slices.Sorted(slices.Values(describe(record))), slices.Sorted(slices.Values(playwrightResults)))
-	equal(t, record.Parts[0].Steps, history.Steps{1, 1, 0, 1, 1, 1})
+	equal(t, record.Parts[0].Steps, model.Steps{1, 1, 0, 1, 1, 1})
 	equal(t, record.Results[1].Test.Tags, []string{"smoke"})
 	equal(t, record.Results[2].Detail.Stack, "Error: off by one\n    at tests\\cart.spec.ts:6:9")
 
@@ -155,7 +155,7 @@ func TestZenInAnyLayout(t *testing.T) {
 	want := importAll(t, ingest.Options{Dir: files{"a": first + second}.write(t)}, "a")
 	equal(t, len(want), 2)
 	equal(t, want[0].Results[0].Test.Tags, []string{"smoke"})
-	equal(t, *want[0].Results[2].Detail, history.Detail{Message: "Error: off by one", Stack: "Error: off by one\n    at tests/cart.spec.ts:6:9", File: "tests/cart.spec.ts", Line: 6})
+	equal(t, *want[0].Results[2].Detail, model.Detail{Message: "Error: off by one", Stack: "Error: off by one\n    at tests/cart.spec.ts:6:9", File: "tests/cart.spec.ts", Line: 6})
 	if want[0].Results[1].Test != want[1].Results[1].Test {
 		t.Error("runs do not share their tests")
 	}
@@ -184,19 +184,19 @@ func TestCutZenFileKeepsItsCounts(t *testing.T) {
 	}
 	wantError(t, report.Broken[0], "a.jsonl: line 3", "cut off")
 	equal(t, len(records[0].Results), 2)
-	equal(t, records[0].Parts[0].DetailsState, history.Partial)
-	equal(t, countsOf(records[0]), history.Counts{Total: 3, Passed: 2, Failed: 1, Flaky: history.Unknown})
+	equal(t, records[0].Parts[0].DetailsState, model.Partial)
+	equal(t, countsOf(records[0]), model.Counts{Total: 3, Passed: 2, Failed: 1, Flaky: model.Unknown})
 }
 
 func TestCheckmate(t *testing.T) {
 	records := importAll(t, inInputs(t), "checkmate")
-	equal(t, records[0].Label, history.Label{
+	equal(t, records[0].Label, model.Label{
 		Key: "cm-run-1a2", Stream: "default", Spec: "carts.yaml",
-		Git: history.Git{Commit: "1111111", Branch: "main", Dirty: history.DirtyYes, Message: "Add carts"},
+		Git: model.Git{Commit: "1111111", Branch: "main", Dirty: model.DirtyYes, Message: "Add carts"},
 	})
-	equal(t, countsOf(records[0]), history.Counts{Total: 6, Passed: 3, Failed: 3, Errors: 1, Flaky: history.Unknown})
-	equal(t, countsOf(records[1]), history.Counts{Total: 5, Passed: 3, Failed: 2, Errors: 1, Flaky: history.Unknown})
-	equal(t, records[0].Parts[0].DetailsState, history.Unavailable)
+	equal(t, countsOf(records[0]), model.Counts{Total: 6, Passed: 3, Failed: 3, Errors: 1, Flaky: model.Unknown})
+	equal(t, countsOf(records[1]), model.Counts{Total: 5, Passed: 3, Failed: 2, Errors: 1, Flaky: model.Unknown})
+	equal(t, records[0].Parts[0].DetailsState, model.Unavailable)
 	if !strings.HasPrefix(records[1].Key, "cm-run-1a2-") {
 		t.Errorf("a later run with the same short id has the key %q", records[1].Key)
 	}
@@ -206,7 +206,7 @@ func TestFitNesse(t *testing.T) {
 	records := importAll(t, inInputs(t), "fitnesse")
 	equal(t, []string{records[0].Key, records[1].Key}, []string{"20240301110000-Shop", "20240301120000-Shop.Cart"})
 	equal(t, records[0].Parts[0].StartedAt, morning.UnixMilli())
-	equal(t, *records[0].Results[0].Detail.Page, history.Page{Right: 1, Wrong: 1, Tables: []history.Table{{
+	equal(t, *records[0].Results[0].Detail.Page, model.Page{Right: 1, Wrong: 1, Tables: []model.Table{{
 		{{Text: "total & tax"}, {Text: "4", Status: "fail"}},
 		{{Text: "a | b", Status: "pass", Nested: true}},
 	}}})
@@ -252,17 +252,17 @@ func TestTimes(t *testing.T) {
 }
 
 func TestExportComesBack(t *testing.T) {
-	want := &history.Record{
-		Label: history.Label{Key: "77", Stream: "e2e", Name: "Nightly", Git: history.Git{Commit: "abc", Dirty: history.DirtyYes}},
-		Origin: history.Origin{Tool: "playwright", Parts: []history.Part{
+	want := &model.Record{
+		Label: model.Label{Key: "77", Stream: "e2e", Name: "Nightly", Git: model.Git{Commit: "abc", Dirty: model.DirtyYes}},
+		Origin: model.Origin{Tool: "playwright", Parts: []model.Part{
 			{Job: "a", Digest: "1", Format: "zen", StartedAt: morning.UnixMilli()}, {Job: "b", Digest: "2", StartedAt: morning.UnixMilli(), DurationMs: -1},
 		}},
-		Results: []history.Result{{
-			Test:    &history.Test{Project: "p", File: "a.spec.ts", Suite: "a.spec.ts > b", Title: "b c"},
-			Outcome: history.Errored, DurationMs: history.Unknown, Part: 1, Attempts: 2,
-			Detail: &history.Detail{Message: "m", Earlier: []history.Attempt{{Outcome: history.TimedOut, JobAttempt: 1}}},
+		Results: []model.Result{{
+			Test:    &model.Test{Project: "p", File: "a.spec.ts", Suite: "a.spec.ts > b", Title: "b c"},
+			Outcome: model.Errored, DurationMs: model.Unknown, Part: 1, Attempts: 2,
+			Detail: &model.Detail{Message: "m", Earlier: []model.Attempt{{Outcome: model.TimedOut, JobAttempt: 1}}},
 		}},
-		KeySource: history.KeyOwn,
+		KeySource: model.KeyOwn,
 	}
 	text := func(value any) string {
 		data, err := json.Marshal(value)

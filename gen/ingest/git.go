@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // checkout is the git work tree around the working directory. Its questions are
@@ -24,7 +24,7 @@ type checkout struct {
 }
 
 type commit struct {
-	history.Git
+	model.Git
 	committed time.Time
 }
 
@@ -74,21 +74,21 @@ func (c *checkout) head() commit {
 	if !ok || err != nil {
 		return commit{}
 	}
-	head := commit{Git: history.Git{Commit: fields[0], Message: fields[3]}, committed: time.Unix(seconds, 0)}
+	head := commit{Git: model.Git{Commit: fields[0], Message: fields[3]}, committed: time.Unix(seconds, 0)}
 	if refs, onBranch := strings.CutPrefix(fields[2], "HEAD -> "); onBranch {
 		head.Branch, _, _ = strings.Cut(refs, ", ")
 	}
 	return head
 }
 
-func (c *checkout) dirty() history.Dirty {
+func (c *checkout) dirty() model.Dirty {
 	switch changes, ok := c.status(); {
 	case !ok || c.head().Commit == "":
-		return history.DirtyUnknown
+		return model.DirtyUnknown
 	case changes == "":
-		return history.DirtyNo
+		return model.DirtyNo
 	}
-	return history.DirtyYes
+	return model.DirtyYes
 }
 
 func (c *checkout) repository() string {

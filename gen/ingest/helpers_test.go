@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/ingest"
 )
 
@@ -81,13 +81,13 @@ func ctrf(start time.Time, root string, names ...string) string {
 		root, start.UnixMilli(), start.UnixMilli()+1000, strings.Join(tests, ","))
 }
 
-func tryImport(o ingest.Options, paths ...string) ([]*history.Record, ingest.Report, error) {
+func tryImport(o ingest.Options, paths ...string) ([]*model.Record, ingest.Report, error) {
 	im, err := ingest.Open(paths, o)
 	if err != nil {
 		return nil, ingest.Report{}, err
 	}
 	defer im.Close()
-	var records []*history.Record
+	var records []*model.Record
 	for record, err := range im.Records() {
 		if err != nil {
 			return records, im.Report(), err
@@ -97,7 +97,7 @@ func tryImport(o ingest.Options, paths ...string) ([]*history.Record, ingest.Rep
 	return records, im.Report(), nil
 }
 
-func importAll(t testing.TB, o ingest.Options, paths ...string) []*history.Record {
+func importAll(t testing.TB, o ingest.Options, paths ...string) []*model.Record {
 	t.Helper()
 	records, report, err := tryImport(o, paths...)
 	if err != nil || len(report.Broken) > 0 {
@@ -106,7 +106,7 @@ func importAll(t testing.TB, o ingest.Options, paths ...string) []*history.Recor
 	return records
 }
 
-func importOne(t testing.TB, o ingest.Options, paths ...string) *history.Record {
+func importOne(t testing.TB, o ingest.Options, paths ...string) *model.Record {
 	t.Helper()
 	records := importAll(t, o, paths...)
 	if len(records) != 1 {
@@ -138,7 +138,7 @@ func equal[T any](t testing.TB, got, want T) {
 }
 
 // describe gives a line for each result: PROJECT|FILE|SUITE|TITLE, outcome, ms, message, and earlier attempts.
-func describe(records ...*history.Record) []string {
+func describe(records ...*model.Record) []string {
 	var lines []string
 	for _, record := range records {
 		for _, r := range record.Results {
@@ -158,11 +158,11 @@ func describe(records ...*history.Record) []string {
 	return lines
 }
 
-func countsOf(record *history.Record) history.Counts {
+func countsOf(record *model.Record) model.Counts {
 	if counts := record.Parts[0].Counts; counts != nil {
 		return *counts
 	}
-	var outcomes history.Histogram
+	var outcomes model.Histogram
 	for _, result := range record.Results {
 		outcomes[result.Outcome]++
 	}

@@ -10,7 +10,7 @@ import (
 	"iter"
 	"os"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 )
 
@@ -58,9 +58,9 @@ func Open(paths []string, o Options) (*Import, error) {
 
 // Records reads the files, and may be called again. Each record is one part of
 // a run. Damaged files among good ones do not end it: see Report.
-func (im *Import) Records() iter.Seq2[*history.Record, error] {
-	return func(yield func(*history.Record, error) bool) {
-		p := newPass(im, func(record *history.Record) error {
+func (im *Import) Records() iter.Seq2[*model.Record, error] {
+	return func(yield func(*model.Record, error) bool) {
+		p := newPass(im, func(record *model.Record) error {
 			if !yield(record, nil) {
 				return errStopped
 			}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 )
 
@@ -23,7 +23,7 @@ type Options struct {
 	Job           string
 	Shard, Shards int
 	Started       time.Time
-	Links         []history.Link
+	Links         []model.Link
 	Errors        ErrorPolicy
 	// Query is the path of the SQL file that reads a SQLite database.
 	Query string
@@ -59,9 +59,9 @@ func (o *Options) check(paths []string) error {
 }
 
 // override applies the flags, which outrank every other source.
-func (o *Options) override(record *history.Record, exported bool) {
+func (o *Options) override(record *model.Record, exported bool) {
 	if o.RunID != "" {
-		record.Key, record.KeySource = o.RunID, history.KeyShared
+		record.Key, record.KeySource = o.RunID, model.KeyShared
 	}
 	record.Name, record.Stream = cmp.Or(o.Name, record.Name), cmp.Or(o.Stream, record.Stream, DefaultStream)
 	record.Commit, record.Branch = cmp.Or(o.Commit, record.Commit), cmp.Or(o.Branch, record.Branch)

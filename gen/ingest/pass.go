@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 )
 
 // pass is one reading of all the inputs.
 type pass struct {
 	*Import
-	yield   func(*history.Record) error
+	yield   func(*model.Record) error
 	report  Report
 	cleaner *cleaner
 	context *runContext
@@ -29,7 +29,7 @@ type pass struct {
 	hint      error  // why a file that was passed over might still be wanted
 }
 
-func newPass(im *Import, yield func(*history.Record) error) *pass {
+func newPass(im *Import, yield func(*model.Record) error) *pass {
 	p := &pass{Import: im, yield: yield, context: newRunContext(&im.options), named: map[[2]string]int64{}}
 	p.cleaner = newCleaner(&im.options, p.context.workspace)
 	return p
@@ -126,12 +126,12 @@ func (p *pass) endFile(r reading) {
 		}
 		return
 	case !isOther && (r.format == nil || !r.format.HoldsRuns()):
-		p.batch.broken = append(p.batch.broken, history.Input{Name: p.cleaner.name(path.Base(r.source.Name)), Key: inputKey(r.source.Name)})
+		p.batch.broken = append(p.batch.broken, model.Input{Name: p.cleaner.name(path.Base(r.source.Name)), Key: inputKey(r.source.Name)})
 	}
 	p.report.Broken = append(p.report.Broken, err)
 }
 
-func inputKey(name string) string { return history.HashID(name) }
+func inputKey(name string) string { return model.HashID(name) }
 
 func (p *pass) receive(r *archive.Report) error {
 	if !slices.Contains(p.report.Formats, r.Format.Name) {
@@ -180,7 +180,7 @@ func (p *pass) separateNamesakes(r *archive.Report) {
 	if first, seen := p.named[name]; !seen {
 		p.named[name] = recorded
 	} else if first != recorded {
-		r.Key = history.NamesakeKey(r.Key, recorded)
+		r.Key = model.NamesakeKey(r.Key, recorded)
 	}
 }
 
@@ -201,7 +201,7 @@ func (p *pass) emit(r *archive.Report, derivedKey string, mayBeCurrent bool) err
 		p.context.complete(&record, r, mayBeCurrent)
 	}
 	if record.Key == "" {
-		record.Key, record.KeySource = derivedKey, history.KeyDerived
+		record.Key, record.KeySource = derivedKey, model.KeyDerived
 	}
 	p.options.override(&record, r.Exported)
 	links := len(record.Links)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 )
 
@@ -32,7 +32,7 @@ func (p ErrorPolicy) check() error {
 }
 
 // Apply strips what the policy does not allow. It leaves shared details unchanged.
-func (p ErrorPolicy) Apply(record *history.Record) {
+func (p ErrorPolicy) Apply(record *model.Record) {
 	if p == "" || p == ErrorsFull {
 		return
 	}
@@ -58,8 +58,8 @@ func (p ErrorPolicy) message(text string) string {
 	return archive.WithoutFrames(text)
 }
 
-func (p ErrorPolicy) detail(full *history.Detail) *history.Detail {
-	detail := &history.Detail{Message: p.message(full.Message), Earlier: slices.Clone(full.Earlier)}
+func (p ErrorPolicy) detail(full *model.Detail) *model.Detail {
+	detail := &model.Detail{Message: p.message(full.Message), Earlier: slices.Clone(full.Earlier)}
 	for i := range detail.Earlier {
 		attempt := &detail.Earlier[i]
 		attempt.Message, attempt.Stack = p.message(attempt.Message), ""
@@ -74,7 +74,7 @@ func (p ErrorPolicy) detail(full *history.Detail) *history.Detail {
 	return detail
 }
 
-func (p ErrorPolicy) tables(full []history.Table) []history.Table {
+func (p ErrorPolicy) tables(full []model.Table) []model.Table {
 	if p != ErrorsMessage {
 		return nil
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/ingest"
 )
 
@@ -26,9 +26,9 @@ func TestFilesOfOneAddAreOneRun(t *testing.T) {
 	}
 	run := records[0]
 	equal(t, report, ingest.Report{Files: 2, PassedOver: 3, Formats: []string{"junit"}})
-	equal(t, countsOf(run), history.Counts{Total: 2, Passed: 1, Failed: 1})
+	equal(t, countsOf(run), model.Counts{Total: 2, Passed: 1, Failed: 1})
 	equal(t, []int64{run.Parts[0].StartedAt, run.Parts[0].DurationMs}, []int64{morning.UnixMilli(), 6000})
-	equal(t, run.KeySource, history.KeyDerived)
+	equal(t, run.KeySource, model.KeyDerived)
 	for _, paths := range [][]string{{"y"}, {"y/**/*.xml"}, {"x/2.xml", "x/1.xml", "x"}} {
 		equal(t, importOne(t, o, paths...).Key, run.Key)
 	}
@@ -49,13 +49,13 @@ func TestSameTestsHoursApart(t *testing.T) {
 
 func TestMatrixKeepsEveryResult(t *testing.T) {
 	dir := files{"linux.xml": junit(morning, "!a", "b"), "mac.xml": junit(morning.Add(time.Minute), "a", "b")}.write(t)
-	equal(t, countsOf(importOne(t, ingest.Options{Dir: dir}, ".")), history.Counts{Total: 4, Passed: 3, Failed: 1})
+	equal(t, countsOf(importOne(t, ingest.Options{Dir: dir}, ".")), model.Counts{Total: 4, Passed: 3, Failed: 1})
 
 	onHost := func(host, name string) string {
 		return strings.Replace(junit(morning, name), "<testsuite", `<testsuite hostname="`+host+`"`, 1)
 	}
 	dir = files{"merged.xml": "<testsuites>" + onHost("linux", "!a") + onHost("mac", "a") + "</testsuites>"}.write(t)
-	equal(t, countsOf(importOne(t, ingest.Options{Dir: dir}, ".")), history.Counts{Total: 2, Passed: 1, Failed: 1})
+	equal(t, countsOf(importOne(t, ingest.Options{Dir: dir}, ".")), model.Counts{Total: 2, Passed: 1, Failed: 1})
 
 	o := inInputs(t)
 	o.Project = "linux"
@@ -295,10 +295,10 @@ func TestVolatileNames(t *testing.T) {
 func TestErrorPolicies(t *testing.T) {
 	o := inInputs(t)
 	o.Errors = ingest.ErrorsMessage
-	equal(t, *importOne(t, o, "playwright/zen.jsonl").Results[2].Detail, history.Detail{Message: "Error: off by one"})
+	equal(t, *importOne(t, o, "playwright/zen.jsonl").Results[2].Detail, model.Detail{Message: "Error: off by one"})
 	o.Errors = ingest.ErrorsNone
 	equal(t, describe(importOne(t, o, "junit/go-rerun.xml"))[0], "|example.com/shop/cart||TestTotal flaky 250 (after failed: )")
-	equal(t, *importAll(t, o, "fitnesse")[0].Results[0].Detail, history.Detail{Page: &history.Page{Right: 1, Wrong: 1}})
+	equal(t, *importAll(t, o, "fitnesse")[0].Results[0].Detail, model.Detail{Page: &model.Page{Right: 1, Wrong: 1}})
 	equal(t, importOne(t, o, "playwright-outcomes.json").Parts[0].Problem, "An error occurred outside the tests.")
 	o.Errors = "some"
 	wantRefusal(t, o, "fitnesse", "full, message or none")

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/ingest"
 )
 
@@ -33,9 +33,9 @@ func TestZenDatabase(t *testing.T) {
 	before, _ := os.ReadDir(dir)
 	records := importAll(t, ingest.Options{Dir: dir}, ".")
 	equal(t, describe(records...), []string{"chromium|tests/a.spec.ts||opens flaky 7"})
-	equal(t, records[0].Label, history.Label{Key: "a", Stream: "Shop", Git: history.Git{Commit: "abcdef", Branch: "main"}})
+	equal(t, records[0].Label, model.Label{Key: "a", Stream: "Shop", Git: model.Git{Commit: "abcdef", Branch: "main"}})
 	equal(t, records[0].Results[0].Test.Tags, []string{"smoke"})
-	equal(t, countsOf(records[1]), history.Counts{})
+	equal(t, countsOf(records[1]), model.Counts{})
 	after, _ := os.ReadDir(dir)
 	equal(t, len(after), len(before))
 }
@@ -61,11 +61,11 @@ func TestQuery(t *testing.T) {
 	records := importAll(t, ingest.Options{Dir: dir, Query: "good.sql"}, "other.db")
 	equal(t, describe(records...), []string{"|||opens passed 5", "|||closes skipped -1"})
 	first, second := records[0].Parts[0], records[1].Parts[0]
-	equal(t, []history.Verdict{first.Verdict, second.Verdict}, []history.Verdict{history.VerdictFailed, history.VerdictStopped})
+	equal(t, []model.Verdict{first.Verdict, second.Verdict}, []model.Verdict{model.VerdictFailed, model.VerdictStopped})
 	equal(t, []*int{first.ExitCode, second.ExitCode}, []*int{new(1), nil})
-	equal(t, records[0].Recipe, history.Recipe{Script: "e2e", Options: "--token ***"})
-	equal(t, append(records[0].Links, records[1].Links...), []history.Link{{Name: "report", URL: "reports/1/index.html"}})
-	equal(t, countsOf(records[1]), history.UnknownCounts())
+	equal(t, records[0].Recipe, model.Recipe{Script: "e2e", Options: "--token ***"})
+	equal(t, append(records[0].Links, records[1].Links...), []model.Link{{Name: "report", URL: "reports/1/index.html"}})
+	equal(t, countsOf(records[1]), model.UnknownCounts())
 	equal(t, second.StartedAt, 1709297200000)
 
 	for query, cause := range map[string]string{"unnamed.sql": "needs the columns run_id", "typo.sql": "nothing_here", "time.sql": "row 1, column started_at", "write.sql": "readonly"} {

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 )
 
@@ -51,7 +51,7 @@ func (p *pass) dropOtherFormats(loose, stored []*archive.Report) ([]*archive.Rep
 type nameIndex map[string][]*candidate
 
 type candidate struct {
-	outcome history.Outcome
+	outcome model.Outcome
 	report  *archive.Report
 	claimed bool
 }
@@ -70,7 +70,7 @@ func newNameIndex(reports []*archive.Report) nameIndex {
 }
 
 // looseNames spells a test with its suite, by its title alone, and without a qualifier or parameters.
-func looseNames(t *history.Test) []string {
+func looseNames(t *model.Test) []string {
 	letters := func(text string) string {
 		return strings.Map(func(r rune) rune {
 			if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -101,7 +101,7 @@ func (m match) isTwin(r *archive.Report) bool {
 // claim pairs each of r's results with an unclaimed one from the same time.
 func (index nameIndex) claim(r *archive.Report) match {
 	var m match
-	var unpaired []history.Result
+	var unpaired []model.Result
 	for _, result := range r.Results {
 		agrees := func(c *candidate) bool {
 			return c.outcome.Failing() == result.Outcome.Failing() && c.outcome.Passing() == result.Outcome.Passing()
@@ -121,7 +121,7 @@ func (index nameIndex) claim(r *archive.Report) match {
 	return m
 }
 
-func (index nameIndex) pair(m *match, r *archive.Report, test *history.Test, fits func(*candidate) bool) bool {
+func (index nameIndex) pair(m *match, r *archive.Report, test *model.Test, fits func(*candidate) bool) bool {
 	for _, name := range looseNames(test) {
 		for len(index[name]) > 0 && index[name][0].claimed {
 			index[name] = index[name][1:]

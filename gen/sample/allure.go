@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
-var allureStatuses = [history.OutcomeCount]string{"passed", "passed", "failed", "broken", "broken", "unknown", "skipped"}
+var allureStatuses = [model.OutcomeCount]string{"passed", "passed", "failed", "broken", "broken", "unknown", "skipped"}
 
 type allureLabel struct {
 	Name  string `json:"name"`
@@ -35,8 +35,8 @@ type allureTest struct {
 }
 
 // newAllureTest names a test as Allure 3 does on reading AppendJUnit's output, so that its history joins up.
-func newAllureTest(record *history.Record, result history.Result) (allureTest, allureError) {
-	test, detail, start := result.Test, cmp.Or(result.Detail, &history.Detail{}), record.Parts[0].StartedAt
+func newAllureTest(record *model.Record, result model.Result) (allureTest, allureError) {
+	test, detail, start := result.Test, cmp.Or(result.Detail, &model.Detail{}), record.Parts[0].StartedAt
 	fullName := test.Suite + "." + test.Title
 	return allureTest{
 		Name: test.Title, FullName: fullName, HistoryID: allureHash(fullName) + "." + allureHash(""),
@@ -48,7 +48,7 @@ func newAllureTest(record *history.Record, result history.Result) (allureTest, a
 func allureHash(text string) string { return fmt.Sprintf("%x", md5.Sum([]byte(text))) }
 
 // WriteAllureResults writes a sample's run into dir as Allure's result files, last attempts only.
-func WriteAllureResults(dir string, record *history.Record) error {
+func WriteAllureResults(dir string, record *model.Record) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func WriteAllureResults(dir string, record *history.Record) error {
 }
 
 // AppendAllureHistory appends a sample's run as a line of Allure 3's history file.
-func AppendAllureHistory(out []byte, record *history.Record) []byte {
+func AppendAllureHistory(out []byte, record *model.Record) []byte {
 	type item struct {
 		ID string `json:"id"`
 		allureTest

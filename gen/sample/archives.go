@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // AppendCheckmate appends a line of checkmate's history for each result, as if it were a spec run by itself.
-func AppendCheckmate(out []byte, record *history.Record) []byte {
+func AppendCheckmate(out []byte, record *model.Record) []byte {
 	for i, result := range record.Results {
-		failed := history.CountsOf(record.Results[i : i+1]).Failing()
+		failed := model.CountsOf(record.Results[i : i+1]).Failing()
 		out = fmt.Appendf(out, `{"id":"cm-run-%x","timestamp":%q,"git":{"commit":%q,"branch":%q,"dirty":false,"message":%q},`+
 			`"summary":{"total":1,"passed":%d,"failed":%d,"errors":0,"duration_ms":%d},"spec_file":%q}`+"\n",
 			i, timestamp(record.Parts[0].StartedAt+int64(i)*1000), record.Commit[:7], record.Branch, record.Message,
@@ -23,10 +23,10 @@ func AppendCheckmate(out []byte, record *history.Record) []byte {
 }
 
 // WriteFitNesse writes each result into dir as a FitNesse page's history file, with a small table.
-func WriteFitNesse(dir string, record *history.Record) error {
+func WriteFitNesse(dir string, record *model.Record) error {
 	started := time.UnixMilli(record.Parts[0].StartedAt).UTC()
 	for i, result := range record.Results {
-		wrong := history.CountsOf(record.Results[i : i+1]).Failing()
+		wrong := model.CountsOf(record.Results[i : i+1]).Failing()
 		row := fmt.Sprintf(`<tr><td>%s</td><td><span class="%s">true</span></td></tr>`, result.Test.Title, []string{"pass", "fail"}[wrong])
 		page := fmt.Sprintf("ShopSuite.TestPage%d", i)
 		counts := fmt.Sprintf("<right>%d</right><wrong>%d</wrong><ignores>0</ignores><exceptions>0</exceptions>", 1-wrong, wrong)

@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
-var ctrfStatuses = [history.OutcomeCount]string{"passed", "passed", "failed", "failed", "failed", "other", "skipped"}
+var ctrfStatuses = [model.OutcomeCount]string{"passed", "passed", "failed", "failed", "failed", "other", "skipped"}
 
 // appendExport appends a sample's run as CTRF with the extras of `testlore
 // export --ctrf`. No other format holds commit messages, steps and retries together.
-func appendExport(out []byte, record *history.Record) []byte {
-	part, counts := record.Parts[0], history.CountsOf(record.Results)
+func appendExport(out []byte, record *model.Record) []byte {
+	part, counts := record.Parts[0], model.CountsOf(record.Results)
 	out = fmt.Appendf(out, `{"reportFormat":"CTRF","specVersion":"0.0.0","extra":{"testlore":{"label":%s,"origin":%s}},`+"\n"+
 		`"results":{"tool":{"name":%q},"summary":{"tests":%d,"passed":%d,"failed":%d,"skipped":%d,"pending":0,"other":0,"start":%d,"stop":%d},"tests":[`,
 		appendJSON(nil, record.Label), appendJSON(nil, record.Origin), record.Tool,
@@ -28,10 +28,10 @@ func appendExport(out []byte, record *history.Record) []byte {
 		out = appendNumber(out, "duration", int64(result.DurationMs))
 		out = appendText(out, "filePath", test.File)
 		out = appendText(out, "browser", test.Project)
-		out = appendJSON(appendKey(out, "suite"), strings.Split(test.Suite, history.SuiteSeparator))
+		out = appendJSON(appendKey(out, "suite"), strings.Split(test.Suite, model.SuiteSeparator))
 		out = appendJSON(appendKey(out, "tags"), append([]string{}, test.Tags...))
 		out = fmt.Appendf(out, `,"flaky":%t,"extra":{"testlore":{"attempts":%d,"detail":%s}}}`,
-			result.Outcome == history.Flaky, result.Attempts, appendJSON(nil, result.Detail))
+			result.Outcome == model.Flaky, result.Attempts, appendJSON(nil, result.Detail))
 	}
 	return append(out, "]}}\n"...)
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // DemoTitle is a title for the demo's site: its files give none.
@@ -54,8 +54,8 @@ func Demo(now time.Time) []*Plan {
 	return []*Plan{e2e, unitStream(dice, e2e)}
 }
 
-func browserTests() []history.Test {
-	var tests []history.Test
+func browserTests() []model.Test {
+	var tests []model.Test
 	for _, area := range areas {
 		for i, title := range area.titles {
 			tags := []string{area.name}
@@ -63,7 +63,7 @@ func browserTests() []history.Test {
 				tags = append(tags, "smoke")
 			}
 			for _, browser := range []string{"chromium", "firefox"} {
-				tests = append(tests, history.Test{
+				tests = append(tests, model.Test{
 					Project: browser, File: fmt.Sprintf("e2e/%s.spec.ts", area.name), Suite: area.suite, Title: title, Tags: tags,
 				})
 			}

@@ -6,26 +6,26 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // escapeXML leaves ">" alone: Allure 3 does not decode entities, so it would see other test names.
 var escapeXML = strings.NewReplacer("&", "&amp;", "<", "&lt;", `"`, "&quot;").Replace
 
 // AppendJUnit appends a sample's run as JUnit XML: a suite to a file, with retries as Surefire writes them.
-func AppendJUnit(out []byte, record *history.Record) []byte {
+func AppendJUnit(out []byte, record *model.Record) []byte {
 	part := record.Parts[0]
 	out = fmt.Appendf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"%s\" tests=\"%d\" time=\"%.3f\">\n",
 		escapeXML(record.Stream), len(record.Results), seconds(part.DurationMs))
 	for results := range byFile(record.Results) {
-		file, counts := escapeXML(results[0].Test.File), history.CountsOf(results)
+		file, counts := escapeXML(results[0].Test.File), model.CountsOf(results)
 		out = fmt.Appendf(out, "  <testsuite name=\"%s\" timestamp=\"%s\" tests=\"%d\" failures=\"%d\" skipped=\"%d\">\n",
 			file, timestamp(part.StartedAt), counts.Total, counts.Failing(), counts.Skipped)
 		for _, result := range results {
 			out = fmt.Appendf(out, `    <testcase classname="%s" name="%s" file="%s" time="%.3f">`,
 				escapeXML(result.Test.Suite), escapeXML(result.Test.Title), file, seconds(int64(result.DurationMs)))
-			detail, retry := cmp.Or(result.Detail, &history.Detail{}), "flakyFailure"
-			if result.Outcome == history.Skipped {
+			detail, retry := cmp.Or(result.Detail, &model.Detail{}), "flakyFailure"
+			if result.Outcome == model.Skipped {
 				out = append(out, "<skipped/>"...)
 			} else if result.Outcome.Failing() {
 				out, retry = appendFailure(out, "failure", detail.Message, detail.Stack), "rerunFailure"
@@ -47,8 +47,8 @@ func appendFailure(out []byte, element, message, stack string) []byte {
 func seconds(ms int64) float64 { return float64(ms) / 1000 }
 
 // byFile cuts results where their file changes.
-func byFile(results []history.Result) iter.Seq[[]history.Result] {
-	return func(yield func([]history.Result) bool) {
+func byFile(results []model.Result) iter.Seq[[]model.Result] {
+	return func(yield func([]model.Result) bool) {
 		for from, to := 0, 1; from < len(results); to++ {
 			if to == len(results) || results[to].Test.File != results[from].Test.File {
 				if !yield(results[from:to]) {

@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // MainBranch is the main line of every sample.
@@ -27,7 +27,7 @@ type Plan struct {
 
 // Run is a planned run.
 type Run struct {
-	history.Git
+	model.Git
 	StartedAt time.Time
 	// Base places its code on the main line: it is the first run of the main
 	// commit that it tests or branches from. Spans are in these terms.
@@ -46,7 +46,7 @@ func (s Span) Holds(run *Run) bool { return s.From <= run.Base && run.Base < s.T
 
 // Test is a planned test.
 type Test struct {
-	history.Test
+	model.Test
 	Life      Span
 	Skipped   bool
 	MedianMs  float64
@@ -101,7 +101,7 @@ func (p *Plan) planRuns(dice *rand.Rand, runs int, end time.Time, gap time.Durat
 			run.Commit = fmt.Sprintf("%016x%016x%08x", dice.Uint64(), dice.Uint64(), dice.Uint32())
 			run.Message = fmt.Sprintf(pick(dice, commitMessages), pick(dice, areas).name)
 		}
-		run.Repository, run.Dirty, run.Pace = DemoRepository, history.DirtyNo, math.Exp(0.03*dice.NormFloat64())
+		run.Repository, run.Dirty, run.Pace = DemoRepository, model.DirtyNo, math.Exp(0.03*dice.NormFloat64())
 		run.StartedAt = end.Truncate(time.Millisecond)
 		if i < runs-1 {
 			run.StartedAt = end.Add(-gap*time.Duration(runs-1-i) - time.Duration(dice.Int64N(int64(gap)*3/4))).Truncate(time.Millisecond)
@@ -111,7 +111,7 @@ func (p *Plan) planRuns(dice *rand.Rand, runs int, end time.Time, gap time.Durat
 	}
 }
 
-func (p *Plan) planTests(dice *rand.Rand, tests []history.Test) {
+func (p *Plan) planTests(dice *rand.Rand, tests []model.Test) {
 	p.Tests = make([]Test, len(tests))
 	for i, test := range tests {
 		p.Tests[i] = Test{

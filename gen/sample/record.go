@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 const (
@@ -17,8 +17,8 @@ const (
 )
 
 // Records gives the runs, oldest first.
-func (p *Plan) Records() iter.Seq[*history.Record] {
-	return func(yield func(*history.Record) bool) {
+func (p *Plan) Records() iter.Seq[*model.Record] {
+	return func(yield func(*model.Record) bool) {
 		for i := range p.Runs {
 			if !yield(p.Record(i)) {
 				return
@@ -28,10 +28,10 @@ func (p *Plan) Records() iter.Seq[*history.Record] {
 }
 
 // Record gives one run.
-func (p *Plan) Record(index int) *history.Record {
+func (p *Plan) Record(index int) *model.Record {
 	run := &p.Runs[index]
-	record := &history.Record{KeySource: history.KeyOwn, Results: make([]history.Result, 0, len(p.Tests))}
-	record.Label = history.Label{
+	record := &model.Record{KeySource: model.KeyOwn, Results: make([]model.Result, 0, len(p.Tests))}
+	record.Label = model.Label{
 		Key: fmt.Sprintf("%s-%d", p.Stream, index+1), Stream: p.Stream,
 		Name: fmt.Sprintf("%s #%d", p.Stream, index+1), Git: run.Git,
 	}
@@ -40,21 +40,21 @@ func (p *Plan) Record(index int) *history.Record {
 		record.Results = append(record.Results, result)
 		busyMs += int64(result.DurationMs) * int64(result.Attempts)
 	}
-	part := history.Part{
-		Digest:    history.HashID(record.Key, run.Commit, fmt.Sprint(p.Seed, len(p.Tests), p.Mix)),
+	part := model.Part{
+		Digest:    model.HashID(record.Key, run.Commit, fmt.Sprint(p.Seed, len(p.Tests), p.Mix)),
 		StartedAt: run.StartedAt.UnixMilli(), DurationMs: 1500 + busyMs*11/10/workers, Workers: workers,
 	}
 	record.Tool = "vitest"
 	if p.Browser {
 		record.Tool, part.Steps = "playwright", steps(record.Results)
 	}
-	record.Parts = []history.Part{part}
+	record.Parts = []model.Part{part}
 	return record
 }
 
 // Results gives a run's results, each with the index of its test.
-func (p *Plan) Results(index int) iter.Seq2[int, history.Result] {
-	return func(yield func(int, history.Result) bool) {
+func (p *Plan) Results(index int) iter.Seq2[int, model.Result] {
+	return func(yield func(int, model.Result) bool) {
 		run := &p.Runs[index]
 		dice := rand.New(rand.NewPCG(p.Seed, uint64(index)+1))
 		for i := range p.Tests {
@@ -71,10 +71,10 @@ func (p *Plan) Broken(test int, run *Run) bool {
 		slices.ContainsFunc(p.Tests[test].Breakages, func(s Span) bool { return s.Holds(run) })
 }
 
-func (p *Plan) result(dice *rand.Rand, run *Run, index int) history.Result {
+func (p *Plan) result(dice *rand.Rand, run *Run, index int) model.Result {
 	test := &p.Tests[index]
 	if test.Skipped {
-		return history.Result{Test: &test.Test, Outcome: history.Skipped}
+		return model.Result{Test: &test.Test, Outcome: model.Skipped}
 	}
 	allowed := p.Mix.Retries + 1
 	down := run.Outage > 0 && dice.Float64() < run.Outage
@@ -85,19 +85,19 @@ func (p *Plan) result(dice *rand.Rand, run *Run, index int) history.Result {
 	for !fixed && failures < allowed && test.FlakeRate > 0 && dice.Float64() < test.FlakeRate {
 		failures++
 	}
-	result := history.Result{Test: &test.Test, DurationMs: p.duration(dice, run, test), Attempts: uint8(min(failures+1, allowed))}
+	result := model.Result{Test: &test.Test, DurationMs: p.duration(dice, run, test), Attempts: uint8(min(failures+1, allowed))}
 	if failures == 0 {
 		return result
 	}
 
-	last := history.Attempt{Outcome: history.Failed, DurationMs: result.DurationMs, Message: errorMessage(dice, test, index, down)}
+	last := model.Attempt{Outcome: model.Failed, DurationMs: result.DurationMs, Message: errorMessage(dice, test, index, down)}
 	if strings.HasPrefix(last.Message, timeoutMessage) {
-		last.Outcome, last.DurationMs = history.TimedOut, timeoutMs
+		last.Outcome, last.DurationMs = model.TimedOut, timeoutMs
 	}
 	line := 12 + index*17%140
 	last.Stack = fmt.Sprintf("%s\n    at %s:%d:%d", last.Message, test.File, line, 5+index%30)
-	result.Outcome = history.Flaky
-	result.Detail = &history.Detail{Earlier: slices.Repeat([]history.Attempt{last}, int(result.Attempts)-1)}
+	result.Outcome = model.Flaky
+	result.Detail = &model.Detail{Earlier: slices.Repeat([]model.Attempt{last}, int(result.Attempts)-1)}
 	if failures >= allowed {
 		result.Outcome, result.DurationMs = last.Outcome, last.DurationMs
 		result.Detail.Message, result.Detail.Stack = last.Message, last.Stack
@@ -118,16 +118,16 @@ func (p *Plan) duration(dice *rand.Rand, run *Run, test *Test) int32 {
 }
 
 // steps gives each test a few steps of each category, and a failed one half of them.
-func steps(results []history.Result) history.Steps {
-	most := [len(history.StepNames)]int{6, 9, 3, 5, 2, 2}
-	counts := make(history.Steps, len(most))
+func steps(results []model.Result) model.Steps {
+	most := [len(model.StepNames)]int{6, 9, 3, 5, 2, 2}
+	counts := make(model.Steps, len(most))
 	for _, result := range results {
 		for category, limit := range most {
 			n := (len(result.Test.Title) + category) % (limit + 1)
 			if result.Outcome.Failing() {
 				n /= 2
 			}
-			if result.Outcome != history.Skipped {
+			if result.Outcome != model.Skipped {
 				counts[category] += n
 			}
 		}

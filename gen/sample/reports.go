@@ -7,7 +7,7 @@ import (
 	"text/template"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Report is a format that a run can be written in, last attempts only.
@@ -62,7 +62,7 @@ var Reports = []Report{
 }
 
 type reportRun struct {
-	history.Counts
+	model.Counts
 	Start           string
 	StartMs, StopMs int64
 	Cases           []reportCase
@@ -70,10 +70,10 @@ type reportRun struct {
 }
 
 type reportCase struct {
-	*history.Test
+	*model.Test
 	Message, Stack string
 	Ms             int32
-	outcome        history.Outcome
+	outcome        model.Outcome
 }
 
 func (c reportCase) Seconds() float64   { return seconds(int64(c.Ms)) }
@@ -94,15 +94,15 @@ func (c reportCase) Status(passed, failed, skipped string) string {
 }
 
 // Render writes a sample's run in the format.
-func (r Report) Render(record *history.Record) ([]byte, error) {
+func (r Report) Render(record *model.Record) ([]byte, error) {
 	part := record.Parts[0]
 	run := reportRun{
-		Counts: history.CountsOf(record.Results), Start: timestamp(part.StartedAt),
+		Counts: model.CountsOf(record.Results), Start: timestamp(part.StartedAt),
 		StartMs: part.StartedAt, StopMs: part.StartedAt + part.DurationMs,
 	}
 	for results := range byFile(record.Results) {
 		for _, result := range results {
-			detail := cmp.Or(result.Detail, &history.Detail{})
+			detail := cmp.Or(result.Detail, &model.Detail{})
 			run.Cases = append(run.Cases, reportCase{result.Test, detail.Message, detail.Stack, result.DurationMs, result.Outcome})
 		}
 		run.Files = append(run.Files, run.Cases[len(run.Cases)-len(results):])

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
 )
 
@@ -31,7 +31,7 @@ func read(t *testing.T, name string, data []byte) *archive.Report {
 }
 
 func TestSeedsRepeat(t *testing.T) {
-	records := func(seed uint64) []*history.Record {
+	records := func(seed uint64) []*model.Record {
 		return slices.Collect(Shape{Runs: 8, Tests: 30, Seed: seed}.Records())
 	}
 	if !cmp.Equal(records(1), records(1)) || cmp.Equal(records(1), records(2)) {
@@ -41,10 +41,10 @@ func TestSeedsRepeat(t *testing.T) {
 
 func TestTypicalHistory(t *testing.T) {
 	end := time.Date(2026, time.May, 4, 12, 0, 0, 0, time.UTC)
-	var counts history.Counts
+	var counts model.Counts
 	var started []int64
 	for record := range (Shape{Runs: 1000, Tests: 500, Seed: 1, End: end}).Records() {
-		counts, started = counts.Plus(history.CountsOf(record.Results)), append(started, record.Parts[0].StartedAt)
+		counts, started = counts.Plus(model.CountsOf(record.Results)), append(started, record.Parts[0].StartedAt)
 	}
 	if share := float64(counts.Failing()) / float64(counts.Total); share < 0.005 || share > 0.02 {
 		t.Errorf("%.2f%% of results fail, want about 1%%", 100*share)
@@ -64,7 +64,7 @@ func TestCatalogueHasNoRepeats(t *testing.T) {
 	}
 }
 
-func eventfulRun() *history.Record {
+func eventfulRun() *model.Record {
 	mix := Mix{Retries: 1, Flaky: 0.5, Skipped: 0.1, Breakages: 0.2, Unfixed: 1, MedianMs: 150}
 	return Shape{Runs: 1, Tests: 200, Seed: 1, Mix: &mix}.Plan().Record(0)
 }
@@ -73,7 +73,7 @@ func TestZenAndJUnitNameTheSameResults(t *testing.T) {
 	record := eventfulRun()
 	for name, data := range map[string][]byte{"run.jsonl": AppendZen(nil, record), "run.xml": AppendJUnit(nil, record)} {
 		got := read(t, name, data).Results
-		if diff := cmp.Diff(record.Results, got, cmpopts.IgnoreFields(history.Result{}, "Detail", "Attempts"), cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(record.Results, got, cmpopts.IgnoreFields(model.Result{}, "Detail", "Attempts"), cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -81,14 +81,14 @@ func TestZenAndJUnitNameTheSameResults(t *testing.T) {
 
 func TestReportsKeepTheirCounts(t *testing.T) {
 	record := eventfulRun()
-	want := history.CountsOf(record.Results)
+	want := model.CountsOf(record.Results)
 	for _, report := range Reports {
 		t.Run(report.Name, func(t *testing.T) {
 			data, err := report.Render(record)
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := history.CountsOf(read(t, "run"+report.Extension, data).Results)
+			got := model.CountsOf(read(t, "run"+report.Extension, data).Results)
 			if got.Total != want.Total || got.Failing() != want.Failing() || got.Skipped != want.Skipped {
 				t.Errorf("got %+v, want %+v", got, want)
 			}

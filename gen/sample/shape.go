@@ -9,7 +9,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Shape describes a history. Equal shapes give equal histories.
@@ -59,4 +59,4 @@ func Typical(runs int) *Mix {
 }
 
 // Records gives the history's runs, oldest first.
-func (s Shape) Records() iter.Seq[*history.Record] { return s.Plan().Records() }
+func (s Shape) Records() iter.Seq[*model.Record] { return s.Plan().Records() }

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // area is a part of the shop, and what its browser tests check.
@@ -44,9 +44,9 @@ var (
 
 // catalogue makes distinct unit tests, 24 to a file. The lists' lengths share
 // no factor, so titles repeat only after a thousand tests.
-func catalogue(size int) []history.Test {
+func catalogue(size int) []model.Test {
 	const perFile, perSuite = 24, 6
-	tests := make([]history.Test, size)
+	tests := make([]model.Test, size)
 	for i := range tests {
 		file := i / perFile
 		area, unit := areas[file%len(areas)], units[file%len(units)]
@@ -54,9 +54,9 @@ func catalogue(size int) []history.Test {
 		if round := file / (len(areas) * len(units)); round > 0 {
 			folder = fmt.Sprintf("services/%s-%d/%s", topics[round%len(topics)], round, folder)
 		}
-		tests[i] = history.Test{
+		tests[i] = model.Test{
 			File:  folder + "/" + unit + ".test.ts",
-			Suite: area.suite + strings.ToUpper(unit[:1]) + unit[1:] + history.SuiteSeparator + methods[i/perSuite%len(methods)],
+			Suite: area.suite + strings.ToUpper(unit[:1]) + unit[1:] + model.SuiteSeparator + methods[i/perSuite%len(methods)],
 			Title: actions[i%len(actions)] + " " + objects[i%len(objects)] + clauses[i%len(clauses)],
 		}
 	}

@@ -6,16 +6,16 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
-var zenStatuses = [history.OutcomeCount]string{"passed", "passed", "failed", "failed", "timedOut", "interrupted", "skipped"}
+var zenStatuses = [model.OutcomeCount]string{"passed", "passed", "failed", "failed", "timedOut", "interrupted", "skipped"}
 
 // AppendZen appends a sample's run as Zen Reporter's JSONL: a line to a result.
-func AppendZen(out []byte, record *history.Record) []byte {
+func AppendZen(out []byte, record *model.Record) []byte {
 	head := zenRunFields(record)
 	for _, result := range record.Results {
-		test, detail := result.Test, cmp.Or(result.Detail, &history.Detail{})
+		test, detail := result.Test, cmp.Or(result.Detail, &model.Detail{})
 		project := cmp.Or(test.Project, "unknown")
 		failures := len(detail.Earlier)
 		if result.Outcome.Failing() {
@@ -30,7 +30,7 @@ func AppendZen(out []byte, record *history.Record) []byte {
 		out = appendNumber(out, "duration_ms", int64(result.DurationMs))
 		out = appendNumber(out, "attempts", int64(result.Attempts))
 		out = appendNumber(out, "failed_attempts", int64(failures))
-		out = strconv.AppendBool(appendKey(out, "passed_on_retry"), result.Outcome == history.Flaky)
+		out = strconv.AppendBool(appendKey(out, "passed_on_retry"), result.Outcome == model.Flaky)
 		if detail.Message == "" {
 			out = append(out, `,"error_message":null,"error_stack":null,"error_file":null,"error_line":null`...)
 		} else {
@@ -49,8 +49,8 @@ func AppendZen(out []byte, record *history.Record) []byte {
 }
 
 // zenRunFields is the start of every line of a run.
-func zenRunFields(record *history.Record) []byte {
-	part, counts := record.Parts[0], history.CountsOf(record.Results)
+func zenRunFields(record *model.Record) []byte {
+	part, counts := record.Parts[0], model.CountsOf(record.Results)
 	sequentialMs, projects := int64(0), map[string]bool{}
 	for _, result := range record.Results {
 		sequentialMs += int64(result.DurationMs)
@@ -66,7 +66,7 @@ func zenRunFields(record *history.Record) []byte {
 		part.DurationMs, sequentialMs, counts.Total, counts.Passed, counts.Failed,
 		counts.Skipped, counts.TimedOut, counts.Interrupted, part.Workers, len(projects))
 	for category, n := range part.Steps {
-		out = appendNumber(out, "step_"+history.StepNames[category], int64(n))
+		out = appendNumber(out, "step_"+model.StepNames[category], int64(n))
 	}
 	out = appendText(out, "git_branch", record.Branch)
 	out = appendText(out, "git_commit", record.Commit[:7])

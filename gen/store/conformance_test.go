@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/testlore/testlore/gen/internal/storetest"
 	"github.com/testlore/testlore/gen/store"
-	"github.com/testlore/testlore/gen/store/storetest"
 )
 
 // place is somewhere that holds no site yet. Each call connects to it anew, as another process would.

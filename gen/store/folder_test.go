@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/testlore/testlore/gen/internal/storetest"
 	"github.com/testlore/testlore/gen/store"
-	"github.com/testlore/testlore/gen/store/storetest"
 )
 
 func entriesBelow(t *testing.T, dir string) []string {

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/testlore/testlore/gen/internal/storetest"
 	"github.com/testlore/testlore/gen/store"
-	"github.com/testlore/testlore/gen/store/storetest"
 )
 
 func onBranch(t *testing.T, address, branch string) store.Store {

@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/testlore/testlore/gen/internal/s3test"
+	"github.com/testlore/testlore/gen/internal/storetest"
 	"github.com/testlore/testlore/gen/store"
-	"github.com/testlore/testlore/gen/store/s3test"
-	"github.com/testlore/testlore/gen/store/storetest"
 )
 
 var seaweed s3test.Shared

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/testlore/testlore/gen/internal/storetest"
 	"github.com/testlore/testlore/gen/store"
-	"github.com/testlore/testlore/gen/store/storetest"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {

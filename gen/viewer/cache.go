@@ -67,5 +67,5 @@ func buildModule(ctx context.Context, module debug.Module, folder string, log io
 	if source.Sum != module.Sum {
 		return fmt.Errorf("the source of %s is not the one that this binary was built from", module.Version)
 	}
-	return goCommand(source.Dir, "run", "-trimpath", "./gen/cmd/buildviewer", folder).Run()
+	return goCommand(source.Dir, "run", "-trimpath", "./gen/internal/buildviewer", folder).Run()
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // mainLine is the number of the main branch in runFacts.
@@ -28,7 +29,7 @@ type runFacts struct {
 
 // MainBranch names the main line: a branch with a customary name, else the
 // busiest. It is "" for runs without branches.
-func MainBranch(runs []*history.Run) string {
+func MainBranch(runs []*model.Run) string {
 	counts := map[string]int{}
 	busiest := ""
 	for _, run := range runs {
@@ -75,8 +76,8 @@ func (a *Analysis) indexRuns() {
 	a.byBranch = make([][]int32, 1)
 	commits := map[string]int32{}
 	for i, run := range runs {
-		facts := runFacts{branch: intern(a.branches, run.Branch), commit: history.Unknown}
-		if run.Commit != "" && run.Dirty != history.DirtyYes {
+		facts := runFacts{branch: intern(a.branches, run.Branch), commit: model.Unknown}
+		if run.Commit != "" && run.Dirty != model.DirtyYes {
 			facts.commit = intern(commits, run.Commit)
 		}
 		if int(facts.branch) == len(a.byBranch) {
@@ -88,8 +89,8 @@ func (a *Analysis) indexRuns() {
 }
 
 func (a *Analysis) sameCommit(x, y int32) bool {
-	return x != history.Unknown && y != history.Unknown &&
-		a.runs[x].commit != history.Unknown && a.runs[x].commit == a.runs[y].commit
+	return x != model.Unknown && y != model.Unknown &&
+		a.runs[x].commit != model.Unknown && a.runs[x].commit == a.runs[y].commit
 }
 
 // rowsIn gives the range of a test's results in one run.
@@ -112,7 +113,7 @@ func intern(numbers map[string]int32, name string) int32 {
 	return number
 }
 
-func failedAnAttempt(o history.Outcome) bool { return o >= history.Flaky && o <= history.TimedOut }
+func failedAnAttempt(o model.Outcome) bool { return o >= model.Flaky && o <= model.TimedOut }
 
 // failed leaves out interrupted results, which say nothing of the test.
-func failed(o history.Outcome) bool { return o.Failing() && o != history.Interrupted }
+func failed(o model.Outcome) bool { return o.Failing() && o != model.Interrupted }

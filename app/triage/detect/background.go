@@ -1,6 +1,8 @@
 package detect
 
-import "github.com/testlore/testlore/app/history"
+import (
+	"github.com/testlore/testlore/app/model"
+)
 
 // kind sorts streaks by how a breakage would come to look like them.
 type kind int
@@ -29,7 +31,7 @@ var kinds = [kindCount]struct{ perTest, lengths float64 }{
 }
 
 func (s *streak) kind() kind {
-	fromStart, length := s.before == history.Unknown, len(s.runs)
+	fromStart, length := s.before == model.Unknown, len(s.runs)
 	switch {
 	case s.branch != mainLine && fromStart && s.open():
 		return sideWhole
@@ -65,7 +67,7 @@ func (b *background) chance(a *Analysis, s *streak) float64 {
 		places = 2 * (len(a.byBranch) - 1)
 	case k == sideInner:
 		places = len(a.runs) - places
-	case s.open() || s.before == history.Unknown:
+	case s.open() || s.before == model.Unknown:
 		// Its full length is not seen, so any longer breakage would do too.
 		expected = 0
 		for longer := k; longer <= mainLong; longer++ {

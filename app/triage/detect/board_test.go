@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // board draws a history: a letter to a run, a row to a test.
@@ -18,16 +19,16 @@ type board struct {
 	partial  string // * where results are missing
 }
 
-var drawnOutcomes = map[byte][]history.Outcome{
-	'P': {history.Passed}, 'R': {history.Flaky}, 'F': {history.Failed}, 'T': {history.TimedOut},
-	'I': {history.Interrupted}, 'S': {history.Skipped}, 'B': {history.Failed, history.Passed},
+var drawnOutcomes = map[byte][]model.Outcome{
+	'P': {model.Passed}, 'R': {model.Flaky}, 'F': {model.Failed}, 'T': {model.TimedOut},
+	'I': {model.Interrupted}, 'S': {model.Skipped}, 'B': {model.Failed, model.Passed},
 }
 
 const drawnTestMs, drawnRunMs = 100, 60000
 
 func (b board) timeline() *history.Timeline {
 	t := &history.Timeline{Start: []int32{0}}
-	outcomes := make([]history.Histogram, len(b.tests[0]))
+	outcomes := make([]model.Histogram, len(b.tests[0]))
 	for _, test := range b.tests {
 		for run := range len(test) {
 			for _, outcome := range drawnOutcomes[test[run]] {
@@ -38,7 +39,7 @@ func (b board) timeline() *history.Timeline {
 		t.Start = append(t.Start, int32(len(t.Run)))
 	}
 	for i := range outcomes {
-		run := &history.Run{DurationMs: drawnRunMs}
+		run := &model.Run{DurationMs: drawnRunMs}
 		run.Counts, run.Commit = outcomes[i].Counts(), fmt.Sprint(i)
 		if b.commits != "" {
 			run.Commit = strings.TrimSpace(b.commits[i : i+1])
@@ -47,10 +48,10 @@ func (b board) timeline() *history.Timeline {
 			run.Branch = strings.Replace(b.branches[i:i+1], "m", "main", 1)
 		}
 		if b.dirty != "" && b.dirty[i] == '*' {
-			run.Dirty = history.DirtyYes
+			run.Dirty = model.DirtyYes
 		}
 		if b.partial != "" && b.partial[i] == '*' {
-			run.DetailsState = history.Partial
+			run.DetailsState = model.Partial
 		}
 		t.Runs = append(t.Runs, run)
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Breakage is a streak of failures that flakiness does not explain.
@@ -62,7 +62,7 @@ func (a *Analysis) breakage(d *dossier, s *streak) Breakage {
 		Test: d.test, LastPassing: int(s.before), FirstFailing: int(runs[0]), LastFailing: int(s.last()),
 		FixedIn: int(s.after), FailingRuns: len(runs),
 	}
-	if b.LastPassing == history.Unknown && s.branch != mainLine {
+	if b.LastPassing == model.Unknown && s.branch != mainLine {
 		var scratch tracer
 		for _, o := range scratch.observe(a, d.test, b.FirstFailing) {
 			if !o.failed && a.runs[o.run].branch == mainLine {
@@ -99,8 +99,8 @@ func (a *Analysis) fullRuns(runs []int32, size int) int {
 	full := 0
 	for _, i := range runs {
 		run := a.timeline.Runs[i]
-		cutShort := run.DetailsState == history.Partial || run.DetailsState == history.Unavailable ||
-			run.Verdict == history.VerdictStopped
+		cutShort := run.DetailsState == model.Partial || run.DetailsState == model.Unavailable ||
+			run.Verdict == model.VerdictStopped
 		full += count(!cutShort && !a.runs[i].outage && 2*run.Total >= size)
 	}
 	return full

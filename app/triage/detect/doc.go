@@ -5,6 +5,6 @@
 // Each streak is either bad luck or a breakage, and odds.go weighs the two.
 // Flaky, Broken and Label all read that one judgement, so they agree.
 //
-// Runs are indices into Timeline.Runs, or history.Unknown. docs/triage.md
+// Runs are indices into Timeline.Runs, or model.Unknown. docs/triage.md
 // gives the rules and their measured quality.
 package detect

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Flake is a flaky test and the evidence against it.
@@ -46,7 +46,7 @@ func (a *Analysis) flake(d *dossier) Flake {
 		f.Incidents = append(f.Incidents, s.runs...)
 		f.RedRuns += len(s.runs)
 		f.SameCommit += count(s.sameCommit)
-		f.Flips += count(s.before != history.Unknown) + count(!s.open())
+		f.Flips += count(s.before != model.Unknown) + count(!s.open())
 	}
 	slices.Sort(f.Incidents)
 	f.Score = d.suspicion * cautiousRate(len(f.Incidents), f.Runs)
@@ -64,7 +64,7 @@ func cautiousRate(hits, trials int) float64 {
 
 func (a *Analysis) lostMs(test int, incidents []int32) int64 {
 	t := a.timeline
-	lost := int64(history.Unknown)
+	lost := int64(model.Unknown)
 	if t.Duration == nil {
 		return lost
 	}
@@ -74,7 +74,7 @@ func (a *Analysis) lostMs(test int, incidents []int32) int64 {
 		if a.failedIn(test, run) {
 			cost = max(cost, t.Runs[run].DurationMs)
 		}
-		if cost != history.Unknown {
+		if cost != model.Unknown {
 			lost = max(lost, 0) + cost
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Durations are compared as logarithms, where noise and slowdowns add up.
@@ -73,7 +74,7 @@ func (m *machine) read(test int, s *series) {
 	}
 	runs, values := s.runs[:to-from], s.values[:to-from]
 	outcomes, durations := t.Outcome[from:to], t.Duration[from:to]
-	n, previous := 0, int32(history.Unknown)
+	n, previous := 0, int32(model.Unknown)
 	for i, run := range t.Run[from:to] {
 		ms := durations[i]
 		if !m.counted[run] || !outcomes[i].Passing() || ms < 0 {

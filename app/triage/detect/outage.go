@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 const (
@@ -52,15 +52,15 @@ func (a *Analysis) findOutages() {
 	}
 }
 
-func failuresOf(run *history.Run) (failures, ran float64) {
-	if run.Failed == history.Unknown || run.Passed == history.Unknown {
+func failuresOf(run *model.Run) (failures, ran float64) {
+	if run.Failed == model.Unknown || run.Passed == model.Unknown {
 		return 0, 0
 	}
 	failures = float64(run.Failed + max(run.TimedOut, 0))
 	return failures, failures + float64(run.Passed)
 }
 
-func mostlyPassed(run *history.Run) bool {
+func mostlyPassed(run *model.Run) bool {
 	failures, ran := failuresOf(run)
 	return 2*failures < ran
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/triage/detect"
 )
 
@@ -101,7 +102,7 @@ func TestFlakeEvidence(t *testing.T) {
 		t.Error(diff)
 	}
 	timeline.Duration = nil
-	if lost := detect.Analyze(timeline).Flaky()[0].LostMs; lost != history.Unknown {
+	if lost := detect.Analyze(timeline).Flaky()[0].LostMs; lost != model.Unknown {
 		t.Errorf("without durations LostMs = %d", lost)
 	}
 }
@@ -155,7 +156,7 @@ func TestOutagesOfATimelineWithFewTests(t *testing.T) {
 		timeline.Start[test] = timeline.Start[1]
 	}
 	broken, _ := detect.Analyze(timeline).Broken("")
-	want := []detect.Breakage{{LastPassing: 1, FirstFailing: 3, LastFailing: 5, FixedIn: history.Unknown, FailingRuns: 3}}
+	want := []detect.Breakage{{LastPassing: 1, FirstFailing: 3, LastFailing: 5, FixedIn: model.Unknown, FailingRuns: 3}}
 	if diff := cmp.Diff(want, broken); diff != "" {
 		t.Error(diff)
 	}
@@ -196,9 +197,9 @@ func TestLabels(t *testing.T) {
 
 func TestMainBranch(t *testing.T) {
 	for branches, want := range map[string]string{"x,x,master": "master", "develop,main": "main", "x,y,y": "y", ",": ""} {
-		var runs []*history.Run
+		var runs []*model.Run
 		for branch := range strings.SplitSeq(branches, ",") {
-			runs = append(runs, &history.Run{Label: history.Label{Git: history.Git{Branch: branch}}})
+			runs = append(runs, &model.Run{Label: model.Label{Git: model.Git{Branch: branch}}})
 		}
 		if got := detect.MainBranch(runs); got != want {
 			t.Errorf("%s: got %q, want %q", branches, got, want)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Rename pairs a removed test with an added one that is likely the same.
@@ -18,25 +18,25 @@ type Rename struct {
 // renameRule finds pairs that share a key, and scores them by the text that differs.
 type renameRule struct {
 	reason       string
-	split        func(*history.Test) (key, text string)
+	split        func(*model.Test) (key, text string)
 	floor, least float64 // the score of texts with nothing in common; the likeness that a pair needs
 }
 
 // renameRules are tried in turn, the surest first.
 var renameRules = [...]renameRule{
-	{"same suite and title in another file", func(t *history.Test) (string, string) {
+	{"same suite and title in another file", func(t *model.Test) (string, string) {
 		return join(t.Project, t.Suite, t.Title), t.File
 	}, 0.8, 0},
-	{"same file and title in another suite", func(t *history.Test) (string, string) {
+	{"same file and title in another suite", func(t *model.Test) (string, string) {
 		return join(t.Project, t.File, t.Title), t.Suite
 	}, 0.75, 0},
-	{"same test in another project", func(t *history.Test) (string, string) {
+	{"same test in another project", func(t *model.Test) (string, string) {
 		return join(t.File, t.Suite, t.Title), t.Project
 	}, 0.6, 0},
-	{"similar title in the same suite", func(t *history.Test) (string, string) {
+	{"similar title in the same suite", func(t *model.Test) (string, string) {
 		return join(t.Project, t.File, t.Suite), t.Title
 	}, 0, 0.6},
-	{"same title in a similar file and suite", func(t *history.Test) (string, string) {
+	{"same title in a similar file and suite", func(t *model.Test) (string, string) {
 		return join(t.Project, t.Title), t.File + " " + t.Suite
 	}, 0.2, 0.5},
 }
@@ -49,7 +49,7 @@ const (
 )
 
 // SuggestRenames gives the likely one-to-one pairs, best first.
-func SuggestRenames(removed, added []*history.Test) []Rename {
+func SuggestRenames(removed, added []*model.Test) []Rename {
 	removed, added = slices.Clone(removed), slices.Clone(added) // paired tests become nil
 	var renames []Rename
 	for _, rule := range renameRules {
@@ -75,7 +75,7 @@ type candidate struct {
 	first, rival float64 // the two highest likenesses
 }
 
-func (r *renameRule) group(tests []*history.Test) map[string][]*candidate {
+func (r *renameRule) group(tests []*model.Test) map[string][]*candidate {
 	groups := map[string][]*candidate{}
 	for i, test := range tests {
 		if test != nil {

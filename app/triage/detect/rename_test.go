@@ -4,16 +4,16 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/triage/detect"
 	"github.com/testlore/testlore/gen/sample"
 )
 
 func TestSuggestRenames(t *testing.T) {
-	test := func(project, file, suite, title string) *history.Test {
-		return &history.Test{Project: project, File: file, Suite: suite, Title: title}
+	test := func(project, file, suite, title string) *model.Test {
+		return &model.Test{Project: project, File: file, Suite: suite, Title: title}
 	}
-	removed := []*history.Test{
+	removed := []*model.Test{
 		test("chromium", "cart.ts", "Cart", "adds an item"),
 		test("firefox", "cart.ts", "Cart", "adds an item"),
 		test("", "pay.ts", "Pay", "by card"),
@@ -22,7 +22,7 @@ func TestSuggestRenames(t *testing.T) {
 		test("", "table.ts", "Sum", "case 1"),
 		test("", "a.ts", "Parser", "works"),
 	}
-	added := []*history.Test{
+	added := []*model.Test{
 		test("firefox", "cart.ts", "Cart", "adds an item to the cart"),
 		test("chromium", "cart.ts", "Cart", "adds an item to the cart"),
 		test("", "payment/card.ts", "Pay", "by card"),
@@ -43,7 +43,7 @@ func TestSuggestRenames(t *testing.T) {
 }
 
 func TestSuggestRenamesAfterAFolderMoves(t *testing.T) {
-	var removed, added []*history.Test
+	var removed, added []*model.Test
 	for _, test := range (sample.Shape{Tests: 5000}).Plan().Tests {
 		moved := test.Test
 		moved.File = "packages/" + moved.File

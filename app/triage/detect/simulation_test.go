@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/triage/detect"
 	"github.com/testlore/testlore/gen/sample"
 )
@@ -19,17 +20,17 @@ func simulate(shape sample.Shape) simulation { return play(shape.Plan()) }
 func play(plan *sample.Plan) simulation {
 	type row struct {
 		run, ms int32
-		outcome history.Outcome
+		outcome model.Outcome
 	}
 	t := &history.Timeline{Start: []int32{0}}
 	rows := make([][]row, len(plan.Tests))
 	for i := range plan.Runs {
-		var outcomes history.Histogram
+		var outcomes model.Histogram
 		for test, result := range plan.Results(i) {
 			rows[test] = append(rows[test], row{int32(i), result.DurationMs, result.Outcome})
 			outcomes[result.Outcome]++
 		}
-		run := &history.Run{}
+		run := &model.Run{}
 		run.Git, run.Counts = plan.Runs[i].Git, outcomes.Counts()
 		t.Runs = append(t.Runs, run)
 	}
@@ -61,7 +62,7 @@ func byShowings(n int) truth {
 }
 
 // showings gives the runs, outages aside, in which a test's result meets a condition.
-func (s simulation) showings(test int, holds func(*sample.Run, history.Outcome) bool) []int {
+func (s simulation) showings(test int, holds func(*sample.Run, model.Outcome) bool) []int {
 	var runs []int
 	for row, to := s.timeline.Rows(test); row < to; row++ {
 		if run := &s.plan.Runs[s.timeline.Run[row]]; run.Outage == 0 && holds(run, s.timeline.Outcome[row]) {
@@ -75,8 +76,8 @@ func (s simulation) flaky(test int) truth {
 	if s.plan.Tests[test].FlakeRate == 0 {
 		return innocent
 	}
-	return byShowings(len(s.showings(test, func(run *sample.Run, o history.Outcome) bool {
-		return o == history.Flaky || o.Failing() && !s.plan.Broken(test, run)
+	return byShowings(len(s.showings(test, func(run *sample.Run, o model.Outcome) bool {
+		return o == model.Flaky || o.Failing() && !s.plan.Broken(test, run)
 	})))
 }
 
@@ -91,7 +92,7 @@ func (s simulation) broken(test int) (fact truth, from, to int) {
 		}
 		return innocent, 0, 0
 	}
-	failures := s.showings(test, func(run *sample.Run, _ history.Outcome) bool {
+	failures := s.showings(test, func(run *sample.Run, _ model.Outcome) bool {
 		return run.Branch == sample.MainBranch && planned.Breakages[at].Holds(run)
 	})
 	if len(failures) == 0 {
@@ -105,7 +106,7 @@ func (s simulation) slower(test int) truth {
 	if planned.SlowBy == 0 || !planned.Life.Holds(&s.plan.Runs[len(s.plan.Runs)-1]) {
 		return innocent
 	}
-	passes := s.showings(test, func(run *sample.Run, o history.Outcome) bool {
+	passes := s.showings(test, func(run *sample.Run, o model.Outcome) bool {
 		return run.Branch == sample.MainBranch && o.Passing()
 	})
 	fast, _ := slices.BinarySearch(passes, planned.SlowSince)
@@ -145,21 +146,21 @@ func (s simulation) detected() lists {
 func (s simulation) naive() lists {
 	found, t := newLists(), s.timeline
 	for test := range t.Tests() {
-		passed, failed, since := false, false, history.Unknown
+		passed, failed, since := false, false, model.Unknown
 		var durations []int32
 		for row, to := t.Rows(test); row < to; row++ {
 			outcome := t.Outcome[row]
-			passed, failed = passed || outcome.Passing(), failed || outcome.Failing() || outcome == history.Flaky
+			passed, failed = passed || outcome.Passing(), failed || outcome.Failing() || outcome == model.Flaky
 			switch {
 			case t.Runs[t.Run[row]].Branch != sample.MainBranch:
 			case outcome.Passing():
-				since, durations = history.Unknown, append(durations, t.Duration[row])
-			case outcome.Failing() && since == history.Unknown:
+				since, durations = model.Unknown, append(durations, t.Duration[row])
+			case outcome.Failing() && since == model.Unknown:
 				since = int(t.Run[row])
 			}
 		}
 		found.flaky[test] = passed && failed
-		if since != history.Unknown {
+		if since != model.Unknown {
 			found.broken[test] = since
 		}
 		recent := len(durations) - 5

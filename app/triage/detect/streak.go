@@ -3,7 +3,7 @@ package detect
 import (
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // observation is all that one run says of a test.
@@ -27,7 +27,7 @@ type streak struct {
 
 func (s *streak) first() int32 { return s.runs[0] }
 func (s *streak) last() int32  { return s.runs[len(s.runs)-1] }
-func (s *streak) open() bool   { return s.after == history.Unknown }
+func (s *streak) open() bool   { return s.after == model.Unknown }
 
 // dossier is the evidence on one test, and the judgement of it.
 type dossier struct {
@@ -74,7 +74,7 @@ func (tr *tracer) observe(a *Analysis, test, end int) []observation {
 		for ; i < len(runs) && runs[i] == o.run; i++ {
 			passed = passed || outcomes[i].Passing()
 			o.failed = o.failed || failed(outcomes[i])
-			o.retried = o.retried || outcomes[i] == history.Flaky
+			o.retried = o.retried || outcomes[i] == model.Flaky
 		}
 		if o.failed || o.retried {
 			if !a.runs[o.run].outage {
@@ -94,7 +94,7 @@ func (tr *tracer) observe(a *Analysis, test, end int) []observation {
 func (tr *tracer) trace(a *Analysis, test int, seen []observation) dossier {
 	tr.cursors = slices.Grow(tr.cursors[:0], len(a.byBranch))[:len(a.byBranch)]
 	for i := range tr.cursors {
-		tr.cursors[i] = cursor{history.Unknown, history.Unknown}
+		tr.cursors[i] = cursor{model.Unknown, model.Unknown}
 	}
 	d := dossier{test: test, runs: len(seen)}
 	streaks := tr.streaks[:0]
@@ -105,9 +105,9 @@ func (tr *tracer) trace(a *Analysis, test int, seen []observation) dossier {
 			d.mainRuns++
 		}
 		if o.failed {
-			if at.streak == history.Unknown {
+			if at.streak == model.Unknown {
 				at.streak = int32(len(streaks))
-				streaks = append(streaks, streak{branch: branch, before: at.lastPass, after: history.Unknown})
+				streaks = append(streaks, streak{branch: branch, before: at.lastPass, after: model.Unknown})
 			}
 			streaks[at.streak].runs = append(streaks[at.streak].runs, o.run)
 			continue
@@ -116,10 +116,10 @@ func (tr *tracer) trace(a *Analysis, test int, seen []observation) dossier {
 		if o.retried {
 			d.retries = append(d.retries, o.run)
 		}
-		if at.streak != history.Unknown {
+		if at.streak != model.Unknown {
 			streaks[at.streak].after = o.run
 		}
-		*at = cursor{o.run, history.Unknown}
+		*at = cursor{o.run, model.Unknown}
 	}
 	tr.streaks, d.streaks = streaks, slices.Clone(streaks)
 	for i := range d.streaks {
@@ -179,7 +179,7 @@ func (a *Analysis) markInherited(d *dossier) {
 
 func (s *streak) overlaps(breakage *streak) bool {
 	end := breakage.after
-	if s.before == history.Unknown && len(breakage.runs) > longestProvenStreak {
+	if s.before == model.Unknown && len(breakage.runs) > longestProvenStreak {
 		end += staleRuns
 	}
 	return s.last() > breakage.before && (breakage.open() || s.first() < end)

@@ -1,0 +1,62 @@
+package e2e
+
+import (
+	"os"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/testlore/testlore/gen/internal/storetest"
+)
+
+func (s *site) everyPage() []string {
+	run, test := s.values("id", "runs")[0], s.values("id", "flaky")[0]
+	return []string{
+		"#/", "#/runs", "#/files", "#/tests", "#/trends", "#/broken", "#/broken?view=fixed", "#/flaky", "#/slower", "#/slower?view=files",
+		"#/errors", "#/grid", "#/renames", "#/about", "#/compare", "#/compare?test=" + test, "#/runs/" + run, "#/runs/" + run + "/tests/" + test,
+		"#/tests/" + test, "#/files/" + s.values("id", "files")[0], "#/errors/" + s.values("id", "errors")[0], "#/runs/gone", "#/runs?from=x&to=2001-01-01",
+	}
+}
+
+func TestNoSeriousAccessibilityFault(t *testing.T) {
+	axe, err := os.ReadFile("node_modules/axe-core/axe.min.js")
+	if err != nil {
+		storetest.Unavailable(t, "npm's axe-core is not installed; make test installs it")
+	}
+	s := demoSite(t)
+	b := open(t, s.serve(nil), "")
+	eval[bool](b, string(axe)+";true")
+	for _, theme := range []string{"light", "dark"} {
+		eval[string](b, "document.documentElement.dataset.theme = %s", theme)
+		for _, hash := range s.everyPage() {
+			b.goTo(hash + map[bool]string{true: "?size=10"}[hash == "#/runs" || hash == "#/tests" || hash == "#/grid"])
+			faults := eval[[]string](b, `axe.run({preload: false, resultTypes: ["violations"]}).then(found => found.violations
+				.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + ": " + v.nodes[0].html.slice(0, 160) + " " + v.nodes[0].failureSummary))`)
+			for _, fault := range faults {
+				t.Errorf("%s, %s: %s", hash, theme, fault)
+			}
+		}
+	}
+}
+
+func TestNoPageIsWiderThanAPhone(t *testing.T) {
+	s := demoSite(t)
+	b := open(t, s.fileURL(), "")
+	b.do(chromedp.EmulateViewport(390, 800))
+	for _, hash := range s.everyPage() {
+		if b.goTo(hash); eval[bool](b, "document.documentElement.scrollWidth > document.documentElement.clientWidth") {
+			t.Errorf("%s scrolls sideways", hash)
+		}
+	}
+}
+
+func TestThemeSwitchLasts(t *testing.T) {
+	b := open(t, demoSite(t).serve(nil), "#/trends")
+	ground := func() string { return eval[string](b, "getComputedStyle(document.documentElement).backgroundColor") }
+	light := ground()
+	b.click("[data-action=theme]", "")
+	b.do(chromedp.Reload())
+	if b.settle(); ground() == light {
+		t.Errorf("the ground is still %s", light)
+	}
+}

@@ -1,0 +1,128 @@
+// Package repo changes a history and writes the site around it: it adds runs,
+// merges segments, prunes, verifies, and publishes the viewer and the exports.
+//
+// A change is a draft on top of one revision. It becomes the next revision when
+// the manifest is swapped; a writer that loses the swap drafts it again.
+package repo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/gen/store"
+	"github.com/testlore/testlore/gen/viewer"
+)
+
+// Site is a history in a store.
+type Site struct {
+	Store store.Store
+	// Viewer supplies the viewer's files. When nil, only the history is written.
+	Viewer func(context.Context) (viewer.Assets, error)
+	// Now defaults to the clock.
+	Now func() time.Time
+	// Limits defaults to DefaultLimits.
+	Limits Limits
+}
+
+// ErrNoHistory is a store without a manifest.
+var ErrNoHistory = errors.New("no history")
+
+// Snapshot is one revision, open for reading.
+type Snapshot struct {
+	*history.History
+	State store.State
+}
+
+// Close frees the store's state.
+func (s *Snapshot) Close() error { return s.State.Close() }
+
+// Read opens the current revision.
+func (s *Site) Read(ctx context.Context) (*Snapshot, error) {
+	state, err := s.Store.Open(ctx, store.ForReading)
+	if err != nil {
+		return nil, err
+	}
+	h, err := s.historyOf(ctx, state)
+	if err != nil {
+		return nil, errors.Join(err, state.Close())
+	}
+	return &Snapshot{h, state}, nil
+}
+
+func (s *Site) historyOf(ctx context.Context, state store.State) (*history.History, error) {
+	manifest, err := s.manifestOf(state)
+	if err != nil {
+		return nil, err
+	}
+	h, err := history.Open(ctx, &history.Loader{Source: state}, manifest)
+	return h, s.locate(err)
+}
+
+func (s *Site) manifestOf(state store.State) (*history.Manifest, error) {
+	if state.Manifest() == nil {
+		return nil, fmt.Errorf("%w at %s: add results with `testlore add PATH`, or name the site with --site", ErrNoHistory, s.Store)
+	}
+	manifest, err := history.ParseManifest(state.Manifest())
+	return manifest, s.locate(err)
+}
+
+func (s *Site) locate(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", s.Store, err)
+}
+
+func (s *Site) now() time.Time {
+	if s.Now != nil {
+		return s.Now()
+	}
+	return time.Now()
+}
+
+const maxConflicts = 200
+
+// change runs edit on a draft of the current revision and commits it, again if another writer comes first.
+func (s *Site) change(ctx context.Context, edit func(*draft) error) error {
+	suspicions := 0
+	for conflicts := 0; ; conflicts++ {
+		started := time.Now()
+		err := s.tryChange(ctx, edit)
+		var damage *history.DamageError
+		if errors.As(err, &damage) && damage.Missing && suspicions < 2 {
+			suspicions++ // without a lock, another writer's work can look like damage for a moment
+		} else if !errors.Is(err, store.ErrConflict) {
+			return err
+		}
+		if conflicts == maxConflicts {
+			return fmt.Errorf("%s: other writers came first %d times; nothing was changed, so run the command again", s.Store, conflicts)
+		}
+		// The wait grows with the time that a try takes, so slow stores spread their writers out further.
+		turn := min(max(time.Since(started), 10*time.Millisecond), 2*time.Second)
+		select {
+		case <-time.After(rand.N(turn * time.Duration(min(conflicts+1, 8)))):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *Site) tryChange(ctx context.Context, edit func(*draft) error) (err error) {
+	state, err := s.Store.Open(ctx, store.ForWriting)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, state.Close()) }()
+	d, err := s.newDraft(ctx, state)
+	if err != nil {
+		return fmt.Errorf("%w. Nothing was changed", err)
+	}
+	if err := edit(d); err != nil {
+		return err
+	}
+	return d.commit(ctx)
+}

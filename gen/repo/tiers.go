@@ -1,0 +1,111 @@
+package repo
+
+import (
+	"context"
+	"slices"
+
+	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/history/column"
+	"github.com/testlore/testlore/app/model"
+)
+
+// Limits are the sizes at which files stop growing.
+type Limits struct {
+	SegmentRows int
+	SliceRows   int
+	ListRows    int // of a runs, tests or removed file
+	TotalsRuns  int // the fewest runs for which a segment gets totals
+}
+
+// DefaultLimits keep a durations file near 200 KB and a merge under a tenth of a second.
+var DefaultLimits = Limits{SegmentRows: 1_500_000, SliceRows: 160_000, ListRows: 1 << 13, TotalsRuns: 24}
+
+// tier is a stretch of neighbouring files that will be one file.
+type tier struct{ from, to, rows int }
+
+// planTiers merges neighbours of like size, as a binary counter carries. Each
+// row is then rewritten, and the files number, about log2(limit/added) times.
+func planTiers(rows []int, fits func(tier) bool) []tier {
+	var tiers []tier
+	for i, n := range rows {
+		next := tier{i, i + 1, n}
+		for len(tiers) > 0 {
+			last := tiers[len(tiers)-1]
+			joined := tier{last.from, next.to, last.rows + next.rows}
+			if 2*last.rows >= 3*next.rows || !fits(joined) {
+				break
+			}
+			next, tiers = joined, tiers[:len(tiers)-1]
+		}
+		tiers = append(tiers, next)
+	}
+	return tiers
+}
+
+// list is rows kept in a series of files.
+type list[Row any] struct {
+	draft  *draft
+	kind   string
+	schema column.Schema[Row]
+	load   func(context.Context, []history.File) ([][]Row, error)
+}
+
+func runList(d *draft) list[model.Run] {
+	return list[model.Run]{d, "runs", history.RunSchema(), d.loader.RunRows}
+}
+
+func entryList(d *draft) list[history.Entry] {
+	return list[history.Entry]{d, "tests", history.EntrySchema(), d.loader.EntryRows}
+}
+
+func tombstoneList(d *draft) list[string] {
+	return list[string]{d, "removed", history.TombstoneSchema(), d.loader.Tombstones}
+}
+
+// update appends rows and drops those that keep, if given, turns down. Files that need no change stay.
+func (l list[Row]) update(ctx context.Context, files []history.File, added []Row, keep func(*Row) bool) ([]history.File, error) {
+	chunks, err := l.load(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	limit := l.draft.limits().ListRows
+	chunks = slices.AppendSeq(chunks, slices.Chunk(added, limit))
+	sizes := make([]int, len(chunks))
+	for i := range chunks {
+		chunks[i] = kept(chunks[i], keep)
+		sizes[i] = len(chunks[i])
+	}
+	updated := []history.File{}
+	for _, t := range planTiers(sizes, func(t tier) bool { return t.rows <= limit }) {
+		switch {
+		case t.rows == 0:
+		case t.to-t.from == 1 && t.from < len(files) && t.rows == files[t.from].Rows:
+			updated = append(updated, files[t.from])
+		default:
+			data, err := l.schema.Encode(slices.Concat(chunks[t.from:t.to]...))
+			if err != nil {
+				return nil, err
+			}
+			updated = append(updated, l.draft.write(l.kind, t.rows, data))
+		}
+	}
+	return updated, nil
+}
+
+// kept filters rows without changing them, since the loader shares them.
+func kept[Row any](rows []Row, keep func(*Row) bool) []Row {
+	if keep == nil {
+		return rows
+	}
+	first := 0
+	for first < len(rows) && keep(&rows[first]) {
+		first++
+	}
+	rest := slices.Clip(rows[:first])
+	for i := first; i < len(rows); i++ {
+		if keep(&rows[i]) {
+			rest = append(rest, rows[i])
+		}
+	}
+	return rest
+}
