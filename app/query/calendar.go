@@ -5,41 +5,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/testlore/testlore/app/table"
 )
-
-// Zone is a time zone. It is an interface because a browser knows the rules that Go's WASM runtime lacks.
-type Zone interface {
-	// Name is an IANA name, such as Europe/Berlin.
-	Name() string
-	// Offset is the seconds east of UTC at a moment in Unix ms.
-	Offset(unixMs int64) int
-}
-
-// GoZone is a Zone from Go's own rules.
-type GoZone struct{ Location *time.Location }
-
-// UTC is the zone of whatever is rendered for readers anywhere.
-var UTC Zone = GoZone{time.UTC}
-
-// Name implements Zone.
-func (z GoZone) Name() string { return z.Location.String() }
-
-// Offset implements Zone.
-func (z GoZone) Offset(unixMs int64) int {
-	_, offset := time.UnixMilli(unixMs).In(z.Location).Zone()
-	return offset
-}
-
-// Local gives a moment with the clock that the zone had then.
-func Local(unixMs int64, zone Zone) time.Time {
-	return time.UnixMilli(unixMs).In(time.FixedZone("", zone.Offset(unixMs)))
-}
 
 // Date is a day of the calendar, as YYYY-MM-DD. The empty Date is no bound.
 type Date string
 
 // DateOf is the day on which a moment falls.
-func DateOf(unixMs int64, zone Zone) Date { return dateOf(Local(unixMs, zone)) }
+func DateOf(unixMs int64, zone table.Zone) Date { return dateOf(table.Local(unixMs, zone)) }
 
 func dateOf(t time.Time) Date { return Date(t.Format(time.DateOnly)) }
 
@@ -73,7 +47,7 @@ func (d Date) Month() (first, last Date) {
 }
 
 // start is the first moment of a day, also where the clocks change at midnight.
-func start(midnightUTC time.Time, zone Zone) int64 {
+func start(midnightUTC time.Time, zone table.Zone) int64 {
 	const day = 24 * 60 * 60 * 1000
 	midnight := midnightUTC.UnixMilli()
 	first := midnight + day

@@ -5,15 +5,17 @@ import (
 	"testing"
 	"time"
 	_ "time/tzdata"
+
+	"github.com/testlore/testlore/app/table"
 )
 
-func zone(t *testing.T, name string) GoZone {
+func zone(t *testing.T, name string) table.GoZone {
 	t.Helper()
 	location, err := time.LoadLocation(name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return GoZone{location}
+	return table.GoZone{location}
 }
 
 func TestDaysHaveTheirRealLength(t *testing.T) {

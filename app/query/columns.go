@@ -6,10 +6,11 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // TestColumns name a test. The page and the terminal show them as they have room.
-func TestColumns(entry func(int) *history.Entry) []Column {
+func TestColumns(entry func(int) *history.Entry) []table.Column {
 	linkIf := func(text func(int) string, route func(*history.Entry) string) func(int) string {
 		return func(row int) string {
 			if text(row) == "" {
@@ -20,38 +21,38 @@ func TestColumns(entry func(int) *history.Entry) []Column {
 	}
 	suite := func(row int) string { return entry(row).Suite }
 	file := func(row int) string { return entry(row).File }
-	return []Column{
-		TextColumn("id", "ID", func(row int) string { return entry(row).ID }).As(KindCode).Only(InTerminal | InData).
+	return []table.Column{
+		table.TextColumn("id", "ID", func(row int) string { return entry(row).ID }).As(table.KindCode).Only(table.InTerminal | table.InData).
 			Showing(func(row int) string { return entry(row).ID[:min(8, len(entry(row).ID))] }),
-		TextColumn("title", "Test", func(row int) string { return entry(row).Title }).Search().
+		table.TextColumn("title", "Test", func(row int) string { return entry(row).Title }).Search().
 			Linking(func(row int) string { return TestRoute(entry(row).ID) }),
-		TextColumn("suite", "Suite", suite).Search().IfAny().
+		table.TextColumn("suite", "Suite", suite).Search().IfAny().
 			Linking(linkIf(suite, func(e *history.Entry) string { return SuiteRoute(e.File, e.Suite) })),
-		TextColumn("file", "File", file).Search().IfAny().Linking(linkIf(file, func(e *history.Entry) string { return FileRoute(e.File) })),
-		TextColumn("project", "Project", func(row int) string { return entry(row).Project }).Search().IfAny(),
-		TextColumn("tags", "Tags", func(row int) string { return strings.ReplaceAll(entry(row).TagLines, "\n", ", ") }).Only(InData),
+		table.TextColumn("file", "File", file).Search().IfAny().Linking(linkIf(file, func(e *history.Entry) string { return FileRoute(e.File) })),
+		table.TextColumn("project", "Project", func(row int) string { return entry(row).Project }).Search().IfAny(),
+		table.TextColumn("tags", "Tags", func(row int) string { return strings.ReplaceAll(entry(row).TagLines, "\n", ", ") }).Only(table.InData),
 	}
 }
 
 // PassRate is passed / total, skipped included.
-func PassRate(c model.Counts) float64 { return Ratio(c.Passed, c.Total) }
+func PassRate(c model.Counts) float64 { return table.Ratio(c.Passed, c.Total) }
 
 // countColumns are the contract's counts. The pass rate is last.
-func countColumns(totalTitle string, counts func(int) *model.Counts) []Column {
-	rare := func(c Column) Column { c.Optional = InTerminal; return c }
-	return []Column{
-		CountColumn("total", totalTitle, func(row int) int { return counts(row).Total }),
-		CountColumn("passed", "Passed", func(row int) int { return counts(row).Passed }).
+func countColumns(totalTitle string, counts func(int) *model.Counts) []table.Column {
+	rare := func(c table.Column) table.Column { c.Optional = table.InTerminal; return c }
+	return []table.Column{
+		table.CountColumn("total", totalTitle, func(row int) int { return counts(row).Total }),
+		table.CountColumn("passed", "Passed", func(row int) int { return counts(row).Passed }).
 			Hinting(func(row int) string { return among(counts(row).Flaky, "flaky") }),
-		CountColumn("failed", "Failed", func(row int) int { return counts(row).Failed }).
+		table.CountColumn("failed", "Failed", func(row int) int { return counts(row).Failed }).
 			Hinting(func(row int) string { return among(counts(row).Errors, "by an exception") }),
-		rare(CountColumn("timed_out", "Timed out", func(row int) int { return counts(row).TimedOut })),
-		rare(CountColumn("interrupted", "Interrupted", func(row int) int { return counts(row).Interrupted })),
-		rare(CountColumn("skipped", "Skipped", func(row int) int { return counts(row).Skipped })),
-		rare(CountColumn("flaky", "Flaky", func(row int) int { return counts(row).Flaky })).Only(InTerminal | InData),
-		CountColumn("errors", "Errors", func(row int) int { return counts(row).Errors }).Only(InData),
-		NumberColumn("pass_rate", "Pass rate", KindRate, func(row int) float64 { return PassRate(*counts(row)) }).
-			Hinting(func(row int) string { return OutOf(counts(row).Passed, counts(row).Total, "passed") }),
+		rare(table.CountColumn("timed_out", "Timed out", func(row int) int { return counts(row).TimedOut })),
+		rare(table.CountColumn("interrupted", "Interrupted", func(row int) int { return counts(row).Interrupted })),
+		rare(table.CountColumn("skipped", "Skipped", func(row int) int { return counts(row).Skipped })),
+		rare(table.CountColumn("flaky", "Flaky", func(row int) int { return counts(row).Flaky })).Only(table.InTerminal | table.InData),
+		table.CountColumn("errors", "Errors", func(row int) int { return counts(row).Errors }).Only(table.InData),
+		table.NumberColumn("pass_rate", "Pass rate", table.KindRate, func(row int) float64 { return PassRate(*counts(row)) }).
+			Hinting(func(row int) string { return table.OutOf(counts(row).Passed, counts(row).Total, "passed") }),
 	}
 }
 
@@ -59,7 +60,7 @@ func among(n int, what string) string {
 	if n <= 0 {
 		return ""
 	}
-	return FormatCount(n) + " of them " + what
+	return table.FormatCount(n) + " of them " + what
 }
 
 // Statuses are the values of a status filter. Passed includes flaky, and failed every way of failing.
@@ -74,7 +75,7 @@ func outcomeIs(outcome model.Outcome, status string) bool {
 }
 
 // RunColumns refer to a run by id, commit and time, with keys that start with prefix. The run may be nil.
-func RunColumns(prefix, title string, run func(int) *model.Run) []Column {
+func RunColumns(prefix, title string, run func(int) *model.Run) []table.Column {
 	text := func(field func(*model.Run) string) func(int) string {
 		return func(row int) string {
 			if run(row) == nil {
@@ -85,31 +86,31 @@ func RunColumns(prefix, title string, run func(int) *model.Run) []Column {
 	}
 	started := func(row int) float64 {
 		if run(row) == nil {
-			return Known(model.Unknown)
+			return table.Known(model.Unknown)
 		}
 		return float64(run(row).StartedAt)
 	}
-	commit := TextColumn(prefix+"_commit", title, text(func(r *model.Run) string { return r.Commit })).As(KindCode).
+	commit := table.TextColumn(prefix+"_commit", title, text(func(r *model.Run) string { return r.Commit })).As(table.KindCode).
 		Showing(text(PointOf)).
 		Hinting(text(func(r *model.Run) string { return strings.TrimSuffix(NameOf(r)+": "+r.Message, ": ") })).
 		Linking(text(func(r *model.Run) string { return RunRoute(r.ID) }))
 	commit.Number = started
-	return []Column{
+	return []table.Column{
 		commit,
-		TextColumn(prefix+"_run", title+" run", text(func(r *model.Run) string { return r.ID })).Only(InData),
-		NumberColumn(prefix+"_at", title+" at", KindTime, started).Only(InData),
+		table.TextColumn(prefix+"_run", title+" run", text(func(r *model.Run) string { return r.ID })).Only(table.InData),
+		table.NumberColumn(prefix+"_at", title+" at", table.KindTime, started).Only(table.InData),
 	}
 }
 
-func commitColumn(run func(int) *model.Run) Column {
-	return TextColumn("commit", "Commit", func(row int) string { return run(row).Commit }).As(KindCode).Search().IfAny().
+func commitColumn(run func(int) *model.Run) table.Column {
+	return table.TextColumn("commit", "Commit", func(row int) string { return run(row).Commit }).As(table.KindCode).Search().IfAny().
 		Showing(func(row int) string { return CommitOf(run(row)) }).Hinting(func(row int) string { return run(row).Message }).
 		Linking(func(row int) string { return CommitURL(run(row)) })
 }
 
 // ErrorColumn holds an error's whole text, and shows its gist.
-func ErrorColumn(text func(int) string) Column {
-	return TextColumn("error", "Error", text).IfAny().Showing(func(row int) string { return Gist(text(row)) })
+func ErrorColumn(text func(int) string) table.Column {
+	return table.TextColumn("error", "Error", text).IfAny().Showing(func(row int) string { return table.Gist(text(row)) })
 }
 
 // SeveralStreams reports whether naming a stream tells the reader anything.
@@ -118,18 +119,10 @@ func SeveralStreams(h *history.History) bool {
 }
 
 // StreamColumn is shown only on a site with several streams.
-func StreamColumn(h *history.History, stream func(int) string) Column {
-	column := TextColumn("stream", "Stream", stream).Search()
+func StreamColumn(h *history.History, stream func(int) string) table.Column {
+	column := table.TextColumn("stream", "Stream", stream).Search()
 	if !SeveralStreams(h) {
-		return column.Only(InData)
+		return column.Only(table.InData)
 	}
 	return column
-}
-
-// BoolNumber is a flag as a number of KindBool.
-func BoolNumber(flag bool) float64 {
-	if flag {
-		return 1
-	}
-	return 0
 }

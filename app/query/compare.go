@@ -7,6 +7,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // The ways in which a test can differ between two runs.
@@ -207,18 +208,18 @@ func (c *Comparison) Verdict() string {
 }
 
 // Table lists some of the comparison's pairs.
-func (c *Comparison) Table(pairs []Pair) *Table {
-	side := func(name string, run *model.Run, result func(int) *history.Stored) []Column {
+func (c *Comparison) Table(pairs []Pair) *table.Table {
+	side := func(name string, run *model.Run, result func(int) *history.Stored) []table.Column {
 		outcome := func(row int) string { return StatusOf(result(row)) }
-		return []Column{
-			TextColumn("status_"+name, "In "+Capital(name), outcome).As(KindStatus).
-				Showing(func(row int) string { return Words(outcome(row)) }).
+		return []table.Column{
+			table.TextColumn("status_"+name, "In "+table.Capital(name), outcome).As(table.KindStatus).
+				Showing(func(row int) string { return table.Words(outcome(row)) }).
 				Linking(func(row int) string { return ResultRoute(run.ID, pairs[row].Entry.ID) }),
-			NumberColumn("duration_"+name+"_ms", "Took", KindDuration, func(row int) float64 {
+			table.NumberColumn("duration_"+name+"_ms", "Took", table.KindDuration, func(row int) float64 {
 				if result(row) == nil {
 					return math.NaN()
 				}
-				return Known(result(row).DurationMs)
+				return table.Known(result(row).DurationMs)
 			}),
 		}
 	}
@@ -230,29 +231,29 @@ func (c *Comparison) Table(pairs []Pair) *Table {
 		}
 		return ""
 	}
-	difference := TextColumn("change", "Change", func(row int) string { return pairs[row].Difference }).Only(OnPage | InData).
+	difference := table.TextColumn("change", "Change", func(row int) string { return pairs[row].Difference }).Only(table.OnPage | table.InData).
 		Showing(func(row int) string {
 			if pairs[row].ErrorChanged {
 				return "still failing, new error"
 			}
-			return Words(pairs[row].Difference)
+			return table.Words(pairs[row].Difference)
 		}).
 		Linking(func(row int) string { return CompareResultsRoute(c.A.ID, c.B.ID, pairs[row].Entry.ID) })
 	difference.Number = func(row int) float64 { return float64(slices.Index(Differences, pairs[row].Difference)) }
-	return &Table{
+	return &table.Table{
 		Noun: "test", Rows: len(pairs), Statuses: Differences,
 		HasStatus: func(row int, status string) bool { return pairs[row].Difference == status },
-		Columns: slices.Concat([]Column{difference},
+		Columns: slices.Concat([]table.Column{difference},
 			TestColumns(func(row int) *history.Entry { return pairs[row].Entry }),
 			side("a", c.A.Run, func(row int) *history.Stored { return pairs[row].A }),
 			side("b", c.B.Run, func(row int) *history.Stored { return pairs[row].B }),
-			[]Column{
-				NumberColumn("error_changed", "New error", KindBool, func(row int) float64 {
+			[]table.Column{
+				table.NumberColumn("error_changed", "New error", table.KindBool, func(row int) float64 {
 					if pairs[row].Difference != StillFailing {
 						return math.NaN()
 					}
-					return BoolNumber(pairs[row].ErrorChanged)
-				}).Only(InTerminal | InData).IfAny(),
+					return table.BoolNumber(pairs[row].ErrorChanged)
+				}).Only(table.InTerminal | table.InData).IfAny(),
 				ErrorColumn(errorText).Search(),
 			}),
 	}

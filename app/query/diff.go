@@ -9,6 +9,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // ResultDiff is two results of one test side by side.
@@ -199,7 +200,7 @@ func tableScore(a, b model.Table) float64 {
 	if compared == 0 {
 		content, compared = 1, 1
 	}
-	return math.Min((10*content/float64(compared)+float64(sameWidth)/float64(len(a))+BoolNumber(cellBalance == 0))/12, 1)
+	return math.Min((10*content/float64(compared)+float64(sameWidth)/float64(len(a))+table.BoolNumber(cellBalance == 0))/12, 1)
 }
 
 // Sign is -, + or a space, as in a patch.
@@ -226,11 +227,11 @@ func OutcomeWords(r *history.Stored) string {
 	if r == nil {
 		return "not in this run"
 	}
-	return Words(r.Outcome.String()) + ", " + FormatDuration(Known(r.DurationMs))
+	return table.Words(r.Outcome.String()) + ", " + table.FormatDuration(table.Known(r.DurationMs))
 }
 
 // TablesTable lists the lined-up tables of two FitNesse results.
-func (d *ResultDiff) TablesTable() *Table {
+func (d *ResultDiff) TablesTable() *table.Table {
 	firstRow := func(t model.Table) string {
 		var cells []string
 		for _, row := range t[:min(len(t), 1)] {
@@ -238,12 +239,12 @@ func (d *ResultDiff) TablesTable() *Table {
 				cells = append(cells, cell.Text)
 			}
 		}
-		return FirstLine(strings.Join(cells, " | "))
+		return table.FirstLine(strings.Join(cells, " | "))
 	}
-	return &Table{Noun: "table", Rows: len(d.Tables), Columns: []Column{
-		TextColumn("change", "Change", func(row int) string { return d.Tables[row].Change() }),
-		NumberColumn("score", "Match", KindRate, func(row int) float64 { return d.Tables[row].Score }),
-		TextColumn("a", "In A", func(row int) string { return firstRow(d.Tables[row].A) }),
-		TextColumn("b", "In B", func(row int) string { return firstRow(d.Tables[row].B) }),
+	return &table.Table{Noun: "table", Rows: len(d.Tables), Columns: []table.Column{
+		table.TextColumn("change", "Change", func(row int) string { return d.Tables[row].Change() }),
+		table.NumberColumn("score", "Match", table.KindRate, func(row int) float64 { return d.Tables[row].Score }),
+		table.TextColumn("a", "In A", func(row int) string { return firstRow(d.Tables[row].A) }),
+		table.TextColumn("b", "In B", func(row int) string { return firstRow(d.Tables[row].B) }),
 	}}
 }

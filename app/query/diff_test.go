@@ -10,16 +10,16 @@ import (
 )
 
 // cells reads "a b/c d" as two rows. A cell that ends in ! failed.
-func cells(text string) (table model.Table) {
+func cells(text string) (sample model.Table) {
 	for line := range strings.SplitSeq(text, "/") {
 		var row []model.Cell
 		for word := range strings.FieldsSeq(line) {
 			word, failed := strings.CutSuffix(word, "!")
 			row = append(row, model.Cell{Text: word, Status: map[bool]string{true: "fail"}[failed]})
 		}
-		table = append(table, row)
+		sample = append(sample, row)
 	}
-	return table
+	return sample
 }
 
 func TestTablesLineUp(t *testing.T) {

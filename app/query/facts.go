@@ -9,6 +9,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // Fact is one line about a run.
@@ -18,21 +19,23 @@ type Fact struct {
 }
 
 // Facts says what is known of a run, in words.
-func (s *Summary) Facts(origin *model.Origin, zone Zone) []Fact {
+func (s *Summary) Facts(origin *model.Origin, zone table.Zone) []Fact {
 	var facts []Fact
 	add := func(label, text, url string) {
 		if text != "" {
 			facts = append(facts, Fact{label, text, url})
 		}
 	}
-	second := func(ms int64) string { return Local(ms, zone).Format("2006-01-02 15:04:05 ") + FormatOffset(ms, zone) }
+	second := func(ms int64) string {
+		return table.Local(ms, zone).Format("2006-01-02 15:04:05 ") + table.FormatOffset(ms, zone)
+	}
 	add("Started", second(s.StartedAt), "")
 	if ended := EndOf(origin); ended != model.Unknown {
 		add("Ended", second(ended), "")
 	}
-	add("Duration", FormatDuration(Known(s.DurationMs)), "")
+	add("Duration", table.FormatDuration(table.Known(s.DurationMs)), "")
 	if s.TestTimeMs != model.Unknown {
-		add("Test time", FormatDuration(float64(s.TestTimeMs)), "")
+		add("Test time", table.FormatDuration(float64(s.TestTimeMs)), "")
 	}
 	add("Mode", s.Mode(), "")
 	add("Time saved", s.TimeSavedText(), "")
@@ -49,7 +52,7 @@ func (s *Summary) Facts(origin *model.Origin, zone Zone) []Fact {
 	recipe := origin.Recipe
 	add("Requested as", strings.Join(slices.DeleteFunc([]string{recipe.Script, recipe.Mode, recipe.Options}, func(s string) bool { return s == "" }), " · "), "")
 	if planned := PlannedOf(origin); planned != model.Unknown {
-		add("Planned tests", FormatCount(planned), "")
+		add("Planned tests", table.FormatCount(planned), "")
 	}
 	if code := ExitCodeOf(origin); code != nil {
 		add("Exit code", strconv.Itoa(*code), "")
@@ -73,14 +76,14 @@ func (s *Summary) detailsInWords() string {
 	if s.DetailsState == model.Unavailable {
 		return "unavailable: the source has no results for single tests"
 	}
-	return string(s.DetailsState) + ", " + Plural(s.Results, "result") + " stored"
+	return string(s.DetailsState) + ", " + table.Plural(s.Results, "result") + " stored"
 }
 
 // Problems are what kept a run from being whole, and errors outside its tests.
 func Problems(origin *model.Origin) []string {
 	var problems []string
 	if missing := model.MissingShards(origin.Parts); len(missing) > 0 {
-		problems = append(problems, "Missing "+Plural(len(missing), "shard")+": "+FirstLine(strings.Join(missing, ", ")))
+		problems = append(problems, "Missing "+table.Plural(len(missing), "shard")+": "+table.FirstLine(strings.Join(missing, ", ")))
 	}
 	for _, part := range origin.Parts {
 		if part.Superseded {
@@ -155,15 +158,15 @@ func ExitCodeOf(origin *model.Origin) (code *int) {
 // CountWords is "54 passed (2 flaky), 8 failed, 4 skipped".
 func CountWords(c model.Counts) string {
 	if c.Total <= 0 {
-		return Either(c.Total == 0, "no tests", "counts unknown")
+		return table.Either(c.Total == 0, "no tests", "counts unknown")
 	}
 	var words []string
 	add := func(n int, what string, within int, which string) {
 		if n > 0 && within > 0 {
-			what += " (" + FormatCount(within) + " " + which + ")"
+			what += " (" + table.FormatCount(within) + " " + which + ")"
 		}
 		if n > 0 {
-			words = append(words, FormatCount(n)+" "+what)
+			words = append(words, table.FormatCount(n)+" "+what)
 		}
 	}
 	add(c.Passed, "passed", c.Flaky, "flaky")
@@ -171,27 +174,27 @@ func CountWords(c model.Counts) string {
 	add(c.TimedOut, "timed out", 0, "")
 	add(c.Interrupted, "interrupted", 0, "")
 	add(c.Skipped, "skipped", 0, "")
-	return cmp.Or(strings.Join(words, ", "), Plural(c.Total, "test"))
+	return cmp.Or(strings.Join(words, ", "), table.Plural(c.Total, "test"))
 }
 
 // PartsTable lists what each job gave to a run.
-func PartsTable(parts []model.Part) *Table {
-	positive := func(key string, n func(*model.Part) int) Column {
-		return CountColumn(key, key, func(row int) int { return cmp.Or(n(&parts[row]), model.Unknown) }).Only(InData)
+func PartsTable(parts []model.Part) *table.Table {
+	positive := func(key string, n func(*model.Part) int) table.Column {
+		return table.CountColumn(key, key, func(row int) int { return cmp.Or(n(&parts[row]), model.Unknown) }).Only(table.InData)
 	}
-	return &Table{Noun: "part", Rows: len(parts), Columns: []Column{
-		TextColumn("name", "Part", func(row int) string { return cmp.Or(PartName(parts, &parts[row]), "part "+strconv.Itoa(row+1)) }),
-		TextColumn("job", "Job", func(row int) string { return parts[row].Job }).Only(InData),
+	return &table.Table{Noun: "part", Rows: len(parts), Columns: []table.Column{
+		table.TextColumn("name", "Part", func(row int) string { return cmp.Or(PartName(parts, &parts[row]), "part "+strconv.Itoa(row+1)) }),
+		table.TextColumn("job", "Job", func(row int) string { return parts[row].Job }).Only(table.InData),
 		positive("shard", func(p *model.Part) int { return p.Shard }),
 		positive("shards", func(p *model.Part) int { return p.Shards }),
 		positive("attempt", func(p *model.Part) int { return p.Attempt }),
-		TextColumn("format", "Format", func(row int) string { return parts[row].Format }).IfAny(),
-		NumberColumn("started_at", "Started", KindTime, func(row int) float64 { return float64(parts[row].StartedAt) }),
-		NumberColumn("duration_ms", "Duration", KindDuration, func(row int) float64 { return Known(parts[row].DurationMs) }),
-		NumberColumn("superseded", "Superseded", KindBool, func(row int) float64 { return BoolNumber(parts[row].Superseded) }).Only(InData),
-		TextColumn("url", "CI job", func(row int) string { return parts[row].URL }).Only(InData),
-		TextColumn("problem", "Error outside the tests", func(row int) string { return parts[row].Problem }).IfAny().
-			Showing(func(row int) string { return FirstLine(parts[row].Problem) }),
+		table.TextColumn("format", "Format", func(row int) string { return parts[row].Format }).IfAny(),
+		table.NumberColumn("started_at", "Started", table.KindTime, func(row int) float64 { return float64(parts[row].StartedAt) }),
+		table.NumberColumn("duration_ms", "Duration", table.KindDuration, func(row int) float64 { return table.Known(parts[row].DurationMs) }),
+		table.NumberColumn("superseded", "Superseded", table.KindBool, func(row int) float64 { return table.BoolNumber(parts[row].Superseded) }).Only(table.InData),
+		table.TextColumn("url", "CI job", func(row int) string { return parts[row].URL }).Only(table.InData),
+		table.TextColumn("problem", "Error outside the tests", func(row int) string { return parts[row].Problem }).IfAny().
+			Showing(func(row int) string { return table.FirstLine(parts[row].Problem) }),
 	}}
 }
 
@@ -202,10 +205,10 @@ func PolicyWords(policy *history.Retention) string {
 	}
 	var limits []string
 	if policy.Days > 0 {
-		limits = append(limits, "the last "+Plural(policy.Days, "day"))
+		limits = append(limits, "the last "+table.Plural(policy.Days, "day"))
 	}
 	if policy.Keep > 0 {
-		limits = append(limits, "at most "+Plural(policy.Keep, "run")+" of each stream and branch")
+		limits = append(limits, "at most "+table.Plural(policy.Keep, "run")+" of each stream and branch")
 	}
 	return "keep " + strings.Join(limits, ", and ") + prefixed(", in stream ", policy.Stream) + prefixed(", on branch ", policy.Branch)
 }

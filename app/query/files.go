@@ -8,13 +8,14 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // NoFile stands for the tests whose source names no file.
 const NoFile = "(no file)"
 
 // FilesTable lists the files that have results, those with the most first.
-func (s *Selection) FilesTable(ctx context.Context) (*Table, error) {
+func (s *Selection) FilesTable(ctx context.Context) (*table.Table, error) {
 	catalogue, entries, err := s.Tests(ctx)
 	if err != nil {
 		return nil, err
@@ -52,20 +53,20 @@ func (s *Selection) FilesTable(ctx context.Context) (*Table, error) {
 		row.runs, row.counts = row.runs+1, row.counts.Plus(run.Counts)
 	}
 	slices.SortFunc(rows, func(a, b *fileRow) int { return cmp.Or(b.counts.Total-a.counts.Total, cmp.Compare(a.name, b.name)) })
-	return &Table{
+	return &table.Table{
 		Noun: "file", Rows: len(rows), Statuses: Statuses,
 		HasStatus: func(row int, status string) bool { return countsHave(&rows[row].counts, status) },
 		Columns: slices.Concat(
-			[]Column{
-				TextColumn("file", "File", func(row int) string { return rows[row].name }).Search().
+			[]table.Column{
+				table.TextColumn("file", "File", func(row int) string { return rows[row].name }).Search().
 					Showing(func(row int) string { return cmp.Or(rows[row].name, NoFile) }).
 					Linking(func(row int) string { return FileRoute(rows[row].name) }),
-				CountColumn("runs", "Runs", func(row int) int { return rows[row].runs }),
+				table.CountColumn("runs", "Runs", func(row int) int { return rows[row].runs }),
 			},
 			countColumns("Total tests", func(row int) *model.Counts { return &rows[row].counts }),
-			[]Column{
-				NumberColumn("total_duration_ms", "Total time", KindDuration, func(row int) float64 { return rows[row].totalTime() }).IfAny(),
-				TextColumn("id", "ID", func(row int) string { return model.FileID(rows[row].name) }).Only(InData),
+			[]table.Column{
+				table.NumberColumn("total_duration_ms", "Total time", table.KindDuration, func(row int) float64 { return rows[row].totalTime() }).IfAny(),
+				table.TextColumn("id", "ID", func(row int) string { return model.FileID(rows[row].name) }).Only(table.InData),
 			}),
 	}, nil
 }

@@ -7,13 +7,14 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // Filter chooses runs, and tests within them. Zero fields choose all.
 type Filter struct {
 	From, To Date // both included
 	Last     Last // in place of From and To
-	Zone     Zone
+	Zone     table.Zone
 
 	Stream, Branch string
 	Commit         string // a prefix
@@ -24,7 +25,7 @@ type Filter struct {
 
 // Pinned turns a range that ends today into dates.
 func (f Filter) Pinned(nowMs int64) Filter {
-	f.Zone = cmp.Or(f.Zone, UTC)
+	f.Zone = cmp.Or(f.Zone, table.UTC)
 	switch {
 	case f.Last == ThisMonth:
 		f.From, f.To = DateOf(nowMs, f.Zone).Month()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // NotFoundError is a run or test that the history lacks, or a name that fits several.
@@ -33,7 +34,7 @@ func (s *Selection) FindRun(name string) (*model.Run, error) {
 	}
 	if back, ok := stepsBack(name); ok {
 		if back >= len(s.Runs) {
-			return nil, notFound("there is no run %s: the filter leaves %s", name, Plural(len(s.Runs), "run"))
+			return nil, notFound("there is no run %s: the filter leaves %s", name, table.Plural(len(s.Runs), "run"))
 		}
 		return s.Runs[len(s.Runs)-1-back], nil
 	}
@@ -43,7 +44,7 @@ func (s *Selection) FindRun(name string) (*model.Run, error) {
 	case 1:
 		return matches[0], nil
 	}
-	return nil, notFound("%q begins the ids of %s; give more of one:%s", name, Plural(len(matches), "run"),
+	return nil, notFound("%q begins the ids of %s; give more of one:%s", name, table.Plural(len(matches), "run"),
 		candidates(matches, func(r *model.Run) string { return r.ID }))
 }
 
@@ -102,7 +103,7 @@ func (s *Selection) FindEntry(ctx context.Context, name string) (*history.Entry,
 		}
 		if len(matches) > 1 {
 			slices.SortFunc(matches, history.CompareEntries)
-			return nil, notFound("%q fits %s; give the id of one:%s", name, Plural(len(matches), "test"),
+			return nil, notFound("%q fits %s; give the id of one:%s", name, table.Plural(len(matches), "test"),
 				candidates(matches, func(e *history.Entry) string { return e.ID + "  " + e.FullName() }))
 		}
 	}

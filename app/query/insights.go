@@ -7,12 +7,13 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // Metric is one of CTRF's insights. A value that is not known is NaN.
 type Metric struct {
 	Key, Title        string
-	Kind              Kind
+	Kind              table.Kind
 	Current, Baseline float64
 	// Basis is the numerator and denominator of Current, in words.
 	Basis        string
@@ -28,20 +29,20 @@ func (m *Metric) ChangeText() string {
 	sign := "+"
 	switch {
 	case math.IsNaN(change):
-		return Dash
+		return table.Dash
 	case change == 0:
 		return "no change"
 	case change < 0:
 		sign = "–"
 	}
-	if m.Kind == KindRate {
+	if m.Kind == table.KindRate {
 		decimals := 1
 		if math.Abs(change) < 0.001 {
 			decimals = 2
 		}
 		return sign + strconv.FormatFloat(math.Abs(change)*100, 'f', decimals, 64) + " pp"
 	}
-	return sign + FormatDuration(math.Abs(change))
+	return sign + table.FormatDuration(math.Abs(change))
 }
 
 // Insights are metrics over some runs, beside those of a baseline.
@@ -131,7 +132,7 @@ func (p *pool) addCounts(c model.Counts) {
 
 func (p *pool) rates() []Metric {
 	rate := func(key, title, what string, s share) Metric {
-		return Metric{Key: key, Title: title, Kind: KindRate, Current: Ratio(s.part, s.whole), Basis: OutOf(s.part, s.whole, what), HigherIsGood: key == "passRate"}
+		return Metric{Key: key, Title: title, Kind: table.KindRate, Current: table.Ratio(s.part, s.whole), Basis: table.OutOf(s.part, s.whole, what), HigherIsGood: key == "passRate"}
 	}
 	return []Metric{
 		rate("passRate", "Pass rate", "passed", p.passed),
@@ -141,7 +142,7 @@ func (p *pool) rates() []Metric {
 }
 
 func duration(key, title string, ms float64, basis string) Metric {
-	return Metric{Key: key, Title: title, Kind: KindDuration, Current: ms, Basis: basis}
+	return Metric{Key: key, Title: title, Kind: table.KindDuration, Current: ms, Basis: basis}
 }
 
 func (p *pool) runMetrics() []Metric {
@@ -149,17 +150,17 @@ func (p *pool) runMetrics() []Metric {
 	for _, ms := range p.durations {
 		wallMs += ms
 	}
-	over := "of " + Plural(len(p.durations), "run")
+	over := "of " + table.Plural(len(p.durations), "run")
 	return append(p.rates(),
-		duration("averageRunDuration", "Average run", Ratio(wallMs, int64(len(p.durations))), over),
-		duration("p95RunDuration", "p95 run", Known(model.Percentile(p.durations, 0.95)), over),
-		duration("averageTestDuration", "Average test", Ratio(p.timeMs, p.timed), "of "+Plural(p.timed, "result")))
+		duration("averageRunDuration", "Average run", table.Ratio(wallMs, int64(len(p.durations))), over),
+		duration("p95RunDuration", "p95 run", table.Known(model.Percentile(p.durations, 0.95)), over),
+		duration("averageTestDuration", "Average test", table.Ratio(p.timeMs, p.timed), "of "+table.Plural(p.timed, "result")))
 }
 
 func (p *pool) testMetrics() []Metric {
 	return append(p.rates(),
-		duration("averageTestDuration", "Average attempt", Ratio(p.timeMs, p.timed), "of "+Plural(p.timed, "attempt")),
-		duration("p95TestDuration", "p95 duration", Known(model.Percentile(p.durations, 0.95)), "of "+Plural(len(p.durations), "result")))
+		duration("averageTestDuration", "Average attempt", table.Ratio(p.timeMs, p.timed), "of "+table.Plural(p.timed, "attempt")),
+		duration("p95TestDuration", "p95 duration", table.Known(model.Percentile(p.durations, 0.95)), "of "+table.Plural(len(p.durations), "result")))
 }
 
 func insightsOf(current, before *pool, metrics func(*pool) []Metric, baseline *Baseline) *Insights {
@@ -259,17 +260,17 @@ func (s *Selection) TestInsights(ctx context.Context, baseline *Baseline, tests 
 }
 
 // Table lists the metrics.
-func (in *Insights) Table() *Table {
+func (in *Insights) Table() *table.Table {
 	metric := func(row int) *Metric { return &in.Metrics[row] }
-	value := func(key, title string, number func(*Metric) float64) Column {
-		return NumberColumn(key, title, KindNumber, func(row int) float64 { return number(metric(row)) }).
-			Showing(func(row int) string { return FormatValue(metric(row).Kind, number(metric(row)), UTC) })
+	value := func(key, title string, number func(*Metric) float64) table.Column {
+		return table.NumberColumn(key, title, table.KindNumber, func(row int) float64 { return number(metric(row)) }).
+			Showing(func(row int) string { return table.FormatValue(metric(row).Kind, number(metric(row)), table.UTC) })
 	}
-	return &Table{Noun: "metric", Rows: len(in.Metrics), Columns: []Column{
-		TextColumn("metric", "Metric", func(row int) string { return metric(row).Key }).Showing(func(row int) string { return metric(row).Title }),
+	return &table.Table{Noun: "metric", Rows: len(in.Metrics), Columns: []table.Column{
+		table.TextColumn("metric", "Metric", func(row int) string { return metric(row).Key }).Showing(func(row int) string { return metric(row).Title }),
 		value("current", "Current", func(m *Metric) float64 { return m.Current }),
 		value("baseline", "Baseline", func(m *Metric) float64 { return m.Baseline }).IfAny(),
 		value("change", "Change", (*Metric).Change).IfAny().Showing(func(row int) string { return metric(row).ChangeText() }),
-		TextColumn("basis", "Basis", func(row int) string { return metric(row).Basis }),
+		table.TextColumn("basis", "Basis", func(row int) string { return metric(row).Basis }),
 	}}
 }

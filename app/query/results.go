@@ -8,11 +8,12 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // Results is a table of results.
 type Results struct {
-	*Table
+	*table.Table
 	List []history.Stored // by row
 }
 
@@ -42,13 +43,13 @@ func (s *Selection) TestResults(list []history.Stored) *Results {
 	list = slices.Clone(list)
 	slices.Reverse(list)
 	run := func(row int) *model.Run { return list[row].Run }
-	return resultsTable(list, []Column{
-		TextColumn("run", "Run", func(row int) string { return run(row).ID }).Search().Only(InTerminal | InData).As(KindCode),
-		TextColumn("name", "Run", func(row int) string { return NameOf(run(row)) }).Search().Only(OnPage | InData).
+	return resultsTable(list, []table.Column{
+		table.TextColumn("run", "Run", func(row int) string { return run(row).ID }).Search().Only(table.InTerminal | table.InData).As(table.KindCode),
+		table.TextColumn("name", "Run", func(row int) string { return NameOf(run(row)) }).Search().Only(table.OnPage | table.InData).
 			Linking(func(row int) string { return ResultRoute(run(row).ID, list[row].Entry.ID) }),
-		NumberColumn("started_at", "Started", KindTime, func(row int) float64 { return float64(run(row).StartedAt) }),
+		table.NumberColumn("started_at", "Started", table.KindTime, func(row int) float64 { return float64(run(row).StartedAt) }),
 		commitColumn(run),
-		TextColumn("branch", "Branch", func(row int) string { return run(row).Branch }).Search().IfAny(),
+		table.TextColumn("branch", "Branch", func(row int) string { return run(row).Branch }).Search().IfAny(),
 		StreamColumn(s.History, func(row int) string { return run(row).Stream }),
 	})
 }
@@ -58,35 +59,35 @@ func FailuresTable(list []history.Stored) *Results {
 	return resultsTable(list, slices.Concat(
 		TestColumns(func(row int) *history.Entry { return list[row].Entry }),
 		RunColumns("seen", "Run", func(row int) *model.Run { return list[row].Run })[:2],
-		[]Column{NumberColumn("started_at", "Started", KindTime, func(row int) float64 { return float64(list[row].Run.StartedAt) })}))
+		[]table.Column{table.NumberColumn("started_at", "Started", table.KindTime, func(row int) float64 { return float64(list[row].Run.StartedAt) })}))
 }
 
-func resultsTable(list []history.Stored, naming []Column) *Results {
-	status := TextColumn("status", "Status", func(row int) string { return list[row].Outcome.String() }).As(KindStatus).
+func resultsTable(list []history.Stored, naming []table.Column) *Results {
+	status := table.TextColumn("status", "Status", func(row int) string { return list[row].Outcome.String() }).As(table.KindStatus).
 		Linking(func(row int) string { return ResultRoute(list[row].Run.ID, list[row].Entry.ID) })
 	status.Number = func(row int) float64 { return float64(Severity(list[row].Outcome)) }
 	detail := func(row int) *model.Detail { return cmp.Or(list[row].Detail(), &model.Detail{}) }
-	assertions := func(key, title string, count func(*model.Page) int) Column {
-		return CountColumn(key, title, func(row int) int {
+	assertions := func(key, title string, count func(*model.Page) int) table.Column {
+		return table.CountColumn(key, title, func(row int) int {
 			if page := list[row].Page(); page != nil {
 				return count(page)
 			}
 			return model.Unknown
 		}).IfAny()
 	}
-	return &Results{List: list, Table: &Table{
+	return &Results{List: list, Table: &table.Table{
 		Noun: "result", Rows: len(list), Statuses: Statuses,
 		HasStatus: func(row int, status string) bool { return outcomeIs(list[row].Outcome, status) },
-		Columns: slices.Concat([]Column{status}, naming, []Column{
-			NumberColumn("duration_ms", "Duration", KindDuration, func(row int) float64 { return Known(list[row].DurationMs) }),
-			CountColumn("attempts", "Attempts", func(row int) int { return int(list[row].Attempts) }),
+		Columns: slices.Concat([]table.Column{status}, naming, []table.Column{
+			table.NumberColumn("duration_ms", "Duration", table.KindDuration, func(row int) float64 { return table.Known(list[row].DurationMs) }),
+			table.CountColumn("attempts", "Attempts", func(row int) int { return int(list[row].Attempts) }),
 			assertions("right", "Right", func(p *model.Page) int { return p.Right }),
 			assertions("wrong", "Wrong", func(p *model.Page) int { return p.Wrong }),
 			assertions("ignored", "Ignored", func(p *model.Page) int { return p.Ignored }),
 			assertions("exceptions", "Exceptions", func(p *model.Page) int { return p.Exceptions }),
 			ErrorColumn(func(row int) string { return list[row].ErrorText() }).Search(),
-			TextColumn("stack", "Stack", func(row int) string { return detail(row).Stack }).Only(InData),
-			TextColumn("location", "Location", func(row int) string { return Location(detail(row)) }).Only(InData),
+			table.TextColumn("stack", "Stack", func(row int) string { return detail(row).Stack }).Only(table.InData),
+			table.TextColumn("location", "Location", func(row int) string { return Location(detail(row)) }).Only(table.InData),
 		}),
 	}}
 }

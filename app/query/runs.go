@@ -7,62 +7,65 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // RunsTable lists the runs, newest first.
-func (s *Selection) RunsTable(ctx context.Context) (*Table, error) {
+func (s *Selection) RunsTable(ctx context.Context) (*table.Table, error) {
 	summaries, err := s.Summaries(ctx)
 	return s.TableOfRuns(summaries), err
 }
 
 // TableOfRuns lists summaries, given oldest first, newest first.
-func (s *Selection) TableOfRuns(summaries []Summary) *Table {
+func (s *Selection) TableOfRuns(summaries []Summary) *table.Table {
 	at := func(row int) *Summary { return &summaries[len(summaries)-1-row] }
 	route := func(row int) string { return RunRoute(at(row).ID) }
 	counts := countColumns("Tests", func(row int) *model.Counts { return &at(row).Counts })
 	for i := range counts {
-		counts[i].In &^= InTerminal
+		counts[i].In &^= table.InTerminal
 	}
-	columns := slices.Concat([]Column{
-		TextColumn("status", "Status", func(row int) string { return at(row).Status() }).As(KindStatus).Only(OnPage | InData),
-		TextColumn("mark", "", func(row int) string { return at(row).Status() }).As(KindStatus).Only(InTerminal).
+	columns := slices.Concat([]table.Column{
+		table.TextColumn("status", "Status", func(row int) string { return at(row).Status() }).As(table.KindStatus).Only(table.OnPage | table.InData),
+		table.TextColumn("mark", "", func(row int) string { return at(row).Status() }).As(table.KindStatus).Only(table.InTerminal).
 			Showing(func(row int) string { return Mark(at(row).Status()) }),
-		TextColumn("id", "Run", func(row int) string { return at(row).ID }).As(KindCode).Only(InTerminal | InData).Search().Linking(route),
-		TextColumn("name", "Run", func(row int) string { return at(row).Name }).Only(OnPage | InData).Search().Linking(route).
+		table.TextColumn("id", "Run", func(row int) string { return at(row).ID }).As(table.KindCode).Only(table.InTerminal | table.InData).Search().Linking(route),
+		table.TextColumn("name", "Run", func(row int) string { return at(row).Name }).Only(table.OnPage | table.InData).Search().Linking(route).
 			Showing(func(row int) string { return NameOf(at(row).Run) }).Hinting(func(row int) string { return at(row).Message }),
-		NumberColumn("started_at", "Started", KindTime, func(row int) float64 { return float64(at(row).StartedAt) }),
-		TextColumn("result", "Passed", func(row int) string { return at(row).PassedOfTotal() }).Only(InTerminal),
-		TextColumn("mode", "Mode", func(row int) string { return at(row).Mode() }).Only(OnPage | InData).IfAny(),
-		CountColumn("workers", "Workers", func(row int) int { return at(row).Workers }).Only(InData),
-		NumberColumn("duration_ms", "Duration", KindDuration, func(row int) float64 { return Known(at(row).DurationMs) }),
-		NumberColumn("time_saved_ms", "Time saved", KindDuration, func(row int) float64 { saved, _ := at(row).TimeSaved(); return saved }).
-			Only(OnPage | InData).IfAny().Showing(func(row int) string { return at(row).TimeSavedText() }).
-			Hinting(func(row int) string { return "The tests took " + FormatDuration(Known(at(row).TestTimeMs)) + " in sum" }),
-		NumberColumn("speedup", "Speed-up", KindNumber, func(row int) float64 { _, speedup := at(row).TimeSaved(); return speedup }).Only(InData),
-		NumberColumn("test_time_ms", "Test time", KindDuration, func(row int) float64 { return Known(at(row).TestTimeMs) }).Only(InData),
-		NumberColumn("p95_test_ms", "p95 test", KindDuration, func(row int) float64 { return Known(at(row).P95Ms) }).Only(InData),
-		CountColumn("files", "Files", func(row int) int { return at(row).Files }).Only(OnPage | InData).IfAny(),
-	}, counts, []Column{
+		table.NumberColumn("started_at", "Started", table.KindTime, func(row int) float64 { return float64(at(row).StartedAt) }),
+		table.TextColumn("result", "Passed", func(row int) string { return at(row).PassedOfTotal() }).Only(table.InTerminal),
+		table.TextColumn("mode", "Mode", func(row int) string { return at(row).Mode() }).Only(table.OnPage | table.InData).IfAny(),
+		table.CountColumn("workers", "Workers", func(row int) int { return at(row).Workers }).Only(table.InData),
+		table.NumberColumn("duration_ms", "Duration", table.KindDuration, func(row int) float64 { return table.Known(at(row).DurationMs) }),
+		table.NumberColumn("time_saved_ms", "Time saved", table.KindDuration, func(row int) float64 { saved, _ := at(row).TimeSaved(); return saved }).
+			Only(table.OnPage | table.InData).IfAny().Showing(func(row int) string { return at(row).TimeSavedText() }).
+			Hinting(func(row int) string {
+				return "The tests took " + table.FormatDuration(table.Known(at(row).TestTimeMs)) + " in sum"
+			}),
+		table.NumberColumn("speedup", "Speed-up", table.KindNumber, func(row int) float64 { _, speedup := at(row).TimeSaved(); return speedup }).Only(table.InData),
+		table.NumberColumn("test_time_ms", "Test time", table.KindDuration, func(row int) float64 { return table.Known(at(row).TestTimeMs) }).Only(table.InData),
+		table.NumberColumn("p95_test_ms", "p95 test", table.KindDuration, func(row int) float64 { return table.Known(at(row).P95Ms) }).Only(table.InData),
+		table.CountColumn("files", "Files", func(row int) int { return at(row).Files }).Only(table.OnPage | table.InData).IfAny(),
+	}, counts, []table.Column{
 		commitColumn(func(row int) *model.Run { return at(row).Run }),
-		NumberColumn("dirty", "Dirty", KindBool, func(row int) float64 { return Known(int(at(row).Dirty) - 1) }).Only(InData),
-		TextColumn("branch", "Branch", func(row int) string { return at(row).Branch }).Search().IfAny(),
+		table.NumberColumn("dirty", "Dirty", table.KindBool, func(row int) float64 { return table.Known(int(at(row).Dirty) - 1) }).Only(table.InData),
+		table.TextColumn("branch", "Branch", func(row int) string { return at(row).Branch }).Search().IfAny(),
 		StreamColumn(s.History, func(row int) string { return at(row).Stream }),
-		TextColumn("message", "Message", func(row int) string { return at(row).Message }).Only(InTerminal | InData).Search().IfAny(),
-		TextColumn("spec", "Spec", func(row int) string { return at(row).Spec }).Only(InTerminal | InData).Search().IfAny(),
-		TextColumn("pull_request", "Pull request", func(row int) string { return at(row).PullRequest }).Only(InData),
-		TextColumn("verdict", "Verdict", func(row int) string { return string(at(row).Verdict) }).Only(InData),
-		TextColumn("counts_completeness", "Counts", func(row int) string { return string(at(row).CountsState) }).Only(InData),
-		TextColumn("details_completeness", "Details", func(row int) string { return string(at(row).DetailsState) }).Only(InData),
+		table.TextColumn("message", "Message", func(row int) string { return at(row).Message }).Only(table.InTerminal | table.InData).Search().IfAny(),
+		table.TextColumn("spec", "Spec", func(row int) string { return at(row).Spec }).Only(table.InTerminal | table.InData).Search().IfAny(),
+		table.TextColumn("pull_request", "Pull request", func(row int) string { return at(row).PullRequest }).Only(table.InData),
+		table.TextColumn("verdict", "Verdict", func(row int) string { return string(at(row).Verdict) }).Only(table.InData),
+		table.TextColumn("counts_completeness", "Counts", func(row int) string { return string(at(row).CountsState) }).Only(table.InData),
+		table.TextColumn("details_completeness", "Details", func(row int) string { return string(at(row).DetailsState) }).Only(table.InData),
 	})
 	for step, name := range model.StepNames {
-		columns = append(columns, CountColumn("step_"+name, name, func(row int) int {
+		columns = append(columns, table.CountColumn("step_"+name, name, func(row int) int {
 			if steps := at(row).KnownSteps(); steps != nil {
 				return steps[step]
 			}
 			return model.Unknown
-		}).Only(InData))
+		}).Only(table.InData))
 	}
-	return &Table{
+	return &table.Table{
 		Noun: "run", Rows: len(summaries), Columns: columns, Statuses: []string{"failed", "passed", "stopped", "incomplete"},
 		HasStatus: func(row int, status string) bool { return at(row).Status() == status },
 	}
@@ -166,9 +169,9 @@ func (s *Summary) TimeSaved() (ms, speedup float64) {
 func (s *Summary) TimeSavedText() string {
 	switch saved, speedup := s.TimeSaved(); {
 	case saved > 0:
-		return fmt.Sprintf("%s (%.1fx)", FormatDuration(saved), speedup)
+		return fmt.Sprintf("%s (%.1fx)", table.FormatDuration(saved), speedup)
 	case saved < 0:
-		return fmt.Sprintf("+%s (%.1fx)", FormatDuration(-saved), speedup)
+		return fmt.Sprintf("+%s (%.1fx)", table.FormatDuration(-saved), speedup)
 	case saved == 0:
 		return "0s"
 	}

@@ -6,11 +6,12 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // Tests is the table of tests.
 type Tests struct {
-	*Table
+	*table.Table
 	rows []testRow
 }
 
@@ -54,18 +55,18 @@ func (s *Selection) TestsTable(ctx context.Context) (*Tests, error) {
 		rows[i] = testRow{rowOf(&totals[test]), catalogue.Tests[test], test}
 	}
 	counts := countColumns("Results", func(row int) *model.Counts { return &rows[row].counts })
-	counts[0].In = InData
+	counts[0].In = table.InData
 	last := len(counts) - 1
-	return &Tests{rows: rows, Table: &Table{
+	return &Tests{rows: rows, Table: &table.Table{
 		Noun: "test", Rows: len(rows), Statuses: Statuses,
 		HasStatus: func(row int, status string) bool { return countsHave(&rows[row].counts, status) },
 		Columns: slices.Concat(
 			TestColumns(func(row int) *history.Entry { return rows[row].entry }),
-			[]Column{CountColumn("runs", "Runs", func(row int) int { return rows[row].runs })},
+			[]table.Column{table.CountColumn("runs", "Runs", func(row int) int { return rows[row].runs })},
 			counts[:last],
-			[]Column{
-				NumberColumn("avg_duration_ms", "Avg duration", KindDuration, func(row int) float64 { return Ratio(rows[row].timeMs, int64(rows[row].timed)) }),
-				NumberColumn("total_duration_ms", "Total time", KindDuration, func(row int) float64 { return rows[row].totalTime() }).Only(InData),
+			[]table.Column{
+				table.NumberColumn("avg_duration_ms", "Avg duration", table.KindDuration, func(row int) float64 { return table.Ratio(rows[row].timeMs, int64(rows[row].timed)) }),
+				table.NumberColumn("total_duration_ms", "Total time", table.KindDuration, func(row int) float64 { return rows[row].totalTime() }).Only(table.InData),
 				counts[last],
 			}),
 	}}, nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // grouping says what results are summed by.
@@ -92,7 +93,7 @@ func rowOf(total *history.Total) totalRow {
 
 func (r *totalRow) totalTime() float64 {
 	if r.timed == 0 {
-		return Known(model.Unknown)
+		return table.Known(model.Unknown)
 	}
 	return float64(r.timeMs)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 // Breakage is a test that failed run after run. LastPassing is nil if it never passed, and FixedIn while it is broken.
@@ -73,7 +74,7 @@ func (w *Window) Outages(ctx context.Context) ([]string, error) {
 			return nil
 		}
 		return []string{fmt.Sprintf("In the %s stream, a large share of the tests has failed at once for %s, since %s. That points to one common cause, so they are not listed one by one.",
-			first.Stream, query.Plural(runs, "run"), query.PointOf(first))}
+			first.Stream, table.Plural(runs, "run"), query.PointOf(first))}
 	})
 }
 
@@ -147,9 +148,9 @@ func RangeLink(before, after *model.Run) string {
 	return query.CompareRoute(before.ID, after.ID)
 }
 
-func rangeColumns(before, after func(int) *model.Run) []query.Column {
-	return []query.Column{
-		query.TextColumn("changes", "Changes", func(row int) string {
+func rangeColumns(before, after func(int) *model.Run) []table.Column {
+	return []table.Column{
+		table.TextColumn("changes", "Changes", func(row int) string {
 			switch link := RangeLink(before(row), after(row)); {
 			case link == "":
 				return ""
@@ -157,8 +158,8 @@ func rangeColumns(before, after func(int) *model.Run) []query.Column {
 				return "commits"
 			}
 			return "compare runs"
-		}).Only(query.OnPage).IfAny().Linking(func(row int) string { return RangeLink(before(row), after(row)) }),
-		query.TextColumn("compare_url", "Commits", func(row int) string { return query.RangeURL(before(row), after(row)) }).Only(query.InData),
+		}).Only(table.OnPage).IfAny().Linking(func(row int) string { return RangeLink(before(row), after(row)) }),
+		table.TextColumn("compare_url", "Commits", func(row int) string { return query.RangeURL(before(row), after(row)) }).Only(table.InData),
 	}
 }
 
@@ -185,18 +186,18 @@ func (w *Window) BrokenTable(ctx context.Context, wantFixed bool) (*Findings, er
 		}
 		return max(w.Now-list[row].FirstFailing.StartedAt, 0)
 	}
-	var fixedIn []query.Column
+	var fixedIn []table.Column
 	ageTitle := "Age"
 	if wantFixed {
 		fixedIn, ageTitle = query.RunColumns("fixed", "Fixed in", func(row int) *model.Run { return list[row].FixedIn }), "Broken for"
 	}
 	return w.findings(len(list), func(row int) *Subject { return &list[row].Subject },
-		[]query.Column{query.TextColumn("branch", "Branch", func(row int) string { return list[row].LastFailing.Branch }).Only(query.InData)},
+		[]table.Column{table.TextColumn("branch", "Branch", func(row int) string { return list[row].LastFailing.Branch }).Only(table.InData)},
 		query.RunColumns("last_passing", "Last passed", lastPassing), query.RunColumns("first_failing", "First failed", firstFailing), fixedIn,
-		rangeColumns(lastPassing, firstFailing), []query.Column{
-			query.CountColumn("failing_runs", "Failing runs", func(row int) int { return list[row].FailingRuns }),
-			query.NumberColumn("age_ms", ageTitle, query.KindDuration, func(row int) float64 { return float64(age(row)) }).
-				Showing(func(row int) string { return query.FormatAge(age(row)) }),
+		rangeColumns(lastPassing, firstFailing), []table.Column{
+			table.CountColumn("failing_runs", "Failing runs", func(row int) int { return list[row].FailingRuns }),
+			table.NumberColumn("age_ms", ageTitle, table.KindDuration, func(row int) float64 { return float64(age(row)) }).
+				Showing(func(row int) string { return table.FormatAge(age(row)) }),
 			query.ErrorColumn(func(row int) string { return list[row].Error }).Search().
 				Linking(func(row int) string { return query.ResultRoute(list[row].LastFailing.ID, list[row].Entry.ID) }),
 		}), nil

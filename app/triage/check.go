@@ -10,6 +10,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage/detect"
 )
 
@@ -64,7 +65,7 @@ func (c *Checked) checkWhole(gate Gate) {
 		run, part.Shards = &shard, 0
 	}
 	for _, problem := range query.Problems(&origin) {
-		c.fail("%s", query.FirstLine(problem))
+		c.fail("%s", table.FirstLine(problem))
 	}
 	switch {
 	case len(c.Reasons) > 0:
@@ -86,7 +87,7 @@ func (c *Checked) checkFailures(gate Gate) {
 	allowed := map[detect.Label]bool{detect.LabelBroken: gate.AllowBroken, detect.LabelFlaky: gate.AllowFlaky}
 	if gate.MinPassRate > 0 {
 		if rate := query.PassRate(counts); !(rate >= gate.MinPassRate) { // an unknown rate is NaN, and must fail
-			c.fail("The pass rate is %s, below %s.", query.FormatRate(rate), query.FormatRate(gate.MinPassRate))
+			c.fail("The pass rate is %s, below %s.", table.FormatRate(rate), table.FormatRate(gate.MinPassRate))
 		}
 		if !gate.AllowBroken && !gate.AllowFlaky {
 			return
@@ -96,14 +97,14 @@ func (c *Checked) checkFailures(gate Gate) {
 	blocking := 0
 	for _, label := range []detect.Label{detect.LabelNew, detect.LabelBroken, detect.LabelFlaky} {
 		if n := c.Count(label); n > 0 && !allowed[label] {
-			kinds, blocking = append(kinds, query.FormatCount(n)+" "+label.String()), blocking+n
+			kinds, blocking = append(kinds, table.FormatCount(n)+" "+label.String()), blocking+n
 		}
 	}
 	if unnamed := counts.Failing() - len(c.Failures); unnamed > 0 {
-		kinds, blocking = append(kinds, query.FormatCount(unnamed)+" that the source does not name"), blocking+unnamed
+		kinds, blocking = append(kinds, table.FormatCount(unnamed)+" that the source does not name"), blocking+unnamed
 	}
 	if blocking > 0 {
-		c.fail("%s: %s.", query.Plural(blocking, "failure"), strings.Join(kinds, ", "))
+		c.fail("%s: %s.", table.Plural(blocking, "failure"), strings.Join(kinds, ", "))
 	}
 }
 
@@ -142,15 +143,15 @@ func (c *Checked) checkDurations(ctx context.Context, s *query.Selection, ceilin
 		usualSum, nowSum = usualSum+usual, nowSum+float64(now)
 		if float64(now) > ceiling*usual && float64(now) >= usual+leastGrowthMs && now > slices.Max(before) {
 			if slow++; slow <= mostNamed {
-				c.fail("%s took %s; it usually takes %s.", catalogue.Tests[test].FullName(), query.FormatDuration(float64(now)), query.FormatDuration(usual))
+				c.fail("%s took %s; it usually takes %s.", catalogue.Tests[test].FullName(), table.FormatDuration(float64(now)), table.FormatDuration(usual))
 			}
 		}
 	}
 	if slow > mostNamed {
-		c.fail("%s more took over %gx the usual time.", query.Plural(slow-mostNamed, "test"), ceiling)
+		c.fail("%s more took over %gx the usual time.", table.Plural(slow-mostNamed, "test"), ceiling)
 	}
 	if nowSum > ceiling*usualSum && nowSum >= usualSum+leastGrowthMs {
-		c.fail("The tests took %s in sum; they usually take %s.", query.FormatDuration(nowSum), query.FormatDuration(usualSum))
+		c.fail("The tests took %s in sum; they usually take %s.", table.FormatDuration(nowSum), table.FormatDuration(usualSum))
 	}
 	return nil
 }

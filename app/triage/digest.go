@@ -8,6 +8,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage/detect"
 )
 
@@ -70,7 +71,7 @@ func itemOf(entry *history.Entry) Item {
 	if entry.Project != "" {
 		where += " · " + entry.Project
 	}
-	return Item{Title: query.FirstLine(entry.Title), Where: query.FirstLine(where), Route: query.TestRoute(entry.ID)}
+	return Item{Title: table.FirstLine(entry.Title), Where: table.FirstLine(where), Route: query.TestRoute(entry.ID)}
 }
 
 func (item Item) since(before, after *model.Run) Item {
@@ -101,7 +102,7 @@ func DigestOf(ctx context.Context, s *query.Selection) (*Digest, error) {
 	}
 	d.Slower = briefOf(slower, func(s *Slowdown) Item {
 		item := itemOf(s.Entry).since(s.LastFast, s.Since)
-		item.Note = fmt.Sprintf("%s to %s (%.1fx)", query.FormatDuration(float64(s.BeforeMs)), query.FormatDuration(float64(s.AfterMs)), s.Factor())
+		item.Note = fmt.Sprintf("%s to %s (%.1fx)", table.FormatDuration(float64(s.BeforeMs)), table.FormatDuration(float64(s.AfterMs)), s.Factor())
 		return item
 	})
 	flakes, err := w.Flaky(ctx, false)
@@ -118,7 +119,7 @@ func DigestOf(ctx context.Context, s *query.Selection) (*Digest, error) {
 	}
 	d.Broken = briefOf(broken, func(b *Breakage) Item {
 		item := itemOf(b.Entry).since(b.LastPassing, b.FirstFailing)
-		item.Note = query.Plural(b.FailingRuns, "failing run")
+		item.Note = table.Plural(b.FailingRuns, "failing run")
 		return item
 	})
 	if d.Outages, err = w.Outages(ctx); err != nil {
@@ -131,8 +132,8 @@ func DigestOf(ctx context.Context, s *query.Selection) (*Digest, error) {
 	}
 	d.ErrorRuns = len(recent)
 	d.Errors = briefOf(groups, func(g **ErrorGroup) Item {
-		return Item{Title: query.Gist((*g).Signature), Route: query.ErrorRoute((*g).ID()),
-			Note: query.Plural((*g).Failures, "failure") + " in " + query.Plural((*g).Tests, "test")}
+		return Item{Title: table.Gist((*g).Signature), Route: query.ErrorRoute((*g).ID()),
+			Note: table.Plural((*g).Failures, "failure") + " in " + table.Plural((*g).Tests, "test")}
 	})
 	return d, d.addLatest(ctx, w, broken, flakes)
 }
@@ -167,7 +168,7 @@ func (d *Digest) addLatest(ctx context.Context, w *Window, broken []Breakage, fl
 
 func failureItem(f *Failure, broken []Breakage, flakes []Flake) Item {
 	item := itemOf(f.Entry)
-	item.Route, item.Status, item.Error = query.ResultRoute(f.Run.ID, f.Entry.ID), LabelName(f.Label), query.Gist(f.ErrorText())
+	item.Route, item.Status, item.Error = query.ResultRoute(f.Run.ID, f.Entry.ID), LabelName(f.Label), table.Gist(f.ErrorText())
 	for i := range broken {
 		if b := &broken[i]; b.Test == f.Test && b.Stream == f.Run.Stream && b.LastFailing == f.Run && b.LastPassing != nil {
 			item = item.since(b.LastPassing, b.FirstFailing)

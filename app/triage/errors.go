@@ -8,6 +8,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage/detect"
 )
 
@@ -87,30 +88,30 @@ func Errors(ctx context.Context, s *query.Selection, retried bool) ([]*ErrorGrou
 }
 
 // ErrorsTable lists groups.
-func ErrorsTable(groups []*ErrorGroup) *query.Table {
-	seen := func(key, title string, run func(int) *model.Run) []query.Column {
-		return []query.Column{
-			query.NumberColumn(key, title, query.KindTime, func(row int) float64 { return float64(run(row).StartedAt) }).
+func ErrorsTable(groups []*ErrorGroup) *table.Table {
+	seen := func(key, title string, run func(int) *model.Run) []table.Column {
+		return []table.Column{
+			table.NumberColumn(key, title, table.KindTime, func(row int) float64 { return float64(run(row).StartedAt) }).
 				Linking(func(row int) string { return query.RunRoute(run(row).ID) }),
-			query.TextColumn(key+"_run", title, func(row int) string { return run(row).ID }).Only(query.InData),
+			table.TextColumn(key+"_run", title, func(row int) string { return run(row).ID }).Only(table.InData),
 		}
 	}
 	example := func(row int) *history.Stored { return &groups[row].Example }
-	return &query.Table{Noun: "error", Rows: len(groups), Columns: slices.Concat([]query.Column{
-		query.TextColumn("id", "ID", func(row int) string { return groups[row].ID() }).As(query.KindCode).Only(query.InTerminal | query.InData).
+	return &table.Table{Noun: "error", Rows: len(groups), Columns: slices.Concat([]table.Column{
+		table.TextColumn("id", "ID", func(row int) string { return groups[row].ID() }).As(table.KindCode).Only(table.InTerminal | table.InData).
 			Showing(func(row int) string { return groups[row].ID()[:8] }),
-		query.TextColumn("signature", "Error", func(row int) string { return groups[row].Signature }).Search().
+		table.TextColumn("signature", "Error", func(row int) string { return groups[row].Signature }).Search().
 			Linking(func(row int) string { return query.ErrorRoute(groups[row].ID()) }),
-		query.CountColumn("failures", "Failures", func(row int) int { return groups[row].Failures }),
-		query.CountColumn("retried", "Passed on retry", func(row int) int { return groups[row].Retried }).IfAny(),
-		query.CountColumn("tests", "Tests", func(row int) int { return groups[row].Tests }),
+		table.CountColumn("failures", "Failures", func(row int) int { return groups[row].Failures }),
+		table.CountColumn("retried", "Passed on retry", func(row int) int { return groups[row].Retried }).IfAny(),
+		table.CountColumn("tests", "Tests", func(row int) int { return groups[row].Tests }),
 	},
 		seen("first_seen", "First seen", func(row int) *model.Run { return groups[row].First }),
 		seen("last_seen", "Last seen", func(row int) *model.Run { return groups[row].Last }),
-		[]query.Column{
-			query.TextColumn("example_test", "Latest in", func(row int) string { return example(row).Entry.Title }).Search().Only(query.OnPage | query.InData).
+		[]table.Column{
+			table.TextColumn("example_test", "Latest in", func(row int) string { return example(row).Entry.Title }).Search().Only(table.OnPage | table.InData).
 				Linking(func(row int) string { return query.ResultRoute(example(row).Run.ID, example(row).Entry.ID) }),
-			query.TextColumn("example", "Example", func(row int) string { return example(row).ErrorText() }).Search().Only(query.InData),
+			table.TextColumn("example", "Example", func(row int) string { return example(row).ErrorText() }).Search().Only(table.InData),
 		})}
 }
 

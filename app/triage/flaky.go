@@ -9,6 +9,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage/detect"
 )
 
@@ -44,37 +45,37 @@ func (w *Window) Flaky(ctx context.Context, timed bool) ([]Flake, error) {
 func (f *Flake) Evidence() string {
 	var parts []string
 	if f.RetryPasses > 0 {
-		parts = append(parts, query.Plural(f.RetryPasses, "retry pass"))
+		parts = append(parts, table.Plural(f.RetryPasses, "retry pass"))
 	}
 	if f.SameCommit > 0 {
-		parts = append(parts, query.Plural(f.SameCommit, "same-commit conflict"))
+		parts = append(parts, table.Plural(f.SameCommit, "same-commit conflict"))
 	}
 	if f.Flips > 0 || len(parts) == 0 {
-		parts = append(parts, query.Plural(f.Flips, "flip"))
+		parts = append(parts, table.Plural(f.Flips, "flip"))
 	}
-	return strings.Join(parts, ", ") + " in " + query.Plural(f.Runs, "run")
+	return strings.Join(parts, ", ") + " in " + table.Plural(f.Runs, "run")
 }
 
 // FlakyTable lists flakes.
 func (w *Window) FlakyTable(flakes []Flake) *Findings {
-	count := func(key, title string, n func(*Flake) int) query.Column {
-		return query.CountColumn(key, title, func(row int) int { return n(&flakes[row]) })
+	count := func(key, title string, n func(*Flake) int) table.Column {
+		return table.CountColumn(key, title, func(row int) int { return n(&flakes[row]) })
 	}
 	lastSeen := query.RunColumns("last_seen", "Last seen", func(row int) *model.Run { return flakes[row].Last })
-	lastSeen[0].In = query.InData
-	return w.findings(len(flakes), func(row int) *Subject { return &flakes[row].Subject }, []query.Column{
-		query.NumberColumn("score", "Score", query.KindNumber, func(row int) float64 { return flakes[row].Score }).
+	lastSeen[0].In = table.InData
+	return w.findings(len(flakes), func(row int) *Subject { return &flakes[row].Subject }, []table.Column{
+		table.NumberColumn("score", "Score", table.KindNumber, func(row int) float64 { return flakes[row].Score }).
 			Hinting(func(int) string { return "A cautious estimate of the share of runs that it disturbs" }),
-		query.TextColumn("evidence", "Evidence", func(row int) string { return flakes[row].Evidence() }),
-		query.TextColumn("trend", "Trend", func(row int) string { return [...]string{"improving", "steady", "worsening"}[flakes[row].Trend+1] }),
+		table.TextColumn("evidence", "Evidence", func(row int) string { return flakes[row].Evidence() }),
+		table.TextColumn("trend", "Trend", func(row int) string { return [...]string{"improving", "steady", "worsening"}[flakes[row].Trend+1] }),
 		count("red_runs", "Runs failed", func(f *Flake) int { return f.RedRuns }),
-		query.NumberColumn("lost_ms", "Time lost", query.KindDuration, func(row int) float64 { return query.Known(flakes[row].LostMs) }).IfAny().
+		table.NumberColumn("lost_ms", "Time lost", table.KindDuration, func(row int) float64 { return table.Known(flakes[row].LostMs) }).IfAny().
 			Hinting(func(int) string {
 				return "One attempt for each retry pass, and a whole run for each run that it failed"
 			}),
-		count("runs", "Runs", func(f *Flake) int { return f.Runs }).Only(query.InData),
-		count("retry_passes", "Retry passes", func(f *Flake) int { return f.RetryPasses }).Only(query.InData),
-		count("same_commit", "Same commit", func(f *Flake) int { return f.SameCommit }).Only(query.InData),
-		count("flips", "Flips", func(f *Flake) int { return f.Flips }).Only(query.InData),
+		count("runs", "Runs", func(f *Flake) int { return f.Runs }).Only(table.InData),
+		count("retry_passes", "Retry passes", func(f *Flake) int { return f.RetryPasses }).Only(table.InData),
+		count("same_commit", "Same commit", func(f *Flake) int { return f.SameCommit }).Only(table.InData),
+		count("flips", "Flips", func(f *Flake) int { return f.Flips }).Only(table.InData),
 	}, lastSeen)
 }

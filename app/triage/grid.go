@@ -8,11 +8,12 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 // Grid is tests by runs, for a stretch of one stream's runs. The tests with the most trouble come first.
 type Grid struct {
-	*query.Table
+	*table.Table
 	Runs []*model.Run // newest first
 	// Offset runs of the stream are newer than these, of Total in all.
 	Offset, Total int
@@ -96,15 +97,15 @@ func (g *Grid) declare(trouble func(row int) int) {
 		return ""
 	}
 	columns := append(query.TestColumns(g.Entry),
-		query.CountColumn("troubled", "Failed or flaky", trouble),
-		query.TextColumn("results", "Newest first", func(row int) (marks string) {
+		table.CountColumn("troubled", "Failed or flaky", trouble),
+		table.TextColumn("results", "Newest first", func(row int) (marks string) {
 			for run := range g.Runs {
 				marks += cmp.Or(map[string]string{"": " ", "passed": "·"}[status(row, run)], query.Mark(status(row, run)))
 			}
 			return marks
-		}).As(query.KindCode).Only(query.InTerminal))
+		}).As(table.KindCode).Only(table.InTerminal))
 	for run := range g.Runs {
-		columns = append(columns, query.TextColumn("run:"+g.Runs[run].ID, "", func(row int) string { return status(row, run) }).Only(query.InData))
+		columns = append(columns, table.TextColumn("run:"+g.Runs[run].ID, "", func(row int) string { return status(row, run) }).Only(table.InData))
 	}
-	g.Table = &query.Table{Noun: "test", Rows: len(g.entries), Columns: columns}
+	g.Table = &table.Table{Noun: "test", Rows: len(g.entries), Columns: columns}
 }

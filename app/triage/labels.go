@@ -8,6 +8,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage/detect"
 )
 
@@ -89,7 +90,7 @@ func Judge(ctx context.Context, s *query.Selection, run *model.Run) (*Judged, er
 }
 
 // LabelColumn labels the failed rows of a table of the run's results.
-func (j *Judged) LabelColumn(result func(row int) *history.Stored) query.Column {
+func (j *Judged) LabelColumn(result func(row int) *history.Stored) table.Column {
 	type key struct {
 		run  *model.Run
 		test int32
@@ -105,16 +106,16 @@ func (j *Judged) LabelColumn(result func(row int) *history.Stored) query.Column 
 		}
 		return labels[key{result(row).Run, result(row).Test}]
 	}
-	return query.TextColumn("label", "History", label).As(query.KindStatus).IfAny().Showing(func(row int) string { return query.Words(label(row)) })
+	return table.TextColumn("label", "History", label).As(table.KindStatus).IfAny().Showing(func(row int) string { return table.Words(label(row)) })
 }
 
 // Table lists the failures.
-func (j *Judged) Table() *query.Table {
+func (j *Judged) Table() *table.Table {
 	failure := func(row int) *history.Stored { return &j.Failures[row].Stored }
 	test := query.TestColumns(func(row int) *history.Entry { return failure(row).Entry })
 	test[1].Link = func(row int) string { return query.ResultRoute(failure(row).Run.ID, failure(row).Entry.ID) }
-	return &query.Table{Noun: "failure", Rows: len(j.Failures), Columns: slices.Concat([]query.Column{j.LabelColumn(failure)}, test, []query.Column{
-		query.TextColumn("status", "Status", func(row int) string { return failure(row).Outcome.String() }).Only(query.InData),
+	return &table.Table{Noun: "failure", Rows: len(j.Failures), Columns: slices.Concat([]table.Column{j.LabelColumn(failure)}, test, []table.Column{
+		table.TextColumn("status", "Status", func(row int) string { return failure(row).Outcome.String() }).Only(table.InData),
 		query.ErrorColumn(func(row int) string { return failure(row).ErrorText() }),
 	})}
 }

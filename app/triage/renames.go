@@ -9,6 +9,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage/detect"
 )
 
@@ -72,22 +73,22 @@ func (w *Window) Renames(ctx context.Context) ([]Rename, error) {
 }
 
 // RenamesTable lists suggestions.
-func RenamesTable(renames []Rename) *query.Table {
-	side := func(key, title string, entry func(int) *history.Entry) []query.Column {
-		return []query.Column{
-			query.TextColumn(key+"_id", "ID", func(row int) string { return entry(row).ID }).Only(query.InData),
-			query.TextColumn(key, title, func(row int) string { return entry(row).FullName() }).Search().
+func RenamesTable(renames []Rename) *table.Table {
+	side := func(key, title string, entry func(int) *history.Entry) []table.Column {
+		return []table.Column{
+			table.TextColumn(key+"_id", "ID", func(row int) string { return entry(row).ID }).Only(table.InData),
+			table.TextColumn(key, title, func(row int) string { return entry(row).FullName() }).Search().
 				Linking(func(row int) string { return query.TestRoute(entry(row).ID) }),
 		}
 	}
 	since := query.RunColumns("since", "Since", func(row int) *model.Run { return renames[row].Run })
-	since[0].In = query.OnPage | query.InData
-	return &query.Table{Noun: "likely rename", Rows: len(renames), Columns: slices.Concat(
+	since[0].In = table.OnPage | table.InData
+	return &table.Table{Noun: "likely rename", Rows: len(renames), Columns: slices.Concat(
 		side("old", "Was", func(row int) *history.Entry { return renames[row].Old }),
 		side("new", "Now", func(row int) *history.Entry { return renames[row].New }),
-		since, []query.Column{
-			query.NumberColumn("score", "Score", query.KindNumber, func(row int) float64 { return renames[row].Score }).Only(query.InData),
-			query.TextColumn("reason", "Why", func(row int) string { return renames[row].Reason }).Only(query.OnPage | query.InData),
-			query.TextColumn("command", "To join them", func(row int) string { return renames[row].Command() }).As(query.KindCode),
+		since, []table.Column{
+			table.NumberColumn("score", "Score", table.KindNumber, func(row int) float64 { return renames[row].Score }).Only(table.InData),
+			table.TextColumn("reason", "Why", func(row int) string { return renames[row].Reason }).Only(table.OnPage | table.InData),
+			table.TextColumn("command", "To join them", func(row int) string { return renames[row].Command() }).As(table.KindCode),
 		})}
 }

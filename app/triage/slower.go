@@ -8,6 +8,7 @@ import (
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 // Slowdown is a lasting rise in a test's duration.
@@ -38,22 +39,22 @@ func (w *Window) SlowerTable(list []Slowdown) *Findings {
 	lastFast := func(row int) *model.Run { return list[row].LastFast }
 	since := func(row int) *model.Run { return list[row].Since }
 	fast := query.RunColumns("last_fast", "Last fast", lastFast)
-	fast[0].In = query.InData
-	return w.findings(len(list), func(row int) *Subject { return &list[row].Subject }, []query.Column{
-		query.NumberColumn("before_ms", "Before", query.KindDuration, func(row int) float64 { return float64(list[row].BeforeMs) }),
-		query.NumberColumn("after_ms", "After", query.KindDuration, func(row int) float64 { return float64(list[row].AfterMs) }),
-		query.NumberColumn("factor", "Factor", query.KindNumber, func(row int) float64 { return list[row].Factor() }).
+	fast[0].In = table.InData
+	return w.findings(len(list), func(row int) *Subject { return &list[row].Subject }, []table.Column{
+		table.NumberColumn("before_ms", "Before", table.KindDuration, func(row int) float64 { return float64(list[row].BeforeMs) }),
+		table.NumberColumn("after_ms", "After", table.KindDuration, func(row int) float64 { return float64(list[row].AfterMs) }),
+		table.NumberColumn("factor", "Factor", table.KindNumber, func(row int) float64 { return list[row].Factor() }).
 			Showing(func(row int) string { return fmt.Sprintf("%.1fx", list[row].Factor()) }),
-		query.CountColumn("slow_runs", "Slow runs", func(row int) int { return list[row].SlowRuns }),
+		table.CountColumn("slow_runs", "Slow runs", func(row int) int { return list[row].SlowRuns }),
 	}, query.RunColumns("since", "Since", since), fast, rangeColumns(lastFast, since))
 }
 
 // CostTable lists the window's tests, or its files, by the time that they took in all.
-func (w *Window) CostTable(ctx context.Context, byFile bool) (*query.Table, error) {
-	var table *query.Table
+func (w *Window) CostTable(ctx context.Context, byFile bool) (*table.Table, error) {
+	var t *table.Table
 	if byFile {
 		var err error
-		if table, err = w.FilesTable(ctx); err != nil {
+		if t, err = w.FilesTable(ctx); err != nil {
 			return nil, err
 		}
 	} else {
@@ -61,16 +62,16 @@ func (w *Window) CostTable(ctx context.Context, byFile bool) (*query.Table, erro
 		if err != nil {
 			return nil, err
 		}
-		table = tests.Table
+		t = tests.Table
 	}
-	for i := range table.Columns {
-		switch c := &table.Columns[i]; {
+	for i := range t.Columns {
+		switch c := &t.Columns[i]; {
 		case c.Key == "total_duration_ms":
-			c.In = query.Everywhere
+			c.In = table.Everywhere
 		case c.Numeric() && c.Key != "runs" && c.Key != "avg_duration_ms":
-			c.In = query.InData
+			c.In = table.InData
 		}
 	}
-	table.Statuses, table.DefaultSort = nil, "-total_duration_ms"
-	return table, nil
+	t.Statuses, t.DefaultSort = nil, "-total_duration_ms"
+	return t, nil
 }

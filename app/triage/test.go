@@ -7,6 +7,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 // TestReport is all that a selection says of one test.
@@ -69,7 +70,7 @@ func (r *TestReport) Diagnose(ctx context.Context) (found []Diagnosis, err error
 		return nil, err
 	}
 	for _, b := range broken {
-		found = append(found, Diagnosis{"broken", "Failing for " + query.Plural(b.FailingRuns, "run"), b.LastPassing, b.FirstFailing})
+		found = append(found, Diagnosis{"broken", "Failing for " + table.Plural(b.FailingRuns, "run"), b.LastPassing, b.FirstFailing})
 	}
 	flakes, err := w.Flaky(ctx, false)
 	for i := range flakes {

@@ -14,6 +14,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage/detect"
 )
 
@@ -125,7 +126,7 @@ func LatestOnMainLine(runs []*model.Run) (latest []*model.Run) {
 
 // Label says which runs were looked at.
 func (w *Window) Label() string {
-	switch runs := query.Plural(len(w.Runs), "run"); {
+	switch runs := table.Plural(len(w.Runs), "run"); {
 	case w.Bounded:
 		return query.LastRuns(len(w.Runs))
 	case w.Filter.Dated():
@@ -215,18 +216,18 @@ func collect[F any](ctx context.Context, w *Window, key analysisKey, find func(*
 
 // Findings is a table with a test in each row.
 type Findings struct {
-	*query.Table
+	*table.Table
 	Subject func(row int) *Subject
 }
 
-func (w *Window) findings(rows int, subject func(int) *Subject, columns ...[]query.Column) *Findings {
+func (w *Window) findings(rows int, subject func(int) *Subject, columns ...[]table.Column) *Findings {
 	stream := query.StreamColumn(w.History, func(row int) string { return subject(row).Stream })
 	if len(w.streams) < 2 {
-		stream.In = query.InData
+		stream.In = table.InData
 	}
-	return &Findings{Subject: subject, Table: &query.Table{Noun: "test", Rows: rows, Columns: slices.Concat(
+	return &Findings{Subject: subject, Table: &table.Table{Noun: "test", Rows: rows, Columns: slices.Concat(
 		query.TestColumns(func(row int) *history.Entry { return subject(row).Entry }),
-		[]query.Column{stream},
+		[]table.Column{stream},
 		slices.Concat(columns...),
 	)}}
 }

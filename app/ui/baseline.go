@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
@@ -13,7 +14,7 @@ func (v *view) baselineName() string {
 	_, baseline, err := v.selection.FindBaseline(name)
 	switch {
 	case err != nil:
-		v.ignore("baseline="+query.FirstLine(name), "no such run")
+		v.ignore("baseline="+table.FirstLine(name), "no such run")
 		return ""
 	case name == query.PreviousPeriod && baseline == nil:
 		v.ignore("baseline="+name, "it needs a date range")

@@ -5,13 +5,14 @@ import (
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
 // Chart is a chart as data. Package live draws it with ECharts.
 type Chart struct {
 	ID   string
-	Kind query.Kind // of the values
+	Kind table.Kind // of the values
 	Bars bool       // stacked, in place of lines
 	// Point is asked for as needed, since a chart may have thousands and shows few.
 	Point  func(i int) Point
@@ -55,7 +56,7 @@ func (v *view) chart(c *Chart, title, note string, aside ...*el.Node) *el.Node {
 }
 
 func (v *view) pointOf(run *model.Run, route string) Point {
-	return Point{Label: query.Local(run.StartedAt, v.zone).Format("Jan 2\n15:04"), Hint: v.runHint(run), Hash: v.href(route)}
+	return Point{Label: table.Local(run.StartedAt, v.zone).Format("Jan 2\n15:04"), Hint: v.runHint(run), Hash: v.href(route)}
 }
 
 func (v *view) runPoints(runs []query.Summary) func(int) Point {
@@ -93,7 +94,7 @@ func outcomeSeries(counts []model.Counts) []Series {
 	series := []Series{{Name: "Passed", Colour: "good-fill"}, {Name: "Flaky", Colour: "warn-fill"}, {Name: "Failed", Colour: "bad-fill"}, {Name: "Skipped", Colour: "quiet-fill"}}
 	for _, c := range counts {
 		for i, n := range [...]int{c.Passed - max(c.Flaky, 0), c.Flaky, c.Failing(), c.Skipped} {
-			series[i].Values = append(series[i].Values, query.Known(n))
+			series[i].Values = append(series[i].Values, table.Known(n))
 		}
 	}
 	return series

@@ -10,6 +10,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
@@ -71,7 +72,7 @@ func mark(status string) *el.Node {
 
 // chip is a status as a mark and a word.
 func chip(status string) *el.Node {
-	return el.New("span.chip."+query.Tone(status), mark(status), el.Text(query.Words(cmp.Or(status, "unknown"))))
+	return el.New("span.chip."+query.Tone(status), mark(status), el.Text(table.Words(cmp.Or(status, "unknown"))))
 }
 
 // explained shows a hint on hover and on focus.
@@ -83,7 +84,7 @@ func explained(node *el.Node, hint string) *el.Node {
 }
 
 func rateBadge(rate float64, basis string) *el.Node {
-	return explained(el.With("span.badge."+query.RateTone(rate), query.FormatRate(rate)), basis)
+	return explained(el.With("span.badge."+query.RateTone(rate), table.FormatRate(rate)), basis)
 }
 
 // joined puts a dot between the nodes that are there.
@@ -101,7 +102,7 @@ func textIf(text string) *el.Node { return el.If(text != "", el.With("span", tex
 
 // head is a page's heading, with a line under it and actions beside it. All but the title may be nil.
 func (v *view) head(title string, before, under *el.Node, actions ...*el.Node) {
-	v.Title = query.FirstLine(title)
+	v.Title = table.FirstLine(title)
 	v.add(el.New("div.head", el.New("div.heading", el.New("div.title", before, el.With("h1", title)), under), el.New("div.actions", actions...)))
 }
 
@@ -139,7 +140,7 @@ func chooser(name, label, current string, options ...option) *el.Node {
 	}
 	list := el.New("select").Set("name", name).Set("aria-label", label).Set("data-key", name).Set("data-value", "="+current).AsWhole()
 	for _, o := range options {
-		item := el.With("option", query.FirstLine(o.text)).Flag("selected", o.value == current)
+		item := el.With("option", table.FirstLine(o.text)).Flag("selected", o.value == current)
 		item.Attrs = append(item.Attrs, el.Attr{Name: "value", Value: o.value})
 		list.Add(item)
 	}
@@ -186,14 +187,14 @@ func (v *view) strip(cells []stripCell) *el.Node {
 }
 
 func (v *view) runHint(run *model.Run) string {
-	return strings.TrimSuffix(query.NameOf(run)+", "+query.FormatTime(run.StartedAt, v.zone)+", "+query.CommitOf(run), ", ")
+	return strings.TrimSuffix(query.NameOf(run)+", "+table.FormatTime(run.StartedAt, v.zone)+", "+query.CommitOf(run), ", ")
 }
 
 func (v *view) resultStrip(testID string, results []query.Cell) *el.Node {
 	cells := make([]stripCell, len(results))
 	for i, result := range results {
 		status := result.Outcome.String()
-		cells[i] = stripCell{status, query.ResultRoute(result.Run.ID, testID), query.Words(status) + " in " + v.runHint(result.Run)}
+		cells[i] = stripCell{status, query.ResultRoute(result.Run.ID, testID), table.Words(status) + " in " + v.runHint(result.Run)}
 	}
 	return v.strip(cells)
 }
@@ -205,9 +206,9 @@ func insightCards(insights *query.Insights, first ...*el.Node) *el.Node {
 		m := &insights.Metrics[i]
 		under := el.With("span.quiet", m.Basis)
 		if !math.IsNaN(m.Change()) {
-			under = el.New("span", delta(m), el.With("span.quiet", " from "+query.FormatValue(m.Kind, m.Baseline, query.UTC)))
+			under = el.New("span", delta(m), el.With("span.quiet", " from "+table.FormatValue(m.Kind, m.Baseline, table.UTC)))
 		}
-		cards.Add(stat(m.Title, query.FormatValue(m.Kind, m.Current, query.UTC), m.Basis, under))
+		cards.Add(stat(m.Title, table.FormatValue(m.Kind, m.Current, table.UTC), m.Basis, under))
 	}
 	return cards
 }
@@ -230,7 +231,7 @@ func stat(title, value, hint string, under *el.Node) *el.Node {
 	return el.New("div.stat", el.With("span.quiet", title), explained(el.With("strong", value), hint), under)
 }
 
-func count(title string, n int) *el.Node { return stat(title, query.FormatCount(n), "", nil) }
+func count(title string, n int) *el.Node { return stat(title, table.FormatCount(n), "", nil) }
 
 // place says where a test is, with links.
 func (v *view) place(name string, e *history.Entry, withProject bool) *el.Node {
@@ -243,13 +244,13 @@ func (v *view) place(name string, e *history.Entry, withProject bool) *el.Node {
 // runLine says when and on what a run ran.
 func (v *view) runLine(run *model.Run, first ...*el.Node) *el.Node {
 	return joined("p.meta", append(first,
-		textIf(query.FormatMoment(run.StartedAt, v.zone)), textIf(run.Branch),
+		textIf(table.FormatMoment(run.StartedAt, v.zone)), textIf(run.Branch),
 		el.If(run.Commit != "", v.around(query.CommitURL(run), el.With("code", query.CommitOf(run)))), textIf(run.Message))...)
 }
 
 // inStream names a stream only on a site that has several.
 func (v *view) inStream(stream string) string {
-	return query.Either(query.SeveralStreams(v.History), " in "+stream, "")
+	return table.Either(query.SeveralStreams(v.History), " in "+stream, "")
 }
 
 // sinceLine names the run at which something began, with a link to what changed there.
@@ -258,7 +259,7 @@ func (v *view) sinceLine(before, since *model.Run, changes string) *el.Node {
 	if before == nil {
 		return line.Add(el.Text(", its first run"))
 	}
-	return line.Add(el.If(since.Message != "", el.Text(" “"+query.FirstLine(since.Message)+"”")), el.Text(" "), v.link(changes, "changes"))
+	return line.Add(el.If(since.Message != "", el.Text(" “"+table.FirstLine(since.Message)+"”")), el.Text(" "), v.link(changes, "changes"))
 }
 
 func itoa(n int) string { return strconv.Itoa(n) }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
@@ -22,7 +23,7 @@ func (v *view) passRateCard(summaries []query.Summary) *el.Node {
 		}
 	}
 	slices.Reverse(runs)
-	aside := v.link("/trends?runs="+itoa(max(len(runs), 1)), query.Capital(query.LastRuns(len(runs)))+v.inStream(stream))
+	aside := v.link("/trends?runs="+itoa(max(len(runs), 1)), table.Capital(query.LastRuns(len(runs)))+v.inStream(stream))
 	if len(runs) == 0 {
 		return card("Pass rate", nil, el.With("p.blank.quiet", "These runs have no counts."))
 	}
@@ -49,12 +50,12 @@ func (v *view) passRateCard(summaries []query.Summary) *el.Node {
 	}
 	for i := range runs {
 		s := &runs[i]
-		hint := query.FormatRate(query.PassRate(s.Counts)) + ", " + query.OutOf(s.Passed, s.Total, "passed") + "\n" + v.runHint(s.Run)
+		hint := table.FormatRate(query.PassRate(s.Counts)) + ", " + table.OutOf(s.Passed, s.Total, "passed") + "\n" + v.runHint(s.Run)
 		svg.Add(v.around(query.RunRoute(s.ID), el.With("title", hint),
 			el.New("circle.is-"+query.Tone(s.Status())).Set("cx", x(i)).Set("cy", y(query.PassRate(s.Counts))).Set("r", "3.5")).Set("tabindex", "-1"))
 	}
 	day := func(i int, at, anchor string) *el.Node {
-		return el.With("text", query.Local(runs[i].StartedAt, v.zone).Format("Jan 2")).Set("x", at).Set("y", "142").Set("text-anchor", anchor)
+		return el.With("text", table.Local(runs[i].StartedAt, v.zone).Format("Jan 2")).Set("x", at).Set("y", "142").Set("text-anchor", anchor)
 	}
 	return card("Pass rate", aside, svg.Add(day(0, "12%", "start"), day(len(runs)-1, "98%", "end")))
 }
@@ -76,7 +77,7 @@ func (v *view) calendarCard(summaries []query.Summary) *el.Node {
 		if date < first {
 			break
 		}
-		days[date] = calendarDay{days[date].runs + 1, days[date].failed + int(query.BoolNumber(summary.Status() == "failed"))}
+		days[date] = calendarDay{days[date].runs + 1, days[date].failed + int(table.BoolNumber(summary.Status() == "failed"))}
 	}
 	choose := func(from, to query.Date) string {
 		return v.State.With("last", "", "range", "", "from", string(from), "to", string(to)).Hash()
@@ -93,7 +94,7 @@ func (v *view) calendarCard(summaries []query.Summary) *el.Node {
 			continue
 		}
 		cell := el.New("a.day-"+day.grade()).Set("href", choose(date, date)).Set("tabindex", "-1").
-			Set("title", string(date)+": "+itoa(day.failed)+" of "+query.Plural(day.runs, "run")+" failed")
+			Set("title", string(date)+": "+itoa(day.failed)+" of "+table.Plural(day.runs, "run")+" failed")
 		if grid.Add(cell); date < filter.From || filter.To != "" && date > filter.To {
 			cell.Class("outside")
 		}

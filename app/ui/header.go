@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage/detect"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -84,12 +85,12 @@ func (v *view) filterBar() *el.Node {
 		{"project", "All projects", v.History.Projects, 2}, {"tag", "All tags", v.History.Tags, 1},
 	} {
 		if len(f.values) >= f.least || p[f.name] != "" {
-			bar.Add(chooser(f.name, query.Capital(f.name), p[f.name], append([]option{{"", f.all}}, plainOptions(f.values)...)...).
-				Class(query.Either(p[f.name] != "", "set", "")))
+			bar.Add(chooser(f.name, table.Capital(f.name), p[f.name], append([]option{{"", f.all}}, plainOptions(f.values)...)...).
+				Class(table.Either(p[f.name] != "", "set", "")))
 		}
 	}
 	for _, name := range []string{"commit", "spec"} {
-		bar.Add(el.If(p[name] != "", v.change(name+": "+query.FirstLine(p[name])+" ×", name, "").Class("token").Set("title", "Remove this filter")))
+		bar.Add(el.If(p[name] != "", v.change(name+": "+table.FirstLine(p[name])+" ×", name, "").Class("token").Set("title", "Remove this filter")))
 	}
 	return bar.Add(
 		el.If(v.filter != "", el.With("a", "Clear").Set("href", v.State.Unfiltered().Hash())),

@@ -9,13 +9,13 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
-	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
 // list is a table with what a page adds to it. Only Table and name are required.
 type list struct {
-	*query.Table
+	*table.Table
 	name string // for the caption and the CSV file
 	size int    // rows on a page
 	// nothing stands in for a table without rows.
@@ -39,9 +39,9 @@ var pageSizes = [...]option{{"10", "10"}, {"25", "25"}, {"50", "50"}, {"100", "1
 // list adds the page's one table that has search, order, pages and export.
 func (v *view) list(l list) error {
 	p := v.State.Params
-	arrangement := query.Arrangement{Search: p["q"], Status: v.choice("status", l.Statuses...), Sort: p["sort"]}
+	arrangement := table.Arrangement{Search: p["q"], Status: v.choice("status", l.Statuses...), Sort: p["sort"]}
 	if arrangement.Sort != "" && l.Column(strings.TrimPrefix(arrangement.Sort, "-")) == nil {
-		v.ignore("sort="+query.FirstLine(arrangement.Sort), "not a column here")
+		v.ignore("sort="+table.FirstLine(arrangement.Sort), "not a column here")
 		arrangement.Sort = ""
 	}
 	rows := l.Arrange(arrangement)
@@ -59,7 +59,7 @@ func (v *view) list(l list) error {
 	shown := rows[(page-1)*size : min(page*size, len(rows))]
 	content, err := v.listContent(&l, shown, cmp.Or(arrangement.Sort, l.DefaultSort))
 	v.add(el.New("section.card.list", v.toolbar(&l, arrangement.Status, len(rows)), el.New("div", content), el.If(len(rows) > 0, v.pager(page, size, len(rows)))).
-		Set("aria-label", query.Capital(l.name)))
+		Set("aria-label", table.Capital(l.name)))
 	return err
 }
 
@@ -79,7 +79,7 @@ func (v *view) listContent(l *list, shown []int32, sort string) (*el.Node, error
 	return v.noRuns(), nil
 }
 
-func (v *view) exportName(name string, a query.Arrangement) string {
+func (v *view) exportName(name string, a table.Arrangement) string {
 	const longest = 120
 	words := slices.Concat([]string{name}, v.selection.Filter.Words(), []string{a.Status, a.Search})
 	safe := strings.FieldsFunc(strings.Join(words, " "), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -88,15 +88,15 @@ func (v *view) exportName(name string, a query.Arrangement) string {
 }
 
 func (v *view) toolbar(l *list, status string, matches int) *el.Node {
-	total := query.Plural(l.Rows, l.Noun)
+	total := table.Plural(l.Rows, l.Noun)
 	if matches != l.Rows {
-		total = query.FormatCount(matches) + " of " + total
+		total = table.FormatCount(matches) + " of " + total
 	}
 	bar := el.New("div.toolbar", input("search", "q", "Search "+l.Noun+"s").Set("placeholder", "Search "+l.Noun+"s  /"))
 	if l.Statuses != nil {
 		options := []option{{"", "Any status"}}
 		for _, name := range l.Statuses {
-			options = append(options, option{name, query.Capital(query.Words(name))})
+			options = append(options, option{name, table.Capital(table.Words(name))})
 		}
 		bar.Add(chooser("status", "Status", status, options...))
 	}
@@ -123,10 +123,10 @@ func (v *view) pager(page, size, rows int) *el.Node {
 		if to < 1 || (to-1)*size >= rows {
 			return goButton(text, "")
 		}
-		return goButton(text, v.State.With("page", query.Either(to > 1, itoa(to), "")).Hash())
+		return goButton(text, v.State.With("page", table.Either(to > 1, itoa(to), "")).Hash())
 	}
 	return el.New("div.pager",
 		labelled("Rows per page", chooser("size", "Rows per page", itoa(size), pageSizes[:]...)),
-		el.With("span.quiet", query.FormatCount((page-1)*size+1)+"–"+query.FormatCount(min(page*size, rows))+" of "+query.FormatCount(rows)),
+		el.With("span.quiet", table.FormatCount((page-1)*size+1)+"–"+table.FormatCount(min(page*size, rows))+" of "+table.FormatCount(rows)),
 		turn("Previous", page-1), turn("Next", page+1))
 }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
@@ -12,11 +13,11 @@ func (v *view) about() error {
 		results += run.Results
 	}
 	v.head("About this history", nil, el.With("p.meta", "These figures are of the whole history, whatever the filter."))
-	v.add(el.New("div.stats", count("Runs", len(h.AllRuns)), count("Results", results), stat("Size", query.FormatBytes(h.Bytes()), "", nil), count("Parquet files", len(h.Files()))))
+	v.add(el.New("div.stats", count("Runs", len(h.AllRuns)), count("Results", results), stat("Size", table.FormatBytes(h.Bytes()), "", nil), count("Parquet files", len(h.Files()))))
 	facts := []query.Fact{
-		{Label: "Last change", Text: query.FormatMoment(h.UpdatedAt, v.zone)},
+		{Label: "Last change", Text: table.FormatMoment(h.UpdatedAt, v.zone)},
 		{Label: "Format", Text: "version " + itoa(h.Format) + ", revision " + itoa(h.Revision)},
-		{Label: "Renamed tests", Text: query.FormatCount(len(h.Aliases))},
+		{Label: "Renamed tests", Text: table.FormatCount(len(h.Aliases))},
 	}
 	if first, last := v.span(); len(h.AllRuns) > 0 {
 		facts = append([]query.Fact{{Label: "Covers", Text: string(first) + " to " + string(last)}}, facts...)

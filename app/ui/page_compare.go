@@ -7,13 +7,14 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
 type compareData struct {
 	*query.Comparison
-	table   *query.Table
+	table   *table.Table
 	renames []triage.Rename
 }
 
@@ -46,9 +47,9 @@ func (v *view) compare() error {
 			continue
 		}
 		tone := map[string]string{query.NewlyFailing: "bad", query.StillFailing: "bad", query.Fixed: "good", query.Faster: "good", query.Slower: "warn"}[difference]
-		tiles.Add(el.New("a.stat", el.With("span.quiet", query.Capital(query.Words(difference))), el.With("strong", query.FormatCount(n))).
-			Class(query.Either(n > 0, tone, "")).Flag("aria-current", p["status"] == difference).
-			Set("href", v.State.With("status", query.Either(p["status"] == difference, "", difference)).Hash()))
+		tiles.Add(el.New("a.stat", el.With("span.quiet", table.Capital(table.Words(difference))), el.With("strong", table.FormatCount(n))).
+			Class(table.Either(n > 0, tone, "")).Flag("aria-current", p["status"] == difference).
+			Set("href", v.State.With("status", table.Either(p["status"] == difference, "", difference)).Hash()))
 	}
 	v.add(tiles)
 	v.selection = v.selection.Of([]*model.Run{a, b})
@@ -84,7 +85,7 @@ func (v *view) commitRange(a, b *model.Run) *el.Node {
 
 func countsLine(s *query.Summary) *el.Node {
 	return joined("p", chip(s.Status()), textIf(query.CountWords(s.Counts)),
-		rateBadge(query.PassRate(s.Counts), query.OutOf(s.Passed, s.Total, "passed")), el.If(s.DurationMs >= 0, textIf(query.FormatDuration(float64(s.DurationMs)))))
+		rateBadge(query.PassRate(s.Counts), table.OutOf(s.Passed, s.Total, "passed")), el.If(s.DurationMs >= 0, textIf(table.FormatDuration(float64(s.DurationMs)))))
 }
 
 // side is one run of a comparison, with a chooser among the runs around it.
@@ -96,7 +97,7 @@ func (v *view) side(name string, run *model.Run, content ...*el.Node) *el.Node {
 	for _, other := range slices.Backward(runs[max(at-around, 0):min(at+around, len(runs))]) {
 		options = append(options, option{other.ID, v.runHint(other)})
 	}
-	label := query.Capital(name)
+	label := table.Capital(name)
 	return el.New("section.card", el.New("div.card-head", el.New("h2", el.Text(label+": "), v.link(query.RunRoute(run.ID), query.NameOf(run))),
 		chooser(name, "Run "+label, run.ID, options...)), el.New("div.padded", v.runLine(run)).Add(content...))
 }
@@ -110,7 +111,7 @@ func (v *view) compareResults(a, b *model.Run) error {
 	if err != nil {
 		return err
 	}
-	verdict := query.Either(diff.Identical, "Identical", "Different")
+	verdict := table.Either(diff.Identical, "Identical", "Different")
 	v.head(entry.Title, nil, joined("p.meta", sameness(true, diff.Identical, verdict), v.commitRange(a, b), v.place("span", entry, true)),
 		v.change("Compare the whole runs", "test", "").Class("button"), v.link(query.TestRoute(entry.ID), "History of this test").Class("button"))
 	outcome := func(result *history.Stored) *el.Node {
@@ -118,7 +119,7 @@ func (v *view) compareResults(a, b *model.Run) error {
 			return el.With("p.quiet", "Not in this run")
 		}
 		line := joined("p", v.around(query.ResultRoute(result.Run.ID, entry.ID), chip(result.Outcome.String())),
-			textIf(query.FormatDuration(query.Known(result.DurationMs))), textIf(query.Plural(int(result.Attempts), "attempt")))
+			textIf(table.FormatDuration(table.Known(result.DurationMs))), textIf(table.Plural(int(result.Attempts), "attempt")))
 		if page := result.Page(); page != nil {
 			line.Add(el.Text(" · " + assertionWords(page)))
 		}
@@ -165,17 +166,17 @@ func diffTable(lines []query.DiffLine) *el.Node {
 
 func alignedTables(pairs []query.TablePair) *el.Node {
 	all := el.New("div.padded").AsWhole()
-	side := func(table, other model.Table) *el.Node {
-		if table == nil {
+	side := func(own, other model.Table) *el.Node {
+		if own == nil {
 			return el.With("p.blank.quiet", "Not in this result")
 		}
-		return pageTable(table, other)
+		return pageTable(own, other)
 	}
 	for i := range pairs {
 		pair := &pairs[i]
 		tone := map[string]string{"same": "good", "changed": "warn"}[pair.Change()]
 		all.Add(el.New("div.aligned",
-			el.New("p", el.With("strong", query.FormatRate(pair.Score)), el.With("span.chip."+cmp.Or(tone, "bad"), pair.Change())),
+			el.New("p", el.With("strong", table.FormatRate(pair.Score)), el.With("span.chip."+cmp.Or(tone, "bad"), pair.Change())),
 			side(pair.A, pair.B), side(pair.B, pair.A)))
 	}
 	return all

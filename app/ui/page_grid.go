@@ -2,6 +2,7 @@ package ui
 
 import (
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -24,12 +25,12 @@ func (v *view) grid() error {
 		if !possible {
 			return goButton(text, "")
 		}
-		return goButton(text, v.State.With("skip", query.Either(to > 0, itoa(to), "")).Hash())
+		return goButton(text, v.State.With("skip", table.Either(to > 0, itoa(to), "")).Hash())
 	}
 	end := grid.Offset + len(grid.Runs)
-	scope := "Runs " + query.FormatCount(grid.Offset+1) + " to " + query.FormatCount(end) + " of " + query.FormatCount(grid.Total) + v.inStream(grid.Runs[0].Stream) + ", newest first."
+	scope := "Runs " + table.FormatCount(grid.Offset+1) + " to " + table.FormatCount(end) + " of " + table.FormatCount(grid.Total) + v.inStream(grid.Runs[0].Stream) + ", newest first."
 	if grid.Hidden > 0 {
-		scope += " Hidden: " + query.Plural(grid.Hidden, "test") + " that did not fail in them."
+		scope += " Hidden: " + table.Plural(grid.Hidden, "test") + " that did not fail in them."
 	}
 	v.head("Grid", nil, el.With("p.meta", scope), move("Newer", grid.Offset-width, grid.Offset > 0), move("Older", end, end < grid.Total),
 		move("Oldest", grid.Total-width, end < grid.Total))
@@ -47,7 +48,7 @@ func (v *view) gridTable(grid *triage.Grid, rows []int32) *el.Node {
 		hints[i] = v.runHint(run)
 		label := query.CommitOf(run)
 		if label == "" {
-			label = query.Local(run.StartedAt, v.zone).Format("Jan 2")
+			label = table.Local(run.StartedAt, v.zone).Format("Jan 2")
 		}
 		head.Add(el.New("th.run", v.link(query.RunRoute(run.ID), label).Set("title", hints[i]+" "+run.Branch).Set("tabindex", "-1")).Set("scope", "col"))
 	}
@@ -60,7 +61,7 @@ func (v *view) gridTable(grid *triage.Grid, rows []int32) *el.Node {
 			td := el.New("td")
 			if outcome, ok := grid.Cell(int(row), i); ok {
 				td.Add(el.New("a."+outcome.String()).Set("href", v.href(query.ResultRoute(run.ID, entry.ID))).
-					Set("title", query.Words(outcome.String())+" in "+hints[i]).Set("tabindex", "-1"))
+					Set("title", table.Words(outcome.String())+" in "+hints[i]).Set("tabindex", "-1"))
 			}
 			line.Add(td)
 		}

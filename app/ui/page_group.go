@@ -6,6 +6,7 @@ import (
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
@@ -32,7 +33,7 @@ func (v *view) group(noun string, find func(context.Context, string) (*query.Gro
 		cells = append(cells, stripCell{summary.Status(), query.RunRoute(summary.ID), query.CountWords(summary.Counts) + " in " + v.runHint(summary.Run)})
 	}
 	title := cmp.Or(group.Suite, group.File, query.NoFile)
-	v.head(title, nil, joined("p.meta", el.Text(query.Capital(noun)), el.If(group.Suite != "" && group.File != "", v.link(query.FileRoute(group.File), group.File))),
+	v.head(title, nil, joined("p.meta", el.Text(table.Capital(noun)), el.If(group.Suite != "" && group.File != "", v.link(query.FileRoute(group.File), group.File))),
 		v.strip(cells).Class("large"))
 	if len(summaries) == 0 {
 		v.add(v.noRuns())
@@ -44,14 +45,14 @@ func (v *view) group(noun string, find func(context.Context, string) (*query.Gro
 	}
 	v.add(el.New("div.stats", count("Runs", len(summaries)), count("Tests in the latest run", summaries[len(summaries)-1].Total), count("Results", total.Total),
 		count("Failed", total.Failing()), count("Flaky", total.Flaky),
-		stat("Pass rate", query.FormatRate(query.PassRate(total)), query.OutOf(total.Passed, total.Total, "passed"), nil)))
+		stat("Pass rate", table.FormatRate(query.PassRate(total)), table.OutOf(total.Passed, total.Total, "passed"), nil)))
 
 	recent := query.Newest(summaries, mostPoints)
 	counts := make([]model.Counts, len(recent))
 	for i := range recent {
 		counts[i] = recent[i].Counts
 	}
-	v.add(v.chart(&Chart{ID: "growth", Kind: query.KindCount, Bars: true, Point: v.runPoints(recent), Series: outcomeSeries(counts)},
+	v.add(v.chart(&Chart{ID: "growth", Kind: table.KindCount, Bars: true, Point: v.runPoints(recent), Series: outcomeSeries(counts)},
 		"Tests in each run", lastOf(len(recent), len(summaries), "run")))
 
 	mode := v.choice("view", "runs")
@@ -67,7 +68,7 @@ func (v *view) group(noun string, find func(context.Context, string) (*query.Gro
 
 func lastOf(shown, all int, noun string) string {
 	if shown < all {
-		return "the last " + query.FormatCount(shown) + " of " + query.Plural(all, noun)
+		return "the last " + table.FormatCount(shown) + " of " + table.Plural(all, noun)
 	}
-	return query.Plural(all, noun)
+	return table.Plural(all, noun)
 }

@@ -3,6 +3,7 @@ package ui
 import (
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
@@ -16,20 +17,20 @@ func (v *view) runsList(s *query.Selection, name string, tools ...*el.Node) erro
 	if err != nil {
 		return err
 	}
-	table, _ := remember(v, name, func() (*query.Table, error) { return s.TableOfRuns(summaries), nil })
+	t, _ := remember(v, name, func() (*table.Table, error) { return s.TableOfRuns(summaries), nil })
 	return v.list(list{
-		Table: table, name: name, tools: tools, pickedRoute: query.CompareRoute,
+		Table: t, name: name, tools: tools, pickedRoute: query.CompareRoute,
 		pick: func(row int) *model.Run { return summaries[len(summaries)-1-row].Run },
 	})
 }
 
 func (v *view) files() error {
-	table, err := remember(v, "files", func() (*query.Table, error) { return v.selection.FilesTable(v.ctx) })
+	t, err := remember(v, "files", func() (*table.Table, error) { return v.selection.FilesTable(v.ctx) })
 	if err != nil {
 		return err
 	}
 	v.head("Files", nil, nil)
-	return v.list(list{Table: table, name: "files"})
+	return v.list(list{Table: t, name: "files"})
 }
 
 func (v *view) tests() error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -78,13 +79,13 @@ func (v *view) overviewInsights(summaries []query.Summary) error {
 		recent := query.Newest(runs, recentRuns)
 		before := query.Newest(runs[:len(runs)-len(recent)], recentRuns)
 		current, baseline = v.selection.Of(recent), &query.Baseline{Selection: v.selection.Of(before), Label: "the " + itoa(len(before)) + " before"}
-		covers = query.Either(len(runs) < len(summaries), stream+", over ", "Over ") + query.LastRuns(len(recent))
+		covers = table.Either(len(runs) < len(summaries), stream+", over ", "Over ") + query.LastRuns(len(recent))
 	}
 	insights, err := remember(v, "overview insights "+name, func() (*query.Insights, error) { return current.Insights(v.ctx, baseline) })
 	if err != nil {
 		return err
 	}
-	if covers = cmp.Or(covers, "Over "+query.Plural(insights.Runs, "run")); insights.Baseline != nil {
+	if covers = cmp.Or(covers, "Over "+table.Plural(insights.Runs, "run")); insights.Baseline != nil {
 		covers += ", against " + insights.Baseline.Label
 	}
 	v.add(el.New("div.subhead", el.With("h2", "Insights"), el.With("span.quiet", covers), v.link("/trends", "Trends and baselines")), insightCards(insights))
@@ -99,17 +100,17 @@ func headline(s *query.Summary, latest *triage.Latest) string {
 		what string
 	}{{latest.New, "new"}, {latest.Broken, "already broken"}, {latest.Flaky, "known flaky"}} {
 		if kind.n > 0 {
-			kinds = append(kinds, query.FormatCount(kind.n)+" "+kind.what)
+			kinds = append(kinds, table.FormatCount(kind.n)+" "+kind.what)
 		}
 		if kind.n > 0 && kind.n == s.Failing() {
-			only = query.Either(kind.n > 1, "all ", "") + kind.what
+			only = table.Either(kind.n > 1, "all ", "") + kind.what
 		}
 	}
 	switch status := s.Status(); {
 	case only != "":
-		return query.Plural(s.Failing(), "failure") + ", " + only
+		return table.Plural(s.Failing(), "failure") + ", " + only
 	case s.Failing() > 0:
-		return strings.TrimSuffix(query.Plural(s.Failing(), "failure")+": "+strings.Join(kinds, ", "), ": ")
+		return strings.TrimSuffix(table.Plural(s.Failing(), "failure")+": "+strings.Join(kinds, ", "), ": ")
 	case status == "failed":
 		return "Failed outside the tests"
 	case status == "empty":
@@ -117,7 +118,7 @@ func headline(s *query.Summary, latest *triage.Latest) string {
 	case status == "":
 		return "Outcome unknown"
 	default:
-		return query.Capital(status)
+		return table.Capital(status)
 	}
 }
 
@@ -130,23 +131,23 @@ func (v *view) latestCard(s *query.Summary, latest *triage.Latest, named bool) *
 	}
 	section := el.New("section.card.latest.is-"+query.Tone(status), el.New("div.verdict", mark(status).Class(query.Tone(status)),
 		el.New("div.heading", title, v.runLine(s.Run, v.link(query.RunRoute(s.ID), query.NameOf(s.Run)))),
-		joined("p.tally", textIf(query.CountWords(s.Counts)), el.If(s.Total > 0, rateBadge(query.PassRate(s.Counts), query.OutOf(s.Passed, s.Total, "passed")))), actions))
+		joined("p.tally", textIf(query.CountWords(s.Counts)), el.If(s.Total > 0, rateBadge(query.PassRate(s.Counts), table.OutOf(s.Passed, s.Total, "passed")))), actions))
 	origin := s.Origin()
 	for _, problem := range query.Problems(&origin) {
-		section.Add(el.With("p.notice", query.FirstLine(problem)))
+		section.Add(el.With("p.notice", table.FirstLine(problem)))
 	}
 	items := el.New("ul.items")
 	for i := range latest.Failures {
 		items.Add(v.item(&latest.Failures[i]))
 	}
 	if more := latest.New + latest.Broken + latest.Flaky - len(latest.Failures); more > 0 {
-		items.Add(el.New("li", v.link(query.RunRoute(s.ID)+"?status=failed", "and "+query.Plural(more, "more failure"))))
+		items.Add(el.New("li", v.link(query.RunRoute(s.ID)+"?status=failed", "and "+table.Plural(more, "more failure"))))
 	}
 	return section.Add(el.If(latest.Outage, el.With("p.notice", triage.OutageWords)), el.If(len(items.Children) > 0, items))
 }
 
 func (v *view) brief(title, route, tone string, brief triage.Brief, none string, notices ...string) *el.Node {
-	heading := el.New("h2", v.link(route, title), el.With("span.pill."+query.Either(brief.Count > 0, tone, "calm"), query.FormatCount(brief.Count)))
+	heading := el.New("h2", v.link(route, title), el.With("span.pill."+table.Either(brief.Count > 0, tone, "calm"), table.FormatCount(brief.Count)))
 	section := el.New("section.card", el.New("div.card-head", heading, el.If(brief.Count > len(brief.Items), v.link(route, "See all"))))
 	for _, notice := range notices {
 		section.Add(el.With("p.notice", notice))

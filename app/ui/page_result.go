@@ -6,6 +6,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -86,23 +87,23 @@ func resultCard(result *history.Stored, origin *model.Origin, i, of int) *el.Nod
 	body := el.New("div.padded").Add(attempts(result)...)
 	if detail := result.Detail(); detail != nil && detail.Page != nil {
 		body.Add(el.With("p", assertionWords(detail.Page)))
-		for _, table := range detail.Page.Tables {
-			body.Add(pageTable(table, nil))
+		for _, t := range detail.Page.Tables {
+			body.Add(pageTable(t, nil))
 		}
 	}
 	return card(title, el.With("span.quiet", part), body.AsWhole())
 }
 
 func assertionWords(p *model.Page) string {
-	return itoa(p.Right) + " right, " + itoa(p.Wrong) + " wrong, " + itoa(p.Ignored) + " ignored, " + query.Plural(p.Exceptions, "exception")
+	return itoa(p.Right) + " right, " + itoa(p.Wrong) + " wrong, " + itoa(p.Ignored) + " ignored, " + table.Plural(p.Exceptions, "exception")
 }
 
 var cellStatuses = map[string]string{"pass": "passed", "fail": "failed", "error": "error", "ignore": "skipped"}
 
 // pageTable draws a FitNesse table, and outlines the cells that differ from another's.
-func pageTable(table, other model.Table) *el.Node {
+func pageTable(t, other model.Table) *el.Node {
 	body := el.New("tbody")
-	for r, row := range table {
+	for r, row := range t {
 		line := el.New("tr")
 		for c, cell := range row {
 			td := el.New("td")

@@ -6,6 +6,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -51,7 +52,7 @@ func (v *view) run() error {
 		about.Add(command("Repeat: "+repeat.Label, repeat.Line))
 	}
 	if len(origin.Parts) > 1 {
-		about.Add(el.New("details.parts", el.With("summary", query.Plural(len(origin.Parts), "part")),
+		about.Add(el.New("details.parts", el.With("summary", table.Plural(len(origin.Parts), "part")),
 			v.smallTable(list{Table: query.PartsTable(origin.Parts), name: "parts"}, 200)).AsWhole())
 	}
 	v.add(about)
@@ -81,9 +82,9 @@ func expandable(result *history.Stored) *el.Node {
 	if text == "" && result.Attempts < 2 {
 		return nil
 	}
-	summary := query.Gist(text)
+	summary := table.Gist(text)
 	if summary == "" {
-		summary = query.Plural(int(result.Attempts), "attempt")
+		summary = table.Plural(int(result.Attempts), "attempt")
 	}
 	return el.New("details.error", el.With("summary", summary)).Add(attempts(result)...)
 }
@@ -94,7 +95,7 @@ func attempts(result *history.Stored) (nodes []*el.Node) {
 		repeated := try.Report != "" && try.Report == before
 		before = try.Report
 		nodes = append(nodes, el.New("div.attempt",
-			joined("p", el.With("strong", try.Label), chip(try.Outcome.String()), textIf(query.FormatDuration(query.Known(try.DurationMs))),
+			joined("p", el.With("strong", try.Label), chip(try.Outcome.String()), textIf(table.FormatDuration(table.Known(try.DurationMs))),
 				el.If(try.Location != "", el.With("code", try.Location)), el.If(repeated, el.With("span.quiet", "the same error"))),
 			el.If(try.Report != "" && !repeated, el.With("pre", try.Report))))
 	}
@@ -123,17 +124,17 @@ func (v *view) runNotices(summary *query.Summary, origin *model.Origin, judged *
 	}
 	return append(notices,
 		el.If(judged.Outage, el.With("p.notice", triage.OutageWords)),
-		el.If(summary.Narrowed, el.With("p.notice.info", "The filter leaves "+query.OutOf(summary.Total, summary.Results, "results of this run."))))
+		el.If(summary.Narrowed, el.With("p.notice.info", "The filter leaves "+table.OutOf(summary.Total, summary.Results, "results of this run."))))
 }
 
 func runStats(s *query.Summary) *el.Node {
 	toned := func(title string, n int, tone string) *el.Node {
-		return count(title, n).Class(query.Either(n > 0, tone, ""))
+		return count(title, n).Class(table.Either(n > 0, tone, ""))
 	}
 	return el.New("div.stats.counts", count("Tests", s.Total), toned("Passed", s.Passed, "good"), toned("Flaky, of those", s.Flaky, "warn"),
 		toned("Failed", s.Failed, "bad"), el.If(s.Errors > 0, toned("Errors, of those", s.Errors, "bad")), toned("Timed out", s.TimedOut, "warn"),
 		toned("Interrupted", s.Interrupted, "warn"), count("Skipped", s.Skipped),
-		stat("Pass rate", query.FormatRate(query.PassRate(s.Counts)), query.OutOf(s.Passed, s.Total, "passed"), nil))
+		stat("Pass rate", table.FormatRate(query.PassRate(s.Counts)), table.OutOf(s.Passed, s.Total, "passed"), nil))
 }
 
 func (v *view) facts(facts []query.Fact) *el.Node {

@@ -9,6 +9,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -46,16 +47,16 @@ func (v *view) test() error {
 		v.add(v.noRuns())
 		return nil
 	}
-	v.add(el.New("div.notices").Add(v.diagnoses(&data)...), v.insightsHead(data.Insights, "In "+query.Plural(data.Insights.Runs, "run"), data.Results[0].Run.Stream),
+	v.add(el.New("div.notices").Add(v.diagnoses(&data)...), v.insightsHead(data.Insights, "In "+table.Plural(data.Insights.Runs, "run"), data.Results[0].Run.Stream),
 		insightCards(data.Insights), el.New("div.pair", v.outcomeChart(&data), v.durationChart(&data)))
 	var seen *el.Node
 	if len(data.Errors) > 0 {
 		const most = 8
-		table := triage.ErrorsTable(data.Errors)
-		table.Column("tests").In, table.Column("example_test").In = 0, 0
-		table.Column("signature").Link = table.Column("example_test").Link
-		seen = card("Errors seen", el.With("span.quiet", strings.Replace(lastOf(min(most, table.Rows), table.Rows, "error"), "last", "top", 1)),
-			v.smallTable(list{Table: table, name: "errors"}, most))
+		t := triage.ErrorsTable(data.Errors)
+		t.Column("tests").In, t.Column("example_test").In = 0, 0
+		t.Column("signature").Link = t.Column("example_test").Link
+		seen = card("Errors seen", el.With("span.quiet", strings.Replace(lastOf(min(most, t.Rows), t.Rows, "error"), "last", "top", 1)),
+			v.smallTable(list{Table: t, name: "errors"}, most))
 	}
 	v.add(el.New("div", seen))
 	return v.resultsList(list{
@@ -94,7 +95,7 @@ func (v *view) outcomeChart(data *testData) *el.Node {
 		bar := int((startedAt/1000+int64(v.zone.Offset(startedAt))-origin)/86400) / days
 		outcomes[min(max(bar, 0), len(outcomes)-1)][data.Results[i].Outcome]++
 	}
-	chart := &Chart{ID: "outcomes", Kind: query.KindCount, Bars: true, Point: func(bar int) Point {
+	chart := &Chart{ID: "outcomes", Kind: table.KindCount, Bars: true, Point: func(bar int) Point {
 		from, to := first.AddDays(bar*days), first.AddDays(bar*days+days-1)
 		hint := string(from)
 		if days > 1 {
@@ -107,7 +108,7 @@ func (v *view) outcomeChart(data *testData) *el.Node {
 		counts = append(counts, outcomes[bar].Counts())
 	}
 	chart.Series = outcomeSeries(counts)
-	return v.chart(chart, "Passes and failures", query.Either(days == 1, "results each day", "results every "+itoa(days)+" days"))
+	return v.chart(chart, "Passes and failures", table.Either(days == 1, "results each day", "results every "+itoa(days)+" days"))
 }
 
 func (v *view) resultPoints(results []history.Stored) func(int) Point {
@@ -123,19 +124,19 @@ func (v *view) assertionChart(data *testData) *el.Node {
 		const unknown = model.Unknown
 		page := cmp.Or(results[i].Page(), &model.Page{Right: unknown, Wrong: unknown, Exceptions: unknown, Ignored: unknown})
 		for s, n := range [...]int{page.Right, page.Wrong, page.Exceptions, page.Ignored} {
-			series[s].Values = append(series[s].Values, query.Known(n))
+			series[s].Values = append(series[s].Values, table.Known(n))
 		}
 	}
-	return v.chart(&Chart{ID: "outcomes", Kind: query.KindCount, Bars: true, Point: v.resultPoints(results), Series: series},
+	return v.chart(&Chart{ID: "outcomes", Kind: table.KindCount, Bars: true, Point: v.resultPoints(results), Series: series},
 		"Assertions", lastOf(len(results), len(data.Results), "result"))
 }
 
 func (v *view) durationChart(data *testData) *el.Node {
 	results := query.Newest(data.Results, mostPoints)
-	series := Series{Name: "Duration", Colour: "accent", Note: func(i int) string { return query.Words(results[i].Outcome.String()) }}
+	series := Series{Name: "Duration", Colour: "accent", Note: func(i int) string { return table.Words(results[i].Outcome.String()) }}
 	for i := range results {
 		r := &results[i]
-		ms, colour := query.Known(r.DurationMs), ""
+		ms, colour := table.Known(r.DurationMs), ""
 		if r.Outcome == model.Skipped {
 			ms = math.NaN()
 		} else if r.Outcome != model.Passed {
@@ -143,10 +144,10 @@ func (v *view) durationChart(data *testData) *el.Node {
 		}
 		series.Values, series.Marks = append(series.Values, ms), append(series.Marks, colour)
 	}
-	chart := &Chart{ID: "durations", Kind: query.KindDuration, Point: v.resultPoints(results), Series: []Series{series}}
+	chart := &Chart{ID: "durations", Kind: table.KindDuration, Point: v.resultPoints(results), Series: []Series{series}}
 	metrics := data.Insights.Metrics
 	if p95 := metrics[slices.IndexFunc(metrics, func(m query.Metric) bool { return m.Key == "p95TestDuration" })].Current; !math.IsNaN(p95) {
-		chart.Rule, chart.RuleName = p95, "p95 "+query.FormatDuration(p95)
+		chart.Rule, chart.RuleName = p95, "p95 "+table.FormatDuration(p95)
 	}
 	return v.chart(chart, "Duration", lastOf(len(results), len(data.Results), "result"))
 }

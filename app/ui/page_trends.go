@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
@@ -27,21 +28,21 @@ func (v *view) trends() error {
 	if err != nil {
 		return err
 	}
-	v.add(v.insightsHead(insights, "Over "+query.Plural(insights.Runs, "run"), all[len(all)-1].Stream), insightCards(insights))
+	v.add(v.insightsHead(insights, "Over "+table.Plural(insights.Runs, "run"), all[len(all)-1].Stream), insightCards(insights))
 
 	runs := query.Newest(all, v.State.number("runs", trendRuns))
 	if v.State.Params["runs"] == "all" {
 		runs = all
 	}
-	v.add(el.New("div.subhead", el.With("h2", "Run by run"), el.With("span.quiet", query.Capital(lastOf(len(runs), len(all), "run"))+"; click a point to open its run"),
+	v.add(el.New("div.subhead", el.With("h2", "Run by run"), el.With("span.quiet", table.Capital(lastOf(len(runs), len(all), "run"))+"; click a point to open its run"),
 		v.tabs("runs", v.State.Params["runs"], option{"", itoa(trendRuns)}, option{"50", "50"}, option{"200", "200"}, option{"all", "All"}),
 		labelled("or", input("number", "runs", "Number of runs").Set("min", "1").Set("placeholder", "any"))))
 	t := trend{view: v, runs: runs}
 	t.streams = slices.ContainsFunc(runs, func(s query.Summary) bool { return s.Stream != runs[0].Stream })
 	v.add(el.New("div.pair", t.lineCharts()...), el.New("div", t.steps()))
 
-	table, _ := remember(v, "trend "+itoa(len(runs)), func() (*query.Table, error) { return v.selection.TrendTable(runs), nil })
-	return v.list(list{Table: table, name: "trends"})
+	rows, _ := remember(v, "trend "+itoa(len(runs)), func() (*table.Table, error) { return v.selection.TrendTable(runs), nil })
+	return v.list(list{Table: rows, name: "trends"})
 }
 
 type trend struct {
@@ -69,14 +70,14 @@ func (t *trend) line(chart Chart, title, note string, value func(*query.Summary)
 
 func (t *trend) lineCharts() []*el.Node {
 	return []*el.Node{
-		t.line(Chart{ID: "pass", Kind: query.KindRate}, "Pass rate", "passed, of all results",
-			func(s *query.Summary) float64 { return query.PassRate(s.Counts) }, func(s *query.Summary) string { return query.OutOf(s.Passed, s.Total, "passed") }),
-		t.line(Chart{ID: "flaky", Kind: query.KindRate}, "Flaky rate", "passed on retry, of all results",
-			func(s *query.Summary) float64 { return query.FlakyRate(s.Counts) }, func(s *query.Summary) string { return query.OutOf(s.Flaky, s.Total, "passed on retry") }),
-		t.line(Chart{ID: "wall", Kind: query.KindDuration}, "Wall time", "from a run's start to its end", func(s *query.Summary) float64 { return query.Known(s.DurationMs) }, nil),
+		t.line(Chart{ID: "pass", Kind: table.KindRate}, "Pass rate", "passed, of all results",
+			func(s *query.Summary) float64 { return query.PassRate(s.Counts) }, func(s *query.Summary) string { return table.OutOf(s.Passed, s.Total, "passed") }),
+		t.line(Chart{ID: "flaky", Kind: table.KindRate}, "Flaky rate", "passed on retry, of all results",
+			func(s *query.Summary) float64 { return query.FlakyRate(s.Counts) }, func(s *query.Summary) string { return table.OutOf(s.Flaky, s.Total, "passed on retry") }),
+		t.line(Chart{ID: "wall", Kind: table.KindDuration}, "Wall time", "from a run's start to its end", func(s *query.Summary) float64 { return table.Known(s.DurationMs) }, nil),
 		t.testTime(),
-		t.line(Chart{ID: "count", Kind: query.KindCount}, "Test count", "results in a run", func(s *query.Summary) float64 { return query.Known(s.Total) }, nil),
-		t.line(Chart{ID: "p95", Kind: query.KindDuration}, "p95 test duration", "95% of a run's tests took no longer", func(s *query.Summary) float64 { return query.Known(s.P95Ms) }, nil),
+		t.line(Chart{ID: "count", Kind: table.KindCount}, "Test count", "results in a run", func(s *query.Summary) float64 { return table.Known(s.Total) }, nil),
+		t.line(Chart{ID: "p95", Kind: table.KindDuration}, "p95 test duration", "95% of a run's tests took no longer", func(s *query.Summary) float64 { return table.Known(s.P95Ms) }, nil),
 	}
 }
 
@@ -86,12 +87,12 @@ func (t *trend) testTime() *el.Node {
 		for _, project := range t.runs[i].Projects() {
 			name := cmp.Or(project.Project, "All tests")
 			if t.streams {
-				name = t.runs[i].Stream + query.Either(project.Project != "", " · "+name, "")
+				name = t.runs[i].Stream + table.Either(project.Project != "", " · "+name, "")
 			}
-			set.set(name, i, query.Known(project.TestTimeMs))
+			set.set(name, i, table.Known(project.TestTimeMs))
 		}
 	}
-	return t.chart(&Chart{ID: "time", Kind: query.KindDuration, Point: t.runPoints(t.runs), Series: set.series}, "Test time by project", "the sum of its tests' durations")
+	return t.chart(&Chart{ID: "time", Kind: table.KindDuration, Point: t.runPoints(t.runs), Series: set.series}, "Test time by project", "the sum of its tests' durations")
 }
 
 // steps shows the current run's categories in cards, and beside earlier runs in bars.
@@ -103,7 +104,7 @@ func (t *trend) steps() *el.Node {
 			card("Step categories", nil, el.With("p.blank.quiet", "Steps are counted for whole runs. Clear the project and tag to see them.")))
 	}
 	current := runs[len(runs)-1].Steps
-	chart := &Chart{ID: "steps", Kind: map[string]query.Kind{"": query.KindRate, "count": query.KindCount}[mode], Bars: true, Point: func(i int) Point {
+	chart := &Chart{ID: "steps", Kind: map[string]table.Kind{"": table.KindRate, "count": table.KindCount}[mode], Bars: true, Point: func(i int) Point {
 		point := t.runPoints(runs)(i)
 		if i == len(runs)-1 {
 			point.Label = "Current\nrun"
@@ -111,7 +112,7 @@ func (t *trend) steps() *el.Node {
 		return point
 	}}
 	for s, title := range query.StepTitles {
-		series := Series{Name: title, Colour: palette[s], Note: func(i int) string { return query.OutOf(runs[i].Steps[s], query.StepTotal(runs[i].Steps), "steps") }}
+		series := Series{Name: title, Colour: palette[s], Note: func(i int) string { return table.OutOf(runs[i].Steps[s], query.StepTotal(runs[i].Steps), "steps") }}
 		for i := range runs {
 			value := query.StepShare(runs[i].Steps, s)
 			if mode == "count" {
@@ -124,8 +125,8 @@ func (t *trend) steps() *el.Node {
 	cards := el.New("div.stats.inset")
 	for s, title := range query.StepTitles {
 		share := query.StepShare(current, s)
-		cards.Add(stat(title, query.FormatRate(share), query.OutOf(current[s], query.StepTotal(current), "steps"),
-			el.With("span.quiet", query.Plural(current[s], "step"))).Class("key-" + palette[s]))
+		cards.Add(stat(title, table.FormatRate(share), table.OutOf(current[s], query.StepTotal(current), "steps"),
+			el.With("span.quiet", table.Plural(current[s], "step"))).Class("key-" + palette[s]))
 	}
 	section := t.chart(chart, "Step categories", "the current run, and beside earlier ones", t.tabs("steps", mode, option{"", "% Normalized"}, option{"count", "Step Count"}))
 	section.Children = slices.Insert(section.Children, 1, cards)

@@ -4,6 +4,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
 )
@@ -96,12 +97,12 @@ func (v *view) slower() error {
 	mode := v.choice("view", "tests", "files")
 	tools := []*el.Node{v.tabs("view", mode, option{"", "Got slower"}, option{"tests", "Costliest tests"}, option{"files", "Costliest files"})}
 	if mode != "" {
-		table, err := remember(v, "cost "+mode, func() (*query.Table, error) { return v.window().CostTable(v.ctx, mode == "files") })
+		t, err := remember(v, "cost "+mode, func() (*table.Table, error) { return v.window().CostTable(v.ctx, mode == "files") })
 		if err != nil {
 			return err
 		}
 		v.triageHead("Slower", "What takes the most time in all.", false)
-		return v.list(list{Table: table, name: "costliest " + mode, tools: tools})
+		return v.list(list{Table: t, name: "costliest " + mode, tools: tools})
 	}
 	findings, err := remember(v, "slower", func() (*triage.Findings, error) {
 		slowdowns, err := v.window().Slower(v.ctx)
@@ -118,7 +119,7 @@ func (v *view) slower() error {
 }
 
 func (v *view) errors() error {
-	table, err := remember(v, "errors", func() (*query.Table, error) {
+	t, err := remember(v, "errors", func() (*table.Table, error) {
 		groups, err := triage.Errors(v.ctx, v.window().Selection, false)
 		return triage.ErrorsTable(groups), err
 	})
@@ -126,7 +127,7 @@ func (v *view) errors() error {
 		return err
 	}
 	v.triageHead("Errors", "Failures grouped by their error, with numbers, ids and paths masked.", false)
-	return v.list(list{Table: table, name: "errors", nothing: v.empty("p", "No failures in these runs", "")})
+	return v.list(list{Table: t, name: "errors", nothing: v.empty("p", "No failures in these runs", "")})
 }
 
 func (v *view) errorGroup() error {
@@ -158,7 +159,7 @@ func (v *view) errorGroup() error {
 	seen := func(title string, run *model.Run) *el.Node {
 		return stat(title, string(query.DateOf(run.StartedAt, v.zone)), "", v.link(query.RunRoute(run.ID), query.PointOf(run)))
 	}
-	v.head(query.Gist(data.signature), nil, el.With("p.meta", "Results with this error, newest first."))
+	v.head(table.Gist(data.signature), nil, el.With("p.meta", "Results with this error, newest first."))
 	v.add(el.New("div.stats", count("Failures", failures), count("Passed on retry", len(results)-failures), count("Tests", len(tests)),
 		seen("First seen", results[len(results)-1].Run), seen("Last seen", results[0].Run)),
 		card("The latest", v.link(query.ResultRoute(results[0].Run.ID, results[0].Entry.ID), results[0].Entry.Title), el.New("div.padded", attempts(&results[0])...).AsWhole()))
@@ -166,7 +167,7 @@ func (v *view) errorGroup() error {
 }
 
 func (v *view) renames() error {
-	table, err := remember(v, "renames", func() (*query.Table, error) {
+	t, err := remember(v, "renames", func() (*table.Table, error) {
 		renames, err := v.window().Renames(v.ctx)
 		return triage.RenamesTable(renames), err
 	})
@@ -174,5 +175,5 @@ func (v *view) renames() error {
 		return err
 	}
 	v.triageHead("Likely renames", "Removed and added tests that look like one. Only the command joins their history.", true)
-	return v.list(list{Table: table, name: "renames", nothing: v.empty("p", "No likely renames", "Join any two tests with `testlore alias OLD NEW`.")})
+	return v.list(list{Table: t, name: "renames", nothing: v.empty("p", "No likely renames", "Join any two tests with `testlore alias OLD NEW`.")})
 }

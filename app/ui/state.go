@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 // State is all that a view depends on. It is the URL's hash.
@@ -27,7 +28,7 @@ var allParams = slices.Concat([]string{"a", "b", "test"}, filterParams, []string
 const largestPage = 1000
 
 // Zones finds a time zone by name. The empty name is the reader's own.
-type Zones func(name string) (query.Zone, bool)
+type Zones func(name string) (table.Zone, bool)
 
 // ParseState takes any hash. What it cannot use, it notes and leaves out.
 func ParseState(hash string, zones Zones) State {
@@ -78,7 +79,7 @@ func (s *State) take(name, given string, zones Zones) {
 		if n, err := strconv.Atoi(given); (err != nil || n < 1 || n > 1e9) && (name != "runs" || given != "all") {
 			problem = "not a whole number from 1"
 		} else if name == "size" && n > largestPage {
-			problem = "a page has at most " + query.FormatCount(largestPage) + " rows"
+			problem = "a page has at most " + table.FormatCount(largestPage) + " rows"
 		}
 	default:
 		if !slices.Contains(allParams, name) {
@@ -86,7 +87,7 @@ func (s *State) take(name, given string, zones Zones) {
 		}
 	}
 	if problem != "" {
-		s.Ignored = append(s.Ignored, query.FirstLine(strings.TrimSuffix(name+"="+given, "="))+" ("+problem+")")
+		s.Ignored = append(s.Ignored, table.FirstLine(strings.TrimSuffix(name+"="+given, "="))+" ("+problem+")")
 		return
 	}
 	s.Params[name] = value

@@ -10,13 +10,13 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
-func zones(name string) (query.Zone, bool) {
+func zones(name string) (table.Zone, bool) {
 	location, err := time.LoadLocation(name)
-	return query.GoZone{Location: location}, err == nil
+	return table.GoZone{Location: location}, err == nil
 }
 
 func awkwardText(dice *rand.Rand) string {

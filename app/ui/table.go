@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
 // table draws some rows. With sort given, its headings change the order.
 func (v *view) table(l *list, rows []int32, sort *string) (*el.Node, error) {
-	columns := slices.DeleteFunc(slices.Clone(l.On(query.OnPage)), func(c *query.Column) bool {
+	columns := slices.DeleteFunc(slices.Clone(l.On(table.OnPage)), func(c *table.Column) bool {
 		return l.entry != nil && (c.Key == "suite" || c.Key == "file") || l.below != nil && c.Key == "error"
 	})
 	head := el.New("tr", el.If(l.pick != nil, el.New("th.tick", hidden("Compare")).Set("scope", "col")))
@@ -35,29 +36,29 @@ func (v *view) table(l *list, rows []int32, sort *string) (*el.Node, error) {
 			line.Add(el.New("td", strips[i]))
 		}
 	}
-	table := el.New("table."+strings.ReplaceAll(l.Noun, " ", "-")+"s", el.New("thead", head), body)
-	if slices.ContainsFunc(columns, func(c *query.Column) bool { return c.Key == "suite" || c.Key == "file" || c.Key == "error" }) {
-		table.Class("shared")
+	t := el.New("table."+strings.ReplaceAll(l.Noun, " ", "-")+"s", el.New("thead", head), body)
+	if slices.ContainsFunc(columns, func(c *table.Column) bool { return c.Key == "suite" || c.Key == "file" || c.Key == "error" }) {
+		t.Class("shared")
 	}
 	if l.below != nil {
-		table.Class("tall")
+		t.Class("tall")
 	}
-	return scrolling(l.name, table), nil
+	return scrolling(l.name, t), nil
 }
 
 // scrolling lets a wide table scroll on its own, also by keyboard.
-func scrolling(name string, table *el.Node) *el.Node {
-	return el.New("div.scroll", table).Set("tabindex", "0").Set("role", "group").Set("aria-label", "Table of "+name).AsWhole()
+func scrolling(name string, t *el.Node) *el.Node {
+	return el.New("div.scroll", t).Set("tabindex", "0").Set("role", "group").Set("aria-label", "Table of "+name).AsWhole()
 }
 
 // smallTable draws the first rows of a table that is not the page's list.
 func (v *view) smallTable(l list, most int) *el.Node {
-	rows := l.Arrange(query.Arrangement{})
-	table, _ := v.table(&l, rows[:min(len(rows), most)], nil) // only strips can fail
-	return table
+	rows := l.Arrange(table.Arrangement{})
+	t, _ := v.table(&l, rows[:min(len(rows), most)], nil) // only strips can fail
+	return t
 }
 
-func (v *view) heading(l *list, column *query.Column, sort *string) *el.Node {
+func (v *view) heading(l *list, column *table.Column, sort *string) *el.Node {
 	th := el.New("th."+columnClass(column)).Set("scope", "col")
 	title := el.Text(column.Title)
 	if l.Noun == "run" && column.Key == "status" {
@@ -80,7 +81,7 @@ func (v *view) heading(l *list, column *query.Column, sort *string) *el.Node {
 	return th.Add(el.New("a", title).Set("href", v.State.With("sort", next).Hash()).Set("data-key", "sort "+column.Key))
 }
 
-func columnClass(column *query.Column) string {
+func columnClass(column *table.Column) string {
 	if column.RightAligned() {
 		return "number.c-" + column.Key
 	}
@@ -99,20 +100,20 @@ func (v *view) tickBox(l *list, row int) *el.Node {
 // primaryKeys are the columns whose link opens a row, in order of preference.
 var primaryKeys = []string{"title", "name", "signature", "file", "old"}
 
-func (v *view) cell(l *list, column *query.Column, row int) *el.Node {
+func (v *view) cell(l *list, column *table.Column, row int) *el.Node {
 	td := el.New("td." + columnClass(column))
 	text, hint, target := column.Display(row, v.zone), "", ""
 	if column.Hint != nil {
 		hint = column.Hint(row)
 	}
-	if text == query.Dash {
+	if text == table.Dash {
 		return td.Class("quiet").Add(el.If(column.Key != "label", el.Text(text)))
 	}
 	if column.Link != nil {
 		target = column.Link(row)
 	}
 	content := v.cellContent(l, column, row, text, hint)
-	if column.Kind == query.KindText && hint == "" && len(text) > 24 {
+	if column.Kind == table.KindText && hint == "" && len(text) > 24 {
 		hint = text // it may be cut short
 	}
 	if target != "" {
@@ -121,10 +122,10 @@ func (v *view) cell(l *list, column *query.Column, row int) *el.Node {
 			content.Class("primary").Set("data-key", "row "+itoa(row))
 		}
 	}
-	if column.Kind == query.KindText {
+	if column.Kind == table.KindText {
 		content = el.New("div.clip", content)
 	}
-	if td.Add(content); column.Kind != query.KindRate {
+	if td.Add(content); column.Kind != table.KindRate {
 		td.Set("title", hint)
 	}
 	if column.Key == "title" && l.entry != nil {
@@ -138,18 +139,18 @@ func (v *view) cell(l *list, column *query.Column, row int) *el.Node {
 
 var countTones = map[string]string{"passed": "good", "failed": "bad", "timed_out": "warn", "interrupted": "warn", "skipped": "calm"}
 
-func (v *view) cellContent(l *list, column *query.Column, row int, text, hint string) *el.Node {
+func (v *view) cellContent(l *list, column *table.Column, row int, text, hint string) *el.Node {
 	switch {
-	case column.Kind == query.KindStatus && l.Noun == "run":
+	case column.Kind == table.KindStatus && l.Noun == "run":
 		return el.New("span."+query.Tone(column.Text(row)), mark(column.Text(row)), hidden(text)).Set("title", text)
-	case column.Kind == query.KindStatus:
+	case column.Kind == table.KindStatus:
 		return chip(column.Text(row))
-	case column.Kind == query.KindCode:
+	case column.Kind == table.KindCode:
 		return el.With("code", text)
 	case column.Key == "pass_rate":
 		return rateBadge(column.Number(row), hint)
-	case column.Kind == query.KindTime && l.Noun == "run":
-		return el.New("span", el.Text(text), el.With("span.quiet.small", " "+query.FormatOffset(int64(column.Number(row)), v.zone)))
+	case column.Kind == table.KindTime && l.Noun == "run":
+		return el.New("span", el.Text(text), el.With("span.quiet.small", " "+table.FormatOffset(int64(column.Number(row)), v.zone)))
 	case column.Key == "time_saved_ms" && column.Number(row) < 0:
 		return el.With("span.warn", text)
 	case countTones[column.Key] != "" && text == "0":

@@ -13,6 +13,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
@@ -54,7 +55,7 @@ type view struct {
 	*Page
 	ctx       context.Context
 	selection *query.Selection
-	zone      query.Zone
+	zone      table.Zone
 	filter    string // the parameters that links carry along
 	ignored   []string
 }
@@ -69,7 +70,7 @@ func (viewer *Viewer) Page(ctx context.Context, state State, nowMs int64) (*Page
 	var missing query.NotFoundError
 	if errors.As(err, &missing) {
 		v.Title, v.Export, v.Charts, err = "Not found", nil, nil, nil
-		v.Main = []*el.Node{v.empty("h1", "Not found", query.Capital(missing.Error())+".", v.link("/runs", "See all runs"), v.link("/tests", "Search the tests"))}
+		v.Main = []*el.Node{v.empty("h1", "Not found", table.Capital(missing.Error())+".", v.link("/runs", "See all runs"), v.link("/tests", "Search the tests"))}
 	}
 	v.Header = v.header()
 	return v.Page, err
@@ -111,7 +112,7 @@ func (v *view) route() error {
 		"runs/*": v.run, "runs/*/tests/*": v.result, "tests/*": v.test, "files/*": v.file, "suites/*": v.suite, "errors/*": v.errorGroup,
 	}[strings.Join(shape, "/")]
 	if !known {
-		v.ignore("/"+query.FirstLine(strings.Join(path, "/")), "there is no such page, so this is the overview")
+		v.ignore("/"+table.FirstLine(strings.Join(path, "/")), "there is no such page, so this is the overview")
 		v.State.Path, page = nil, v.overview
 	}
 	if len(v.History.AllRuns) == 0 && !slices.Equal(path, []string{"about"}) {
@@ -138,7 +139,7 @@ func (v *view) ignore(what, why string) {
 func (v *view) choice(name string, allowed ...string) string {
 	value := v.State.Params[name]
 	if value != "" && !slices.Contains(allowed, value) {
-		v.ignore(name+"="+query.FirstLine(value), "not a choice here")
+		v.ignore(name+"="+table.FirstLine(value), "not a choice here")
 		return ""
 	}
 	return value
@@ -171,7 +172,7 @@ func (p *Page) Tree(banner *el.Node) *el.Node {
 
 // Prerender is the unfiltered overview as HTML, with times in UTC. It depends on the history alone.
 func Prerender(ctx context.Context, h *history.History) (string, error) {
-	viewer := &Viewer{History: h, Zones: func(string) (query.Zone, bool) { return query.UTC, true }}
+	viewer := &Viewer{History: h, Zones: func(string) (table.Zone, bool) { return table.UTC, true }}
 	page, err := viewer.Page(ctx, State{}, h.UpdatedAt)
 	tree := page.Tree(nil)
 	tree.Children[len(tree.Children)-1].Set("aria-busy", "true")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/gen/ingest"
 	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
@@ -85,7 +86,7 @@ func (a *adding) run(ctx context.Context, target *repo.Site, paths []string) err
 	a.saySummary(report, added)
 	a.sayWhere(target.Store)
 	if len(report.Broken) > 0 {
-		return fmt.Errorf("%s could not be read; the rest was added. Add the repaired input to complete the history", query.Plural(len(report.Broken), "file"))
+		return fmt.Errorf("%s could not be read; the rest was added. Add the repaired input to complete the history", table.Plural(len(report.Broken), "file"))
 	}
 	return nil
 }
@@ -165,33 +166,33 @@ func (a *adding) saySummary(report ingest.Report, added repo.Added) {
 	if report.Files > 0 {
 		passedOver := ""
 		if report.PassedOver > 0 {
-			passedOver = " and passed over " + query.Plural(report.PassedOver, "other file")
+			passedOver = " and passed over " + table.Plural(report.PassedOver, "other file")
 		}
-		a.say("Read %s (%s)%s.", query.Plural(report.Files, "file"), strings.Join(report.Formats, ", "), passedOver)
+		a.say("Read %s (%s)%s.", table.Plural(report.Files, "file"), strings.Join(report.Formats, ", "), passedOver)
 	}
 	switch run := added.Last; {
 	case run != nil && added.New+added.Updated == 1 && added.Unchanged+added.Blocked == 0:
-		a.say("%s run %s: %s.", query.Either(added.New == 1, "Added", "Updated"), run.ID, query.CountWords(run.Counts))
+		a.say("%s run %s: %s.", table.Either(added.New == 1, "Added", "Updated"), run.ID, query.CountWords(run.Counts))
 		if missing := model.MissingShards(run.Origin().Parts); len(missing) > 0 {
-			a.say("It is partial: it waits for %s.", query.Plural(len(missing), "more shard"))
+			a.say("It is partial: it waits for %s.", table.Plural(len(missing), "more shard"))
 		}
 	case added.Updated > 0:
-		a.say("Added %s and updated %s, with %s.", query.Plural(added.New, "run"), query.FormatCount(added.Updated), query.Plural(added.Results, "result"))
+		a.say("Added %s and updated %s, with %s.", table.Plural(added.New, "run"), table.FormatCount(added.Updated), table.Plural(added.Results, "result"))
 	case added.New > 0:
-		a.say("Added %s with %s.", query.Plural(added.New, "run"), query.Plural(added.Results, "result"))
+		a.say("Added %s with %s.", table.Plural(added.New, "run"), table.Plural(added.Results, "result"))
 	default:
 		a.say("Nothing new.")
 	}
 	if added.Unchanged > 0 {
-		a.say("Already in the history: %s.", query.Plural(added.Unchanged, "run"))
+		a.say("Already in the history: %s.", table.Plural(added.Unchanged, "run"))
 	}
 	if added.Blocked > 0 {
-		a.say("Left out: %s removed earlier; --restore brings removed runs back.", query.Plural(added.Blocked, "run"))
+		a.say("Left out: %s removed earlier; --restore brings removed runs back.", table.Plural(added.Blocked, "run"))
 	}
 	if added.Pruned > 0 {
-		a.say("Removed %s by the site's policy: %s.", query.Plural(added.Pruned, "run"), query.PolicyWords(added.History.Retention))
+		a.say("Removed %s by the site's policy: %s.", table.Plural(added.Pruned, "run"), query.PolicyWords(added.History.Retention))
 	}
-	a.say("The history has %s in %s.", query.Plural(len(added.History.AllRuns), "run"), query.FormatBytes(added.History.Bytes()))
+	a.say("The history has %s in %s.", table.Plural(len(added.History.AllRuns), "run"), table.FormatBytes(added.History.Bytes()))
 }
 
 func (a *app) sayWhere(s store.Store) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/gen/ingest"
 	"github.com/testlore/testlore/gen/repo"
@@ -171,9 +172,9 @@ func (c *checking) print(s *query.Selection, checks []*triage.Checked, passed bo
 			with("runs", c.jsonAll(runs)).with("failures", failures)))
 	}
 	for _, checked := range checks {
-		status := query.Either(len(checked.Reasons) == 0, "passed", "failed")
+		status := table.Either(len(checked.Reasons) == 0, "passed", "failed")
 		c.title(status, "Check "+status+": "+query.NameOf(checked.Run), query.RunRoute(checked.Run.ID))
-		c.paragraph(query.Capital(query.CountWords(checked.Summary.Counts)) + ".")
+		c.paragraph(table.Capital(query.CountWords(checked.Summary.Counts)) + ".")
 		if c.bullets(checked.Reasons); checked.Outage {
 			c.paragraph(triage.OutageWords)
 		}

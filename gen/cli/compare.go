@@ -9,6 +9,7 @@ import (
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 )
 
@@ -49,7 +50,7 @@ func (a *app) compareCommand() *cobra.Command {
 func (r *reading) showComparison(c *query.Comparison) error {
 	r.title("", c.Verdict(), query.CompareRoute(c.A.ID, c.B.ID))
 	side := func(label string, s *query.Summary) query.Fact {
-		text := fmt.Sprintf("%s, %s: %s", s.ID, query.FormatTime(s.StartedAt, r.filter.Zone), query.CountWords(s.Counts))
+		text := fmt.Sprintf("%s, %s: %s", s.ID, table.FormatTime(s.StartedAt, r.filter.Zone), query.CountWords(s.Counts))
 		return query.Fact{Label: label, Text: text, URL: query.RunRoute(s.ID)}
 	}
 	facts := []query.Fact{side("A", &c.A), side("B", &c.B)}
@@ -58,12 +59,12 @@ func (r *reading) showComparison(c *query.Comparison) error {
 	}
 	r.facts(facts)
 	for _, difference := range query.Differences {
-		table := c.Table(c.Of(difference))
-		if rows, more, err := r.rows(table); err != nil {
+		t := c.Table(c.Of(difference))
+		if rows, more, err := r.rows(t); err != nil {
 			return err
 		} else if len(rows) > 0 {
-			r.heading(fmt.Sprintf("%s (%d)", query.Capital(query.Words(difference)), len(rows)+more))
-			if err := r.printTable(table); err != nil {
+			r.heading(fmt.Sprintf("%s (%d)", table.Capital(table.Words(difference)), len(rows)+more))
+			if err := r.printTable(t); err != nil {
 				return err
 			}
 		}
@@ -114,7 +115,7 @@ func (r *reading) compareResults(ctx context.Context, s *query.Selection, a, b *
 	case asCSV:
 		return r.printTable(tables)
 	}
-	r.title("", entry.FullName()+": "+query.Either(diff.Identical, "identical", "different"), query.CompareResultsRoute(a.ID, b.ID, entry.ID))
+	r.title("", entry.FullName()+": "+table.Either(diff.Identical, "identical", "different"), query.CompareResultsRoute(a.ID, b.ID, entry.ID))
 	r.facts([]query.Fact{{Label: "A", Text: a.ID + ": " + query.OutcomeWords(diff.A)}, {Label: "B", Text: b.ID + ": " + query.OutcomeWords(diff.B)}})
 	if len(lines) > 0 {
 		r.heading("Error")

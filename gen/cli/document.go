@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 // The parts of an answer that is more than a table. Each prints for the terminal or as Markdown.
@@ -85,8 +86,8 @@ func (r *reading) code(text string) {
 }
 
 // aside prints a whole small table, to which the flags for rows do not apply.
-func (r *reading) aside(t *query.Table) error {
+func (r *reading) aside(t *table.Table) error {
 	plain := *r
-	plain.arrangement, plain.limit = query.Arrangement{}, -1
+	plain.arrangement, plain.limit = table.Arrangement{}, -1
 	return plain.printTable(t)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/gen/repo"
 )
@@ -60,7 +61,7 @@ func (e *exporting) export(ctx context.Context, s *query.Selection, runName stri
 		if err != nil {
 			return err
 		}
-		if err := e.write(e.html, page, query.Plural(len(s.Runs), "run")); err != nil {
+		if err := e.write(e.html, page, table.Plural(len(s.Runs), "run")); err != nil {
 			return err
 		}
 	}
@@ -74,7 +75,7 @@ func (e *exporting) export(ctx context.Context, s *query.Selection, runName stri
 	}
 	results, err := repo.ExportParquet(ctx, s, e.path(e.parquet))
 	if err == nil {
-		e.say("Wrote %s to %s.", query.Plural(results, "result"), e.parquet)
+		e.say("Wrote %s to %s.", table.Plural(results, "result"), e.parquet)
 	}
 	return err
 }
@@ -109,6 +110,6 @@ func (e *exporting) write(name string, data []byte, what string) error {
 	if err := os.WriteFile(e.path(name), data, 0o666); err != nil {
 		return err
 	}
-	e.say("Wrote %s to %s (%s).", what, name, query.FormatBytes(int64(len(data))))
+	e.say("Wrote %s to %s (%s).", what, name, table.FormatBytes(int64(len(data))))
 	return nil
 }

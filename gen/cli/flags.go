@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 // parsed is a flag whose value is checked as it is set.
@@ -54,24 +55,24 @@ func countFlag(command *cobra.Command, into *int, name, usage string) {
 	})
 }
 
-func parseZone(name string) (query.Zone, error) {
+func parseZone(name string) (table.Zone, error) {
 	if strings.EqualFold(name, "utc") {
-		return query.UTC, nil
+		return table.UTC, nil
 	}
 	location, err := time.LoadLocation(name)
 	if err != nil {
 		return nil, errors.New("not a time zone; give an IANA name such as Europe/Berlin, or UTC")
 	}
-	return query.GoZone{Location: location}, nil
+	return table.GoZone{Location: location}, nil
 }
 
-func (a *app) localZone() query.Zone {
+func (a *app) localZone() table.Zone {
 	if name := a.getenv("TZ"); name != "" {
 		if zone, err := parseZone(name); err == nil {
 			return zone
 		}
 	}
-	return query.GoZone{Location: time.Local}
+	return table.GoZone{Location: time.Local}
 }
 
 func filterFlags(command *cobra.Command, f *query.Filter) {

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testlore/testlore/app/model"
-	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/gen/archive"
 	"github.com/testlore/testlore/gen/ingest"
 	"github.com/testlore/testlore/gen/store"
@@ -68,7 +68,7 @@ func parseShard(text string) (shard, shards int, err error) {
 // parseStarted reads a time without a zone in this machine's.
 func (a *app) parseStarted(text string) (time.Time, error) {
 	local := time.UTC
-	if zone, ok := a.localZone().(query.GoZone); ok {
+	if zone, ok := a.localZone().(table.GoZone); ok {
 		local = zone.Location
 	}
 	text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)

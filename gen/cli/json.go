@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 // object is a JSON object that keeps its keys in order.
@@ -50,9 +50,9 @@ func array(items [][]byte) []byte {
 	return append(out, ']')
 }
 
-func (r *reading) appendRow(out []byte, t *query.Table, row int) []byte {
+func (r *reading) appendRow(out []byte, t *table.Table, row int) []byte {
 	separator := byte('{')
-	for _, column := range t.On(query.InData) {
+	for _, column := range t.On(table.InData) {
 		out, separator = append(quote(append(out, separator), column.Key), ':'), ','
 		switch datum, quoted := column.Datum(row, r.filter.Zone); {
 		case datum == "":
@@ -67,10 +67,10 @@ func (r *reading) appendRow(out []byte, t *query.Table, row int) []byte {
 }
 
 // jsonRow is the one row of a table as an object.
-func (r *reading) jsonRow(t *query.Table) object { return r.appendRow(nil, t, 0) }
+func (r *reading) jsonRow(t *table.Table) object { return r.appendRow(nil, t, 0) }
 
 // jsonList is the rows that the flags choose, one to a line, so that grep works too.
-func (r *reading) jsonList(t *query.Table) ([]byte, error) {
+func (r *reading) jsonList(t *table.Table) ([]byte, error) {
 	rows, _, err := r.rows(t)
 	if err != nil {
 		return nil, err
@@ -79,11 +79,11 @@ func (r *reading) jsonList(t *query.Table) ([]byte, error) {
 }
 
 // jsonAll is a whole table, to which the flags for rows do not apply.
-func (r *reading) jsonAll(t *query.Table) []byte {
-	return r.jsonRows(t, t.Arrange(query.Arrangement{}))
+func (r *reading) jsonAll(t *table.Table) []byte {
+	return r.jsonRows(t, t.Arrange(table.Arrangement{}))
 }
 
-func (r *reading) jsonRows(t *query.Table, rows []int32) []byte {
+func (r *reading) jsonRows(t *table.Table, rows []int32) []byte {
 	if len(rows) == 0 {
 		return []byte("[]")
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 func (a *app) runsCommand() *cobra.Command {
@@ -16,7 +17,7 @@ func (a *app) runsCommand() *cobra.Command {
 		Example: `  testlore runs -n 10
   testlore runs --branch main --last 7d
   testlore runs --status failed --format json`,
-	}, func(ctx context.Context, _ *reading, s *query.Selection) (*query.Table, error) {
+	}, func(ctx context.Context, _ *reading, s *query.Selection) (*table.Table, error) {
 		return s.RunsTable(ctx)
 	})
 }
@@ -27,7 +28,7 @@ func (a *app) filesCommand() *cobra.Command {
 		Short: "List the test files with their totals",
 		Example: `  testlore files --last 30d
   testlore files --sort pass_rate -n 10`,
-	}, func(ctx context.Context, _ *reading, s *query.Selection) (*query.Table, error) {
+	}, func(ctx context.Context, _ *reading, s *query.Selection) (*table.Table, error) {
 		return s.FilesTable(ctx)
 	})
 }
@@ -40,7 +41,7 @@ func (a *app) testsCommand() *cobra.Command {
 		Example: `  testlore tests --search checkout
   testlore tests --sort -avg_duration_ms -n 10
   testlore tests --last 30d --format csv`,
-	}, func(ctx context.Context, _ *reading, s *query.Selection) (*query.Table, error) {
+	}, func(ctx context.Context, _ *reading, s *query.Selection) (*table.Table, error) {
 		tests, err := s.TestsTable(ctx)
 		if err != nil {
 			return nil, err

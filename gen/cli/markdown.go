@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 // markdownEscapes also break up what GitHub would turn into a mention, a reference, an emoji or a link.
@@ -35,9 +36,9 @@ func (r *reading) markdownLink(text, link string) string {
 	return "[" + text + "](" + addressEscapes.Replace(oneLine(link)) + ")"
 }
 
-func (r *reading) writeMarkdownTable(t *query.Table, rows []int32) {
-	columns := t.On(query.InTerminal)
-	line := func(cell func(*query.Column) string) {
+func (r *reading) writeMarkdownTable(t *table.Table, rows []int32) {
+	columns := t.On(table.InTerminal)
+	line := func(cell func(*table.Column) string) {
 		for _, column := range columns {
 			if column.Key != "id" || t.Noun == "run" {
 				fmt.Fprint(r.out, "| ", cell(column), " ")
@@ -45,10 +46,10 @@ func (r *reading) writeMarkdownTable(t *query.Table, rows []int32) {
 		}
 		fmt.Fprintln(r.out, "|")
 	}
-	line(func(c *query.Column) string { return c.Title })
-	line(func(c *query.Column) string { return query.Either(c.RightAligned(), "--:", "---") })
+	line(func(c *table.Column) string { return c.Title })
+	line(func(c *table.Column) string { return table.Either(c.RightAligned(), "--:", "---") })
 	for _, row := range rows {
-		line(func(c *query.Column) string {
+		line(func(c *table.Column) string {
 			text := markdownText(r.cellText(c, int(row)))
 			if c.Link != nil {
 				return r.markdownLink(text, c.Link(int(row)))

@@ -11,6 +11,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 )
@@ -122,12 +123,12 @@ func (r *removing) remove(ctx context.Context, s *repo.Site) error {
 	}
 	if r.DryRun {
 		for _, run := range removed.Runs {
-			fmt.Fprintln(r.Stdout, oneLine(run.ID+"  "+query.FormatTime(run.StartedAt, r.localZone())+"  "+run.Stream+"  "+run.Branch))
+			fmt.Fprintln(r.Stdout, oneLine(run.ID+"  "+table.FormatTime(run.StartedAt, r.localZone())+"  "+run.Stream+"  "+run.Branch))
 		}
-		r.say("Would remove %s and keep %s.", query.Plural(len(removed.Runs), "run"), query.FormatCount(removed.Left))
+		r.say("Would remove %s and keep %s.", table.Plural(len(removed.Runs), "run"), table.FormatCount(removed.Left))
 		return nil
 	}
-	r.say("Removed %s and kept %s. Deleted %s.", query.Plural(len(removed.Runs), "run"), query.FormatCount(removed.Left), query.Plural(removed.Deleted, "replaced file"))
+	r.say("Removed %s and kept %s. Deleted %s.", table.Plural(len(removed.Runs), "run"), table.FormatCount(removed.Left), table.Plural(removed.Deleted, "replaced file"))
 	if r.SetPolicy {
 		r.say("Policy: %s.", query.PolicyWords(removed.Policy))
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/gen/repo"
 )
 
@@ -29,7 +30,7 @@ const (
 type reading struct {
 	*app
 	filter      query.Filter
-	arrangement query.Arrangement
+	arrangement table.Arrangement
 	format      string
 	limit       int
 	reportURL   string
@@ -47,10 +48,10 @@ func (a *app) readCommand(command *cobra.Command, run func(context.Context, *rea
 }
 
 // listCommand is a readCommand that prints one table.
-func (a *app) listCommand(command *cobra.Command, table func(context.Context, *reading, *query.Selection) (*query.Table, error)) *cobra.Command {
+func (a *app) listCommand(command *cobra.Command, build func(context.Context, *reading, *query.Selection) (*table.Table, error)) *cobra.Command {
 	command.Args, command.ValidArgsFunction = arguments(0, 0), cobra.NoFileCompletions
 	return a.readCommand(command, func(ctx context.Context, r *reading, s *query.Selection, _ []string) error {
-		t, err := table(ctx, r, s)
+		t, err := build(ctx, r, s)
 		if err != nil {
 			return err
 		}
@@ -126,17 +127,17 @@ func (r *reading) warnOfUnknownValues(h *history.History) {
 			return s == filter.value || filter.noun == "tag" && strings.EqualFold(s, filter.value)
 		}
 		if filter.value != "" && len(known) < 300 && !slices.ContainsFunc(known, is) {
-			r.say("There is no %s %q. The history has: %s.", filter.noun, filter.value, cmp.Or(query.FirstLine(strings.Join(known, ", ")), "none"))
+			r.say("There is no %s %q. The history has: %s.", filter.noun, filter.value, cmp.Or(table.FirstLine(strings.Join(known, ", ")), "none"))
 		}
 	}
 }
 
 // rows applies the flags to a table, and counts what the limit left out.
-func (r *reading) rows(t *query.Table) (rows []int32, more int, err error) {
+func (r *reading) rows(t *table.Table) (rows []int32, more int, err error) {
 	a := r.arrangement
 	if a.Sort != "" && t.Column(strings.TrimPrefix(a.Sort, "-")) == nil {
 		var keys []string
-		for _, column := range t.On(query.InData) {
+		for _, column := range t.On(table.InData) {
 			keys = append(keys, column.Key)
 		}
 		return nil, 0, fmt.Errorf("cannot sort by %q; choose one of %s", a.Sort, strings.Join(keys, ", "))
@@ -157,7 +158,7 @@ func (r *reading) rows(t *query.Table) (rows []int32, more int, err error) {
 }
 
 // printList prints a table as the command's whole output.
-func (r *reading) printList(t *query.Table) error {
+func (r *reading) printList(t *table.Table) error {
 	if r.format == asJSON {
 		list, err := r.jsonList(t)
 		return errors.Join(err, r.printJSON(list))
@@ -166,7 +167,7 @@ func (r *reading) printList(t *query.Table) error {
 }
 
 // printTable prints a table in any format but JSON.
-func (r *reading) printTable(t *query.Table) error {
+func (r *reading) printTable(t *table.Table) error {
 	rows, more, err := r.rows(t)
 	switch {
 	case err != nil:
@@ -182,7 +183,7 @@ func (r *reading) printTable(t *query.Table) error {
 		r.writeTerminalTable(t, rows)
 	}
 	if more > 0 && r.limit < 0 {
-		r.note("… and %s more; -n 0 shows all.", query.FormatCount(more))
+		r.note("… and %s more; -n 0 shows all.", table.FormatCount(more))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 )
 
@@ -63,7 +64,7 @@ func (r *reading) showRun(summary *query.Summary, results *query.Results) error 
 	r.facts(append([]query.Fact{
 		{Label: "Run", Text: summary.ID},
 		{Label: "Results", Text: query.CountWords(summary.Counts)},
-		{Label: "Pass rate", Text: query.FormatRate(query.PassRate(summary.Counts)) + " " + parenthesis(summary.PassedOfTotal())},
+		{Label: "Pass rate", Text: table.FormatRate(query.PassRate(summary.Counts)) + " " + parenthesis(summary.PassedOfTotal())},
 	}, summary.Facts(&origin, r.filter.Zone)...))
 	if problems := query.Problems(&origin); len(problems) > 0 {
 		r.heading("Problems")
@@ -95,7 +96,7 @@ func (r *reading) showAttempts(results []history.Stored) {
 		result := &results[i]
 		r.title(result.Outcome.String(), result.Entry.FullName(), query.ResultRoute(result.Run.ID, result.Entry.ID))
 		for _, attempt := range query.AttemptsOf(result) {
-			r.heading(attempt.Label + ": " + query.Words(attempt.Outcome.String()) + ", " + query.FormatDuration(query.Known(attempt.DurationMs)))
+			r.heading(attempt.Label + ": " + table.Words(attempt.Outcome.String()) + ", " + table.FormatDuration(table.Known(attempt.DurationMs)))
 			if attempt.Location != "" {
 				r.paragraph(attempt.Location)
 			}
@@ -127,7 +128,7 @@ func (r *reading) showJSON(s *query.Selection, summary *query.Summary, results *
 	origin := summary.Origin()
 	repeat := map[string]string{}
 	for _, command := range query.RepeatCommands(&origin, results.List) {
-		repeat[query.Either(command.FailuresOnly, "failures", "all")] = command.Line
+		repeat[table.Either(command.FailuresOnly, "failures", "all")] = command.Line
 	}
 	neighbours := triage.Neighbours(s.History, summary.Run)
 	return r.printJSON(r.jsonRun(s, summary).

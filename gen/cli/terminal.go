@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 // terminalWidth is zero unless w is a terminal.
@@ -90,11 +91,11 @@ func paint(text, tone string, coloured bool) string {
 	return "\x1b[" + colours[tone] + "m" + text + "\x1b[0m"
 }
 
-func toneOf(column *query.Column, row int) string {
+func toneOf(column *table.Column, row int) string {
 	switch {
-	case column.Kind == query.KindStatus:
+	case column.Kind == table.KindStatus:
 		return query.Tone(column.Text(row))
-	case column.Kind == query.KindCode:
+	case column.Kind == table.KindCode:
 		return "code"
 	case column.Key == "pass_rate":
 		return query.RateTone(column.Number(row))
@@ -103,25 +104,25 @@ func toneOf(column *query.Column, row int) string {
 }
 
 // cellText puts a status's mark before its word.
-func (r *reading) cellText(column *query.Column, row int) string {
+func (r *reading) cellText(column *table.Column, row int) string {
 	text := column.Display(row, r.filter.Zone)
-	if column.Kind == query.KindStatus && column.Title != "" && column.Text(row) != "" {
+	if column.Kind == table.KindStatus && column.Title != "" && column.Text(row) != "" {
 		return query.Mark(column.Text(row)) + " " + text
 	}
 	return text
 }
 
 type terminalColumn struct {
-	*query.Column
+	*table.Column
 	cells []string // the title first
 	width int
 }
 
 const gap = 2
 
-func (r *reading) writeTerminalTable(t *query.Table, rows []int32) {
+func (r *reading) writeTerminalTable(t *table.Table, rows []int32) {
 	var columns []*terminalColumn
-	for _, column := range t.On(query.InTerminal) {
+	for _, column := range t.On(table.InTerminal) {
 		c := &terminalColumn{Column: column, cells: []string{strings.ToUpper(column.Title)}}
 		for _, row := range rows {
 			c.cells = append(c.cells, oneLine(r.cellText(column, int(row))))
@@ -203,7 +204,7 @@ func fit(columns []*terminalColumn, width int) []*terminalColumn {
 // widthWithin leaves numbers and commands whole, and gives secondary text less room than the rest.
 func widthWithin(c *terminalColumn, limit int) int {
 	switch {
-	case c.Numeric() || c.Kind == query.KindStatus || c.Key == "command" || c.Key == "results":
+	case c.Numeric() || c.Kind == table.KindStatus || c.Key == "command" || c.Key == "results":
 		return c.width
 	case c.Key == "suite" || c.Key == "file" || c.Key == "branch":
 		return min(c.width, max(limit*2/3, 8))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/gen/repo"
 )
@@ -44,10 +45,10 @@ func (a *app) testCommand() *cobra.Command {
 	}), &baseline)
 }
 
-func (r *reading) showTest(ctx context.Context, report *triage.TestReport, results *query.Table) error {
+func (r *reading) showTest(ctx context.Context, report *triage.TestReport, results *table.Table) error {
 	entry := report.Entry
 	r.title("", entry.FullName(), query.TestRoute(entry.ID))
-	facts := []query.Fact{{Label: "ID", Text: entry.ID}, {Label: "Runs", Text: query.FormatCount(report.Insights.Runs)}}
+	facts := []query.Fact{{Label: "ID", Text: entry.ID}, {Label: "Runs", Text: table.FormatCount(report.Insights.Runs)}}
 	if tags := entry.Tags(); tags != nil {
 		facts = append(facts, query.Fact{Label: "Tags", Text: strings.Join(tags, ", ")})
 	}
@@ -59,7 +60,7 @@ func (r *reading) showTest(ctx context.Context, report *triage.TestReport, resul
 		return err
 	}
 	for _, d := range found {
-		fact := query.Fact{Label: query.Capital(d.Status), Text: d.Text}
+		fact := query.Fact{Label: table.Capital(d.Status), Text: d.Text}
 		if d.Since != nil {
 			fact.Text, fact.URL = d.Text+", since "+query.PointOf(d.Since), query.RangeURL(d.Before, d.Since)
 		}
@@ -87,7 +88,7 @@ func against(insights *query.Insights) string {
 	return " against " + insights.Baseline.Label
 }
 
-func (r *reading) testJSON(ctx context.Context, report *triage.TestReport, results *query.Table) error {
+func (r *reading) testJSON(ctx context.Context, report *triage.TestReport, results *table.Table) error {
 	totals, err := report.TestsTable(ctx)
 	if err != nil {
 		return err
@@ -98,7 +99,7 @@ func (r *reading) testJSON(ctx context.Context, report *triage.TestReport, resul
 	}
 	test := totals.Table
 	if test.Rows == 0 {
-		test = &query.Table{Rows: 1, Columns: query.TestColumns(func(int) *history.Entry { return report.Entry })}
+		test = &table.Table{Rows: 1, Columns: query.TestColumns(func(int) *history.Entry { return report.Entry })}
 	}
 	errors := triage.ErrorsTable(report.Errors)
 	return r.printJSON(r.jsonRow(test).with("insights", encode(repo.InsightsJSON(report.Insights, "executedInRuns", true))).
@@ -122,7 +123,7 @@ func (a *app) insightsCommand() *cobra.Command {
 		case r.format == asJSON:
 			return r.printJSON(encode(repo.InsightsJSON(insights, runsKey, true)))
 		case r.isProse():
-			r.title("", query.Plural(insights.Runs, "run")+against(insights), "/trends")
+			r.title("", table.Plural(insights.Runs, "run")+against(insights), "/trends")
 		}
 		return r.printTable(insights.Table())
 	}), &baseline)

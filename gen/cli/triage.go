@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 )
 
@@ -32,7 +33,7 @@ func (a *app) flakyCommand() *cobra.Command {
 		Long:  "Rank the flaky tests by passes on retry, pass and fail on one commit, and flips across runs." + windowHelp,
 		Example: `  testlore flaky -n 10
   testlore flaky --last 30d --format csv`,
-	}, func(ctx context.Context, r *reading, s *query.Selection) (*query.Table, error) {
+	}, func(ctx context.Context, r *reading, s *query.Selection) (*table.Table, error) {
 		w := r.window(s, false)
 		flakes, err := w.Flaky(ctx, true)
 		return w.FlakyTable(flakes).Table, err
@@ -47,7 +48,7 @@ func (a *app) brokenCommand() *cobra.Command {
 		Long:  "List the tests that are failing now on the main line, or on --branch, with the last passing and\nfirst failing commit." + windowHelp,
 		Example: `  testlore broken
   testlore broken --fixed --last 30d`,
-	}, func(ctx context.Context, r *reading, s *query.Selection) (*query.Table, error) {
+	}, func(ctx context.Context, r *reading, s *query.Selection) (*table.Table, error) {
 		w := r.window(s, true)
 		findings, err := w.BrokenTable(ctx, fixed)
 		if err != nil {
@@ -71,7 +72,7 @@ func (a *app) slowerCommand() *cobra.Command {
 		Long:  "List the tests whose duration rose and stayed up, on the main line or on --branch." + windowHelp,
 		Example: `  testlore slower
   testlore slower --cost files -n 10`,
-	}, func(ctx context.Context, r *reading, s *query.Selection) (*query.Table, error) {
+	}, func(ctx context.Context, r *reading, s *query.Selection) (*table.Table, error) {
 		w := r.window(s, cost == "")
 		if cost != "" {
 			return w.CostTable(ctx, cost == "files")
@@ -118,7 +119,7 @@ func (a *app) gridCommand() *cobra.Command {
 		Long:  "Show tests by runs, newest run first, for the stream with the latest run or for --stream.",
 		Example: `  testlore grid --branch main
   testlore grid --runs 100 --all --format csv`,
-	}, func(ctx context.Context, _ *reading, s *query.Selection) (*query.Table, error) {
+	}, func(ctx context.Context, _ *reading, s *query.Selection) (*table.Table, error) {
 		grid, err := triage.NewGrid(ctx, s, offset, width, green)
 		if err != nil {
 			return nil, err
@@ -137,7 +138,7 @@ func (a *app) renamesCommand() *cobra.Command {
 		Short:   "Suggest tests that were probably renamed",
 		Long:    "Suggest pairs of a removed and an added test that are probably one test. Only `testlore alias` joins them." + windowHelp,
 		Example: `  testlore renames`,
-	}, func(ctx context.Context, r *reading, s *query.Selection) (*query.Table, error) {
+	}, func(ctx context.Context, r *reading, s *query.Selection) (*table.Table, error) {
 		renames, err := r.window(s, true).Renames(ctx)
 		return triage.RenamesTable(renames), err
 	})

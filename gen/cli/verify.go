@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/gen/repo"
 )
 
@@ -26,10 +26,10 @@ func (a *app) verifyCommand() *cobra.Command {
 				case err != nil:
 					return err
 				case len(found.Damage) > 0:
-					return fmt.Errorf("%s has %s", s.Store, query.Plural(len(found.Damage), "fault"))
+					return fmt.Errorf("%s has %s", s.Store, table.Plural(len(found.Damage), "fault"))
 				}
 				fmt.Fprintf(a.Stdout, "The history is whole: %s and %s in %s, %s.\n",
-					query.Plural(found.Runs, "run"), query.Plural(found.Results, "result"), query.Plural(found.Files, "file"), query.FormatBytes(found.Bytes))
+					table.Plural(found.Runs, "run"), table.Plural(found.Results, "result"), table.Plural(found.Files, "file"), table.FormatBytes(found.Bytes))
 				return nil
 			})
 		},

@@ -13,6 +13,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 )
 
 type ctrfReport struct {
@@ -95,14 +96,14 @@ func InsightsJSON(insights *query.Insights, runsKey string, nulls bool) map[stri
 	object[runsKey], _ = json.Marshal(insights.Runs) // numbers cannot fail
 	for _, m := range insights.Metrics {
 		scale := 1e2
-		if m.Kind == query.KindRate {
+		if m.Kind == table.KindRate {
 			scale = 1e6
 		}
 		delta := map[string]*float64{}
 		for key, value := range map[string]float64{"current": m.Current, "baseline": m.Baseline, "change": m.Change()} {
 			if rounded := math.Round(value*scale) / scale; math.IsNaN(value) && nulls {
 				delta[key] = nil
-			} else if !math.IsNaN(value) && m.Kind == query.KindRate && (rounded == 0 || rounded == 1) {
+			} else if !math.IsNaN(value) && m.Kind == table.KindRate && (rounded == 0 || rounded == 1) {
 				delta[key] = &value // never round to none or all
 			} else if !math.IsNaN(value) {
 				delta[key] = &rounded

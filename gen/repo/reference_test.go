@@ -16,6 +16,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/gen/store"
 )
 
@@ -99,7 +100,7 @@ func (ref *reference) newFilter() query.Filter {
 		return query.Date(sometimes(epoch.AddDate(0, 0, dice.IntN(20)).Format(time.DateOnly)))
 	}
 	return query.Filter{
-		From: day(), To: day(), Zone: query.GoZone{Location: must(time.LoadLocation(pick(dice, "UTC", "Europe/Berlin", "Pacific/Auckland")))},
+		From: day(), To: day(), Zone: table.GoZone{Location: must(time.LoadLocation(pick(dice, "UTC", "Europe/Berlin", "Pacific/Auckland")))},
 		Stream: sometimes("unit"), Branch: sometimes("main"), Project: sometimes("p"), Tag: sometimes("smoke"), Spec: sometimes("f1"),
 	}
 }
@@ -134,7 +135,7 @@ func (ref *reference) answer(f query.Filter) answers {
 	byRun, byFile, byTest := map[string]*naiveSum{}, map[string]*naiveSum{}, map[string]*naiveSum{}
 	runs := slices.SortedFunc(maps.Values(ref.runs), func(a, b *model.Record) int { return cmp.Compare(a.Parts[0].StartedAt, b.Parts[0].StartedAt) })
 	for _, run := range runs {
-		zone, _ := f.Zone.(query.GoZone)
+		zone, _ := f.Zone.(table.GoZone)
 		day := query.Date(time.UnixMilli(run.Parts[0].StartedAt).In(zone.Location).Format(time.DateOnly))
 		if day < f.From || f.To != "" && day > f.To || f.Stream != "" && run.Stream != f.Stream || f.Branch != "" && run.Branch != f.Branch {
 			continue
@@ -174,15 +175,15 @@ func (ref *reference) answer(f query.Filter) answers {
 	return a
 }
 
-func rowsByKey(table *query.Table, key func(string) string, keys ...string) map[string]string {
+func rowsByKey(listed *table.Table, key func(string) string, keys ...string) map[string]string {
 	rows := map[string]string{}
-	for row := range table.Rows {
+	for row := range listed.Rows {
 		var values []string
 		for _, name := range slices.Concat(strings.Fields("total passed failed timed_out interrupted skipped flaky errors"), keys[1:]) {
-			value, _ := table.Column(name).Datum(row, query.UTC)
+			value, _ := listed.Column(name).Datum(row, table.UTC)
 			values = append(values, value)
 		}
-		rows[key(table.Column(keys[0]).Text(row))] = strings.Join(values, " ")
+		rows[key(listed.Column(keys[0]).Text(row))] = strings.Join(values, " ")
 	}
 	return rows
 }
@@ -224,7 +225,7 @@ func TestQueriesMatchANaiveReference(t *testing.T) {
 			ref.change(t, s)
 			verify(t, s)
 			h := read(t, s)
-			for _, filter := range []query.Filter{{Zone: query.UTC}, ref.newFilter(), ref.newFilter()} {
+			for _, filter := range []query.Filter{{Zone: table.UTC}, ref.newFilter(), ref.newFilter()} {
 				if difference := diff.Diff(ref.answer(filter), ref.ask(t, query.Select(h, filter, 0))); difference != "" {
 					t.Fatalf("seed %d, step %d, filter %+v (-want +got):\n%s", seed, step, filter, difference)
 				}
@@ -233,7 +234,7 @@ func TestQueriesMatchANaiveReference(t *testing.T) {
 		copied := &Site{Store: store.NewMemory()}
 		h := read(t, s)
 		must(copied.Add(t.Context(), Input{Records: Records(t.Context(), h, h.AllRuns, nil), Aliases: h.Aliases}))
-		all := query.Filter{Zone: query.UTC}
+		all := query.Filter{Zone: table.UTC}
 		if difference := diff.Diff(ref.answer(all), ref.ask(t, query.Select(read(t, copied), all, 0))); difference != "" {
 			t.Fatalf("seed %d, the copy (-want +got):\n%s", seed, difference)
 		}

@@ -14,7 +14,7 @@ import (
 	echarts "github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
-	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui"
 )
 
@@ -128,14 +128,14 @@ func newDrawn(library, element js.Value) *drawn {
 }
 
 // axisLabel drops what a round number does not need, and keeps the digits that tell ticks apart.
-func axisLabel(kind query.Kind, value float64) string {
+func axisLabel(kind table.Kind, value float64) string {
 	switch {
-	case kind == query.KindRate:
+	case kind == table.KindRate:
 		return strconv.FormatFloat(math.Round(value*1e6)/1e4, 'f', -1, 64) + "%"
 	case value == 0:
 		return "0"
 	}
-	return strings.TrimSuffix(strings.TrimSuffix(query.FormatValue(kind, value, query.UTC), " 0s"), " 0m")
+	return strings.TrimSuffix(strings.TrimSuffix(table.FormatValue(kind, value, table.UTC), " 0s"), " 0m")
 }
 
 // withFunctions adds to the option what JSON cannot hold.
@@ -159,7 +159,7 @@ func tooltip(chart *ui.Chart, hovered js.Value) js.Value {
 		if math.IsNaN(series.Values[point]) {
 			continue
 		}
-		text := series.Name + ": " + query.FormatValue(chart.Kind, series.Values[point], query.UTC)
+		text := series.Name + ": " + table.FormatValue(chart.Kind, series.Values[point], table.UTC)
 		if series.Note != nil {
 			text += " (" + series.Note(point) + ")"
 		}
@@ -252,10 +252,10 @@ func optionOf(chart *ui.Chart, colour func(string) string) option {
 		}
 	}
 	switch {
-	case chart.Kind == query.KindDuration:
+	case chart.Kind == table.KindDuration:
 		o.YAxis.MinInterval = durationStep(highest / 4)
 		o.YAxis.MaxInterval = o.YAxis.MinInterval
-	case chart.Kind == query.KindCount:
+	case chart.Kind == table.KindCount:
 		o.YAxis.MinInterval = 1
 	case chart.Bars:
 		o.YAxis.Max, o.YAxis.MinInterval, o.YAxis.MaxInterval = 1, 0.25, 0.25

@@ -11,7 +11,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui"
 )
 
@@ -92,7 +92,7 @@ func (s *session) act(action string, button js.Value) {
 		document.Call("querySelector", "main").Call("focus")
 	case "help":
 		dialog := document.Call("getElementById", "help")
-		dialog.Call(query.Either(dialog.Get("open").Bool(), "close", "showModal"))
+		dialog.Call(table.Either(dialog.Get("open").Bool(), "close", "showModal"))
 	}
 }
 
@@ -183,7 +183,7 @@ func (s *session) settle(before *ui.Page, focused string) {
 		}
 	}
 	if moved {
-		focused = query.Either(s.wantSearch, "q", "")
+		focused = table.Either(s.wantSearch, "q", "")
 	}
 	s.wantSearch = false
 	switch active := document.Get("activeElement"); {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"syscall/js"
 
-	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui"
 )
 
@@ -26,8 +26,8 @@ func zones() ui.Zones {
 		}
 		return window.Get("Intl").Get("DateTimeFormat").New("en-US", options)
 	}
-	known := map[string]query.Zone{}
-	return func(name string) (query.Zone, bool) {
+	known := map[string]table.Zone{}
+	return func(name string) (table.Zone, bool) {
 		if known[name] == nil {
 			zone := &intlZone{name: name, byDay: map[int64]int{}}
 			if name == "" {

@@ -1,4 +1,4 @@
-package query
+package table
 
 import (
 	"fmt"
@@ -59,9 +59,6 @@ func Plural[N int | int32 | int64](n N, noun string) string {
 	}
 	return FormatCount(n) + " " + noun
 }
-
-// LastRuns names the n newest runs.
-func LastRuns(n int) string { return "the last " + Either(n == 1, "run", Plural(n, "run")) }
 
 // FormatRate has one decimal, and is 0% or 100% only if the rate is exactly that.
 func FormatRate(rate float64) string {
@@ -137,30 +134,6 @@ func FormatBytes(n int64) string {
 	return strconv.FormatFloat(value, 'f', min(unit, 1), 64) + [...]string{" bytes", " KB", " MB", " GB"}[unit]
 }
 
-// ShortCommit gives seven characters of a hash, and any other name whole.
-func ShortCommit(commit string) string {
-	if len(commit) > 7 && strings.Trim(commit, "0123456789abcdefABCDEF") == "" {
-		return commit[:7]
-	}
-	return commit
-}
-
-// CommitOf is a run's short commit, with * if the work tree was dirty.
-func CommitOf(run *model.Run) string {
-	if run.Commit != "" && run.Dirty == model.DirtyYes {
-		return ShortCommit(run.Commit) + "*"
-	}
-	return ShortCommit(run.Commit)
-}
-
-// NameOf is what a run is called in a list.
-func NameOf(run *model.Run) string {
-	if run.Name != "" {
-		return run.Name
-	}
-	return run.ID
-}
-
 // FirstLine is the first line that is not blank, cut to a length for a list.
 func FirstLine(text string) string {
 	const maxRunes = 240
@@ -198,15 +171,15 @@ func OutOf(part, whole int, what string) string {
 // Words turns a stored name such as timed_out into words.
 func Words(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
-// PointOf names a point in the history: the run's commit, or else the run.
-func PointOf(run *model.Run) string {
-	if run.Commit != "" {
-		return CommitOf(run)
-	}
-	return Either(strings.ContainsAny(run.Name, "0123456789"), run.Name, run.ID) // a name without a number is that of many runs
-}
-
 // Capital begins one of testlore's own words with a capital letter.
 func Capital(word string) string {
 	return strings.ToUpper(word[:min(len(word), 1)]) + word[min(len(word), 1):]
+}
+
+// BoolNumber is a flag as a number of KindBool.
+func BoolNumber(flag bool) float64 {
+	if flag {
+		return 1
+	}
+	return 0
 }

@@ -1,4 +1,4 @@
-package query
+package table
 
 import (
 	"encoding/csv"
