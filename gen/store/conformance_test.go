@@ -80,6 +80,7 @@ func TestReadOnlyStoresConform(t *testing.T) {
 func conform(t *testing.T, newPlace func(t *testing.T) place) {
 	for name, test := range map[string]func(*testing.T, place){
 		"reads what was written":       func(t *testing.T, p place) { readsWhatWasWritten(t, p(), p()) },
+		"keeps no content that is cut": keepsNoCutContent,
 		"lists and deletes":            listsAndDeletes,
 		"repairs without a manifest":   repairsWithoutManifest,
 		"a stale writer loses":         staleWriterLoses,
@@ -99,7 +100,10 @@ func readsWhatWasWritten(t *testing.T, writer, reader store.Store) {
 	pairs := []string{
 		"data/empty.json", "", "data/a b#?%+é.json", "odd\r\nname\n", "data/same.json", "odd\r\nname\n", "viewer/v/app.wasm.gz", string(large),
 	}
-	commit(t, writer, store.Change{Files: files(pairs...), Manifest: []byte("1"), Pages: files("badge.svg", "first")})
+	written := files(pairs...)
+	written[0] = streamed(written[0])
+	written[3] = streamed(written[3])
+	commit(t, writer, store.Change{Files: written, Manifest: []byte("1"), Pages: files("badge.svg", "first")})
 	commit(t, writer, store.Change{Manifest: []byte("2"), Pages: files("badge.svg", "second")})
 
 	equal(t, "manifest", string(open(t, reader, store.ForReading).Manifest()), "2")
@@ -108,6 +112,20 @@ func readsWhatWasWritten(t *testing.T, writer, reader store.Store) {
 		_, err := open(t, reader, store.ForReading).Read(t.Context(), []string{name})
 		wantError(t, err, "not the name of a file inside a site")
 	}
+}
+
+// streamed gives a file the form that large ones have.
+func streamed(file store.File) store.File {
+	return store.File{Name: file.Name, Size: file.Len(), Open: file.Content}
+}
+
+func keepsNoCutContent(t *testing.T, connect place) {
+	commit(t, connect(), revision("1"))
+	change := revision("2")
+	change.Files[0] = streamed(change.Files[0])
+	change.Files[0].Size++
+	wantError(t, tryCommit(t, connect(), change), "became shorter")
+	wantFiles(t, connect(), store.ManifestName, "1", "data/2.parquet", missing)
 }
 
 func listsAndDeletes(t *testing.T, connect place) {

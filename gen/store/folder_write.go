@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,8 +42,8 @@ func (f *folder) apply(ctx context.Context, change Change) (err error) {
 	files := change.writes()
 	staged := func(i int) string { return filepath.Join(staging, strconv.Itoa(i)) }
 	err = inParallel(ctx, files, func(_ context.Context, i int, file File) error {
-		if err := writeDurably(staged(i), file.Data); err != nil {
-			return fmt.Errorf("cannot write %s: %w", f.pathOf(file.Name), errors.Unwrap(err))
+		if err := writeDurably(staged(i), file); err != nil {
+			return fmt.Errorf("cannot write %s: %w", f.pathOf(file.Name), cmp.Or(errors.Unwrap(err), err))
 		}
 		return nil
 	})
@@ -65,12 +66,12 @@ func (f *folder) apply(ctx context.Context, change Change) (err error) {
 	return f.remove(change.Delete)
 }
 
-func writeDurably(path string, data []byte) error {
+func writeDurably(path string, content File) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(data); err == nil {
+	if err = content.copyTo(file); err == nil {
 		err = file.Sync()
 	}
 	if closeErr := file.Close(); err == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 )
@@ -63,6 +64,20 @@ func (s *fsState) readFile(_ context.Context, name string) ([]byte, error) {
 		return []byte{}, nil
 	}
 	return data, nil
+}
+
+func (s *fsState) Stream(ctx context.Context, names []string, visit Visit) error {
+	return streamEach(ctx, names, visit, func(_ context.Context, name string, use func(io.Reader) error) error {
+		file, err := s.fsys.Open(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			return use(nil)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.place, err)
+		}
+		defer file.Close()
+		return use(file)
+	})
 }
 
 func (s *fsState) List(_ context.Context, folder string) ([]string, error) {

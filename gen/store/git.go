@@ -116,27 +116,6 @@ type branchState struct {
 func (s *branchState) Manifest() []byte { return s.manifest }
 func (s *branchState) Close() error     { return nil }
 
-func (s *branchState) Read(ctx context.Context, names []string) ([][]byte, error) {
-	if err := checkNames(names...); err != nil {
-		return nil, err
-	}
-	var ids []string
-	for _, name := range names {
-		if id, ok := s.tree[s.branch.subfolder+name]; ok {
-			ids = append(ids, id)
-		}
-	}
-	blobs, err := s.clone.readBlobs(ctx, s.tip, ids)
-	if err != nil {
-		return nil, s.branch.explain("read", err)
-	}
-	contents := make([][]byte, len(names))
-	for i, name := range names {
-		contents[i] = blobs[s.tree[s.branch.subfolder+name]]
-	}
-	return contents, nil
-}
-
 func (s *branchState) List(_ context.Context, folder string) ([]string, error) {
 	names := namesBelow(slices.Sorted(maps.Keys(s.tree)), s.branch.subfolder+folder)
 	for i, name := range names {

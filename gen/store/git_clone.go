@@ -1,10 +1,8 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -138,33 +136,4 @@ func (c *gitClone) fetchBlobs(ctx context.Context, commit string, wanted func(id
 		return nil
 	}
 	return c.fetch(ctx, missing)
-}
-
-// readBlobs returns the content of some of a commit's blobs, by id.
-func (c *gitClone) readBlobs(ctx context.Context, commit string, ids []string) (map[string][]byte, error) {
-	blobs := make(map[string][]byte, len(ids))
-	if len(ids) == 0 {
-		return blobs, nil
-	}
-	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
-	err := c.fetchBlobs(ctx, commit, func(id string) bool {
-		_, found := slices.BinarySearch(ids, id)
-		return found
-	})
-	if err != nil {
-		return nil, err
-	}
-	out, err := c.run(ctx, strings.NewReader(strings.Join(ids, "\n")+"\n"), "cat-file", "--batch=%(objectsize)")
-	if err != nil {
-		return nil, err
-	}
-	for _, id := range ids {
-		header, rest, _ := bytes.Cut(out, []byte("\n"))
-		size, err := strconv.Atoi(string(header))
-		if err != nil || size >= len(rest) {
-			return nil, fmt.Errorf("git cat-file answered %q for %s", header, id)
-		}
-		blobs[id], out = rest[:size:size], rest[size+1:]
-	}
-	return blobs, nil
 }

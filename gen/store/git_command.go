@@ -50,23 +50,32 @@ func mayPass(err error) error {
 }
 
 func (g gitRunner) run(ctx context.Context, input io.Reader, args ...string) ([]byte, error) {
-	var stdout, stderr bytes.Buffer
+	var stdout bytes.Buffer
+	if err := g.runTo(ctx, input, &stdout, args...); err != nil {
+		return nil, err
+	}
+	return stdout.Bytes(), nil
+}
+
+// runTo runs a command whose output may be large.
+func (g gitRunner) runTo(ctx context.Context, input io.Reader, output io.Writer, args ...string) error {
+	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, input, &stdout, &stderr
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, input, output, &stderr
 	cmd.Env = append(slices.Clone(g.environ), "LC_ALL=C") // some messages are matched
 	cmd.WaitDelay = time.Second                           // ssh and credential caches may outlive git and hold its pipes
 	err := cmd.Run()
 	switch _, exited := errors.AsType[*exec.ExitError](err); {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		return stdout.Bytes(), nil
+		return nil
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
+		return ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, errors.New("a site on a branch needs git 2.31 or later on PATH")
+		return errors.New("a site on a branch needs git 2.31 or later on PATH")
 	case exited && stderr.Len() > 0:
-		return nil, &gitError{output: g.remote.redact(strings.TrimSpace(stderr.String()))}
+		return &gitError{output: g.remote.redact(strings.TrimSpace(stderr.String()))}
 	}
-	return nil, fmt.Errorf("git: %w", err)
+	return fmt.Errorf("git: %w", err)
 }
 
 // text runs a command that prints one value.

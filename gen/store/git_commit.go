@@ -1,10 +1,11 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"path"
 	"strings"
 	"time"
@@ -35,12 +36,9 @@ func (s *branchState) Commit(ctx context.Context, change Change) error {
 	return s.branch.explain("push to", s.push(ctx, commit))
 }
 
-// edits puts a change into the language of git fast-import.
-func (s *branchState) edits(change Change) ([]byte, error) {
-	var edits bytes.Buffer
-	write := func(path string, data []byte) {
-		fmt.Fprintf(&edits, "M 100644 inline %s\ndata %d\n%s\n", quotePath(path), len(data), data)
-	}
+// edits puts a change into the language of git fast-import. The files are read as the script is written.
+func (s *branchState) edits(change Change) (importScript, error) {
+	var written []File
 	folders := s.folders()
 	for _, file := range change.writes() {
 		name := s.branch.subfolder + file.Name
@@ -53,18 +51,33 @@ func (s *branchState) edits(change Change) ([]byte, error) {
 				return nil, fmt.Errorf("the branch has a file %s where the site needs a folder; choose another branch or subfolder", parent)
 			}
 		}
-		write(name, file.Data)
+		file.Name = name
+		written = append(written, file)
 	}
 	if s.tree[noJekyllName] == "" && !s.reliesOnJekyll() {
-		write(noJekyllName, nil)
+		written = append(written, File{Name: noJekyllName})
 	}
+	var deletions strings.Builder
 	for _, name := range change.Delete {
 		if name = s.branch.subfolder + name; !folders[name] {
-			fmt.Fprintf(&edits, "D %s\n", quotePath(name))
+			fmt.Fprintf(&deletions, "D %s\n", quotePath(name))
 		}
 	}
-	return edits.Bytes(), nil
+	return func(script io.Writer) error {
+		for _, file := range written {
+			fmt.Fprintf(script, "M 100644 inline %s\ndata %d\n", quotePath(file.Name), file.Len())
+			if err := file.copyTo(script); err != nil {
+				return err
+			}
+			fmt.Fprintln(script)
+		}
+		_, err := io.WriteString(script, deletions.String())
+		return err
+	}, nil
 }
+
+// importScript writes commands for git fast-import.
+type importScript func(io.Writer) error
 
 func (s *branchState) folders() map[string]bool {
 	folders := map[string]bool{}
@@ -91,18 +104,31 @@ func (s *branchState) reliesOnJekyll() bool {
 func quotePath(path string) string { return `"` + strings.ReplaceAll(path, `"`, `\"`) + `"` }
 
 // commit makes a commit and returns its id. It needs none of the parent's blobs.
-func (c *gitClone) commit(ctx context.Context, parent, message string, edits []byte) (string, error) {
+func (c *gitClone) commit(ctx context.Context, parent, message string, edits importScript) (string, error) {
 	committer, err := c.text(ctx, "-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
 	if err != nil {
 		committer = fmt.Sprintf("testlore <testlore@localhost> %d +0000", time.Now().Unix())
 	}
-	var script bytes.Buffer
-	fmt.Fprintf(&script, "reset %s\ncommit %[1]s\nmark :1\ncommitter %s\ndata %d\n%s\n\n", builtRef, committer, len(message)+1, message)
-	if parent != "" {
-		fmt.Fprintf(&script, "from %s\n", parent)
+	input, script := io.Pipe()
+	written := make(chan error, 1)
+	go func() {
+		defer script.Close()
+		fmt.Fprintf(script, "reset %s\ncommit %[1]s\nmark :1\ncommitter %s\n", builtRef, committer)
+		fmt.Fprintf(script, "data %d\n%s\n\n", len(message)+1, message)
+		if parent != "" {
+			fmt.Fprintf(script, "from %s\n", parent)
+		}
+		err := edits(script)
+		if err == nil { // without "done", git keeps nothing
+			fmt.Fprint(script, "\nget-mark :1\ndone\n")
+		}
+		written <- err
+	}()
+	out, err := c.run(ctx, input, "fast-import", "--quiet", "--force", "--done")
+	err = errors.Join(err, input.Close())
+	if err := <-written; err != nil && !errors.Is(err, io.ErrClosedPipe) {
+		return "", err
 	}
-	fmt.Fprintf(&script, "%s\nget-mark :1\ndone\n", edits)
-	out, err := c.run(ctx, &script, "fast-import", "--quiet", "--force", "--done")
 	return strings.TrimSpace(string(out)), err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 )
 
@@ -52,7 +53,10 @@ func (s *branchState) purge(ctx context.Context, owns func(name string) bool) er
 	if err != nil {
 		return err
 	}
-	commit, err := s.clone.commit(ctx, "", "Drop the earlier versions of the test history", fmt.Appendf(nil, "M 040000 %s \"\"\n", tree))
+	commit, err := s.clone.commit(ctx, "", "Drop the earlier versions of the test history", func(script io.Writer) error {
+		_, err := fmt.Fprintf(script, "M 040000 %s \"\"\n", tree)
+		return err
+	})
 	if err != nil {
 		return err
 	}

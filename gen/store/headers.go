@@ -33,6 +33,14 @@ func ContentType(name string) string {
 		return "image/svg+xml"
 	case ".parquet":
 		return "application/vnd.apache.parquet"
+	case ".txt":
+		return "text/plain; charset=utf-8"
+	case ".png", ".jpeg", ".gif", ".webp":
+		return "image/" + path.Ext(name)[1:]
+	case ".webm", ".mp4":
+		return "video/" + path.Ext(name)[1:]
+	case ".zip":
+		return "application/zip"
 	case ".gz":
 		return "application/gzip" // and no Content-Encoding: the page inflates it
 	}

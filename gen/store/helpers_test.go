@@ -1,6 +1,8 @@
 package store_test
 
 import (
+	"bytes"
+	"io"
 	"strings"
 	"testing"
 
@@ -92,8 +94,19 @@ func wantFiles(t *testing.T, s store.Store, pairs ...string) {
 	for _, file := range want {
 		names = append(names, file.Name)
 	}
-	contents, err := open(t, s, store.ForReading).Read(t.Context(), names)
+	state := open(t, s, store.ForReading)
+	contents, err := state.Read(t.Context(), names)
 	must(t, err)
+	must(t, state.Stream(t.Context(), names, func(i int, content io.Reader) (err error) {
+		var data []byte
+		if content != nil {
+			data, err = io.ReadAll(content)
+		}
+		if (content == nil) != (contents[i] == nil) || !bytes.Equal(data, contents[i]) {
+			t.Errorf("%s is %.60q when streamed, and %.60q when read", names[i], data, contents[i])
+		}
+		return err
+	}))
 	for i, file := range want {
 		got := string(contents[i])
 		if contents[i] == nil {

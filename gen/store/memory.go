@@ -1,7 +1,9 @@
 package store
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"maps"
 	"slices"
 	"sync"
@@ -41,6 +43,15 @@ func (s *memoryState) Read(ctx context.Context, names []string) ([][]byte, error
 	})
 }
 
+func (s *memoryState) Stream(ctx context.Context, names []string, visit Visit) error {
+	return streamEach(ctx, names, visit, func(_ context.Context, name string, use func(io.Reader) error) error {
+		if data, ok := s.files[name]; ok {
+			return use(bytes.NewReader(data))
+		}
+		return use(nil)
+	})
+}
+
 func (s *memoryState) List(_ context.Context, folder string) ([]string, error) {
 	return namesBelow(slices.Sorted(maps.Keys(s.files)), folder), checkNames(folder)
 }
@@ -56,7 +67,11 @@ func (s *memoryState) Commit(_ context.Context, change Change) error {
 	}
 	files := maps.Clone(s.store.files)
 	for _, file := range change.writes() {
-		files[file.Name] = append([]byte{}, file.Data...)
+		content := bytes.NewBuffer([]byte{})
+		if err := file.copyTo(content); err != nil {
+			return err
+		}
+		files[file.Name] = content.Bytes()
 	}
 	for _, name := range change.Delete {
 		delete(files, name)

@@ -86,24 +86,40 @@ func (s *bucketState) Read(ctx context.Context, names []string) ([][]byte, error
 	})
 }
 
+func (s *bucketState) Stream(ctx context.Context, names []string, visit Visit) error {
+	return streamEach(ctx, names, visit, func(ctx context.Context, name string, use func(io.Reader) error) error {
+		found, err := s.download(ctx, name, func(_ object, content io.Reader) error { return use(content) })
+		if err == nil && !found {
+			return use(nil)
+		}
+		return err
+	})
+}
+
 func (s *bucketState) get(ctx context.Context, name string) (file object, err error) {
+	_, err = s.download(ctx, name, func(version object, content io.Reader) (err error) {
+		file = version
+		file.data, err = io.ReadAll(content)
+		return err
+	})
+	return file, err
+}
+
+// download passes a file to use, and reports whether there is one.
+func (s *bucketState) download(ctx context.Context, name string, use func(object, io.Reader) error) (bool, error) {
 	// The SDK repeats a failed request, but not one whose body breaks off.
-	err = retry(ctx, func() error {
+	err := retry(ctx, func() error {
 		out, err := s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &s.bucket.name, Key: s.key(name)})
 		if err != nil {
 			return err
 		}
 		defer out.Body.Close()
-		file = object{etag: aws.ToString(out.ETag), lineage: out.Metadata[lineageKey]}
-		if file.data, err = io.ReadAll(out.Body); err != nil {
-			return transientError{err}
-		}
-		return nil
+		return use(object{etag: aws.ToString(out.ETag), lineage: out.Metadata[lineageKey]}, download{out.Body})
 	})
 	if s3Code(err) == "NoSuchKey" {
-		return object{}, nil
+		return false, nil
 	}
-	return file, s.explain("read", name, err)
+	return true, s.explain("read", name, err)
 }
 
 // head is get without the content.

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -36,8 +37,12 @@ func (s *bucketState) Commit(ctx context.Context, change Change) error {
 		return ErrConflict
 	}
 	err := inParallel(ctx, change.Files, func(ctx context.Context, _ int, file File) error {
-		_, err := s.client.PutObject(ctx, s.putInput(file))
-		return s.explain("write", file.Name, err)
+		return file.withSeeker(func(content io.ReadSeeker) error {
+			input := s.putInput(file)
+			input.Body = content
+			_, err := s.client.PutObject(ctx, input)
+			return s.explain("write", file.Name, err)
+		})
 	})
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"errors"
+	"io"
 )
 
 // ManifestName is the one file whose swap commits a change.
@@ -67,6 +68,8 @@ type State interface {
 	// Read fetches whole files, in parallel or in one batch, and is safe for
 	// concurrent use. The entry of a missing file is nil; an empty file's is not.
 	Read(ctx context.Context, names []string) ([][]byte, error)
+	// Stream passes files to visit without holding any whole in memory.
+	Stream(ctx context.Context, names []string, visit Visit) error
 	// List names every file below a folder of the site, such as "data".
 	// A web server cannot, and returns errors.ErrUnsupported.
 	List(ctx context.Context, folder string) ([]string, error)
@@ -90,4 +93,7 @@ type Change struct {
 type File struct {
 	Name string
 	Data []byte
+	// Open, if set, gives Size bytes of content in place of Data. It may be called more than once.
+	Open func() (io.ReadCloser, error)
+	Size int64
 }

@@ -57,49 +57,56 @@ func (w *web) Open(ctx context.Context, access Access) (State, error) {
 }
 
 func (w *web) readFile(ctx context.Context, name string) (data []byte, err error) {
-	err = retry(ctx, func() (err error) {
-		data, err = w.get(ctx, name)
+	err = w.fetch(ctx, name, func(content io.Reader) (err error) {
+		if content != nil {
+			data, err = io.ReadAll(content)
+		}
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s%s: %w", w, name, err)
+		return nil, err
+	}
+	isPage := path.Ext(name) == ".html" || path.Ext(name) == ".svg"
+	if !isPage && strings.HasPrefix(http.DetectContentType(data), "text/html") {
+		const advice = "check the address, and whether it needs a login"
+		return nil, fmt.Errorf("cannot read %s%s: the server sent a web page in its place; %s", w, name, advice)
 	}
 	return data, nil
 }
 
-func (w *web) get(ctx context.Context, name string) ([]byte, error) {
+func (w *web) fetch(ctx context.Context, name string, use func(io.Reader) error) error {
+	if err := retry(ctx, func() error { return w.get(ctx, name, use) }); err != nil {
+		return fmt.Errorf("cannot read %s%s: %w", w, name, err)
+	}
+	return nil
+}
+
+func (w *web) get(ctx context.Context, name string, use func(io.Reader) error) error {
 	address := *w.root
 	address.Path, address.RawPath = address.Path+name, address.EscapedPath()+(&url.URL{Path: name}).EscapedPath()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return nil, withoutURL(err)
+		return withoutURL(err)
 	}
 	if !isImmutable(name) {
 		request.Header.Set("Cache-Control", "no-cache")
 	}
 	response, err := w.client.Do(request)
 	if err != nil {
-		return nil, transientError{withoutURL(err)}
+		return transientError{withoutURL(err)}
 	}
 	defer response.Body.Close()
 	switch status := response.StatusCode; {
 	case status == http.StatusNotFound || status == http.StatusGone:
-		return nil, nil
+		return use(nil)
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
-		return nil, transientError{errors.New(response.Status)}
+		return transientError{errors.New(response.Status)}
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return nil, fmt.Errorf("%s; put user:password@ in the address, or read the folder, bucket or branch behind it", response.Status)
+		return fmt.Errorf("%s; put user:password@ in the address, or read the folder, bucket or branch behind it", response.Status)
 	case status != http.StatusOK:
-		return nil, errors.New(response.Status)
+		return errors.New(response.Status)
 	}
-	data, err := io.ReadAll(response.Body)
-	if err != nil {
-		return nil, transientError{err}
-	}
-	if path.Ext(name) != ".html" && path.Ext(name) != ".svg" && strings.HasPrefix(http.DetectContentType(data), "text/html") {
-		return nil, errors.New("the server sent a web page in its place; check the address, and whether it needs a login")
-	}
-	return data, nil
+	return use(download{response.Body})
 }
 
 // withoutURL drops the address from an error of net/http, which would show a user name and a query.
@@ -121,6 +128,10 @@ func (s *webState) Close() error                         { return nil }
 
 func (s *webState) Read(ctx context.Context, names []string) ([][]byte, error) {
 	return readEach(ctx, names, s.web.readFile)
+}
+
+func (s *webState) Stream(ctx context.Context, names []string, visit Visit) error {
+	return streamEach(ctx, names, visit, s.web.fetch)
 }
 
 func (s *webState) List(context.Context, string) ([]string, error) {
