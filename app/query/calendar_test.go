@@ -15,7 +15,7 @@ func zone(t *testing.T, name string) table.GoZone {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return table.GoZone{location}
+	return table.GoZone{Location: location}
 }
 
 func TestDaysHaveTheirRealLength(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 
 func TestTimeSaved(t *testing.T) {
 	for want, run := range map[string]model.Run{
-		"45s (2.5x)":    {Workers: 10, DurationMs: 31229, Tally: model.Tally{TestTimeMs: 76712}},
-		"+312ms (0.2x)": {Workers: 10, DurationMs: 371, Tally: model.Tally{TestTimeMs: 59}},
-		"0s":            {Workers: 1, DurationMs: 191729, Tally: model.Tally{TestTimeMs: 6030}},
-		"":              {Workers: model.Unknown, DurationMs: 5, Tally: model.Tally{TestTimeMs: 9}},
+		"45s (2.5x)":        {Workers: 10, DurationMs: 31229, Tally: model.Tally{TestTimeMs: 76712}},
+		"312ms lost (0.2x)": {Workers: 10, DurationMs: 371, Tally: model.Tally{TestTimeMs: 59}},
+		"0s":                {Workers: 1, DurationMs: 191729, Tally: model.Tally{TestTimeMs: 6030}},
+		"":                  {Workers: model.Unknown, DurationMs: 5, Tally: model.Tally{TestTimeMs: 9}},
 	} {
 		if summary := SummaryOf(&run); summary.TimeSavedText() != want {
 			t.Errorf("got %q, want %q", summary.TimeSavedText(), want)

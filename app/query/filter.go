@@ -3,7 +3,7 @@ package query
 import (
 	"cmp"
 	"math"
-	"strings"
+	"slices"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
@@ -16,11 +16,13 @@ type Filter struct {
 	Last     Last // in place of From and To
 	Zone     table.Zone
 
-	Stream, Branch string
-	Commit         string // a prefix
-
-	Spec         string // part of a file's path
-	Project, Tag string
+	// Each of these has a row in Attributes.
+	Stream  string
+	Branch  string
+	Commit  string // a prefix
+	Spec    string // a piece of a file's path
+	Project string
+	Tag     string
 }
 
 // Pinned turns a range that ends today into dates.
@@ -40,17 +42,52 @@ func (f Filter) Pinned(nowMs int64) Filter {
 // Dated reports whether the filter has a date range.
 func (f Filter) Dated() bool { return f.From != "" || f.To != "" || f.Last != 0 }
 
+// condition is an attribute with the value that a filter wants.
+type condition struct {
+	*Attribute
+	wanted string
+}
+
+type conditions []condition
+
+func (f Filter) conditions() conditions {
+	var set conditions
+	for i := range Attributes {
+		wanted := *Attributes[i].Field(&f)
+		if wanted != "" {
+			set = append(set, condition{&Attributes[i], wanted})
+		}
+	}
+	return set
+}
+
+func (f Filter) testConditions() conditions {
+	return slices.DeleteFunc(f.conditions(), func(c condition) bool { return c.testHas == nil })
+}
+
 // ChoosesTests reports whether only some tests of a run may count.
-func (f Filter) ChoosesTests() bool { return f.Spec != "" || f.Project != "" || f.Tag != "" }
+func (f Filter) ChoosesTests() bool { return len(f.testConditions()) > 0 }
+
+// choosesTestsOnlyBy reports whether the filter has no condition on tests but, perhaps, the field whose value is given.
+func (f Filter) choosesTestsOnlyBy(value string) bool {
+	if value == "" {
+		return !f.ChoosesTests()
+	}
+	return len(f.testConditions()) == 1
+}
+
+// splitsTests reports whether the filter may choose some of a test's entries and not others.
+func (f Filter) splitsTests() bool {
+	return slices.ContainsFunc(f.testConditions(), func(c condition) bool { return !c.ofIdentity })
+}
 
 // Empty reports whether the filter chooses everything.
-func (f Filter) Empty() bool {
-	return !f.Dated() && !f.ChoosesTests() && f.Stream == "" && f.Branch == "" && f.Commit == ""
-}
+func (f Filter) Empty() bool { return !f.Dated() && len(f.conditions()) == 0 }
 
 // bounds are the moments of a pinned filter's range: from included, until not.
 func (f Filter) bounds() (from, until int64) {
-	from, until = math.MinInt64, math.MaxInt64
+	from = math.MinInt64
+	until = math.MaxInt64
 	if f.From != "" {
 		from = start(f.From.Time(), f.Zone)
 	}
@@ -60,18 +97,22 @@ func (f Filter) bounds() (from, until int64) {
 	return from, until
 }
 
-func (f Filter) choosesRun(run *model.Run) bool {
-	return (f.Stream == "" || run.Stream == f.Stream) && (f.Branch == "" || run.Branch == f.Branch) &&
-		(f.Commit == "" || model.SameCommit(run.Commit, f.Commit))
+func (set conditions) chooseRun(run *model.Run) bool {
+	for _, c := range set {
+		if c.runHas != nil && !c.runHas(run, c.wanted) {
+			return false
+		}
+	}
+	return true
 }
 
-func (f Filter) choosesEntry(e *history.Entry) bool {
-	return (f.Project == "" || e.Project == f.Project) && (f.Tag == "" || e.HasTag(strings.TrimPrefix(f.Tag, "@"))) &&
-		(f.Spec == "" || f.choosesSpec(cmp.Or(e.File, e.Suite)))
-}
-
-func (f Filter) choosesSpec(file string) bool {
-	return strings.Contains(strings.ToLower(file), strings.ToLower(strings.TrimLeft(strings.ReplaceAll(f.Spec, `\`, "/"), "./")))
+func (set conditions) chooseEntry(entry *history.Entry) bool {
+	for _, c := range set {
+		if c.testHas != nil && !c.testHas(entry, c.wanted) {
+			return false
+		}
+	}
+	return true
 }
 
 // Words describes a pinned filter, for the name of a file.
@@ -85,10 +126,8 @@ func (f Filter) Words() []string {
 	case f.To != "":
 		words = []string{"to", string(f.To)}
 	}
-	for _, value := range [...]string{f.Stream, f.Branch, f.Commit, f.Spec, f.Project, f.Tag} {
-		if value != "" {
-			words = append(words, value)
-		}
+	for _, c := range f.conditions() {
+		words = append(words, c.wanted)
 	}
 	return words
 }

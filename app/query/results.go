@@ -45,7 +45,7 @@ func (s *Selection) TestResults(list []history.Stored) *Results {
 	run := func(row int) *model.Run { return list[row].Run }
 	return resultsTable(list, []table.Column{
 		table.TextColumn("run", "Run", func(row int) string { return run(row).ID }).Search().Only(table.InTerminal | table.InData).As(table.KindCode),
-		table.TextColumn("name", "Run", func(row int) string { return NameOf(run(row)) }).Search().Only(table.OnPage | table.InData).
+		table.TextColumn("name", "Run", func(row int) string { return NameOf(run(row)) }).InRole(table.RoleName).Search().Only(table.OnPage | table.InData).
 			Linking(func(row int) string { return ResultRoute(run(row).ID, list[row].Entry.ID) }),
 		table.NumberColumn("started_at", "Started", table.KindTime, func(row int) float64 { return float64(run(row).StartedAt) }),
 		commitColumn(run),
@@ -76,7 +76,7 @@ func resultsTable(list []history.Stored, naming []table.Column) *Results {
 		}).IfAny()
 	}
 	return &Results{List: list, Table: &table.Table{
-		Noun: "result", Rows: len(list), Statuses: Statuses,
+		Noun: "result", Rows: len(list), Statuses: Statuses, StatusTitles: statusTitles,
 		HasStatus: func(row int, status string) bool { return outcomeIs(list[row].Outcome, status) },
 		Columns: slices.Concat([]table.Column{status}, naming, []table.Column{
 			table.NumberColumn("duration_ms", "Duration", table.KindDuration, func(row int) float64 { return table.Known(list[row].DurationMs) }),

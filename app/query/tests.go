@@ -33,7 +33,7 @@ func (s *Selection) TestsTable(ctx context.Context) (*Tests, error) {
 		return nil, err
 	}
 	by := grouping{of: catalogue.TestOf, groups: len(catalogue.Tests)}
-	if s.Filter.Tag == "" { // a tag can choose some of a test's entries
+	if !s.Filter.splitsTests() {
 		by.storedRuns = func(row *history.TotalRow) int32 { return row.Runs }
 	}
 	totals, err := s.totals(ctx, entries, by)
@@ -41,10 +41,13 @@ func (s *Selection) TestsTable(ctx context.Context) (*Tests, error) {
 		return nil, err
 	}
 	var order []int32
-	results, most := make([]int32, len(totals)), int32(0)
+	var most int32
+	results := make([]int32, len(totals))
 	for test := range totals {
-		if results[test] = int32(totals[test].Outcomes.Counts().Total); results[test] > 0 {
-			order, most = append(order, int32(test)), max(most, results[test])
+		results[test] = int32(totals[test].Outcomes.Counts().Total)
+		most = max(most, results[test])
+		if results[test] > 0 {
+			order = append(order, int32(test))
 		}
 	}
 	ranks := catalogue.Ranks()
@@ -54,66 +57,25 @@ func (s *Selection) TestsTable(ctx context.Context) (*Tests, error) {
 	for i, test := range order {
 		rows[i] = testRow{rowOf(&totals[test]), catalogue.Tests[test], test}
 	}
-	counts := countColumns("Results", func(row int) *model.Counts { return &rows[row].counts })
-	counts[0].In = table.InData
-	last := len(counts) - 1
-	return &Tests{rows: rows, Table: &table.Table{
-		Noun: "test", Rows: len(rows), Statuses: Statuses,
-		HasStatus: func(row int, status string) bool { return countsHave(&rows[row].counts, status) },
+	return &Tests{rows: rows, Table: tableOfTests(rows)}, nil
+}
+
+func tableOfTests(rows []testRow) *table.Table {
+	counts := countsOf(func(row int) *model.Counts { return &rows[row].counts })
+	average := func(row int) float64 { return table.Ratio(rows[row].timeMs, int64(rows[row].timed)) }
+	return &table.Table{
+		Noun: "test", Rows: len(rows), Statuses: Statuses, StatusTitles: statusTitles, HasStatus: counts.hasStatus,
 		Columns: slices.Concat(
 			TestColumns(func(row int) *history.Entry { return rows[row].entry }),
-			[]table.Column{table.CountColumn("runs", "Runs", func(row int) int { return rows[row].runs })},
-			counts[:last],
 			[]table.Column{
-				table.NumberColumn("avg_duration_ms", "Avg duration", table.KindDuration, func(row int) float64 { return table.Ratio(rows[row].timeMs, int64(rows[row].timed)) }),
-				table.NumberColumn("total_duration_ms", "Total time", table.KindDuration, func(row int) float64 { return rows[row].totalTime() }).Only(table.InData),
-				counts[last],
+				table.CountColumn("runs", "Runs", func(row int) int { return rows[row].runs }),
+				counts.total("Results").Only(table.InData),
+			},
+			counts.outcomes(),
+			[]table.Column{
+				table.NumberColumn("avg_duration_ms", "Avg duration", table.KindDuration, average),
+				totalTimeColumn(func(row int) *totalRow { return &rows[row].totalRow }).Only(table.InData),
+				counts.passRate(),
 			}),
-	}}, nil
-}
-
-// StripLength is how many results a strip shows.
-const StripLength = 20
-
-// Cell is one result in a strip or a grid.
-type Cell struct {
-	Run     *model.Run
-	Outcome model.Outcome
-}
-
-// Strips gives each test's latest results, oldest first. It reads back only as
-// far as it must; results says how many each test has, if that is known.
-func (s *Selection) Strips(ctx context.Context, tests []int32, results func(i int) int) ([][]Cell, error) {
-	strips := make([][]Cell, len(tests))
-	short := func(i int) bool { return len(strips[i]) < min(StripLength, results(i)) }
-	for runs, step := s.Runs, 2*StripLength; len(runs) > 0; step *= 4 {
-		var wanted []int32
-		for i, test := range tests {
-			if short(i) {
-				wanted = append(wanted, test)
-			}
-		}
-		if len(wanted) == 0 {
-			break
-		}
-		recent := Newest(runs, step)
-		runs = runs[:len(runs)-len(recent)]
-		chosen, err := s.Of(recent).OfTests(ctx, wanted...)
-		if err != nil {
-			return nil, err
-		}
-		timeline, err := chosen.Timeline(ctx, 0)
-		if err != nil {
-			return nil, err
-		}
-		for i, test := range tests {
-			from, to := timeline.Rows(int(test))
-			var older []Cell
-			for row := max(from, to-(StripLength-len(strips[i]))); row < to; row++ {
-				older = append(older, Cell{recent[timeline.Run[row]], timeline.Outcome[row]})
-			}
-			strips[i] = append(older, strips[i]...)
-		}
 	}
-	return strips, nil
 }

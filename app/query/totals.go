@@ -21,15 +21,21 @@ type grouping struct {
 func (s *Selection) totals(ctx context.Context, entries history.EntrySet, by grouping) ([]history.Total, error) {
 	h := s.History
 	totals := make([]history.Total, by.groups)
-	var covered, scanned []*history.Span
+	type coveredSpan struct {
+		span  *history.Span
+		files int
+	}
+	var covered []coveredSpan
+	var scanned []*history.Span
 	var files []history.File
-	var counts []int
 	for _, span := range h.Spans(s.Runs) {
-		if own, ok := span.Totals(s.Runs); ok && by.storedRuns != nil {
-			covered, files, counts = append(covered, span), append(files, own...), append(counts, len(own))
-		} else {
+		own, ok := span.Totals(s.Runs)
+		if !ok || by.storedRuns == nil {
 			scanned = append(scanned, span)
+			continue
 		}
+		covered = append(covered, coveredSpan{span, len(own)})
+		files = append(files, own...)
 	}
 	stored, err := h.TotalRows(ctx, files)
 	if err != nil {
@@ -39,25 +45,28 @@ func (s *Selection) totals(ctx context.Context, entries history.EntrySet, by gro
 	if err != nil {
 		return nil, err
 	}
-	for i, span := range covered {
-		own := stored[:counts[i]]
-		stored = stored[counts[i]:]
-		if len(h.Aliases) > 0 && slices.ContainsFunc(own, func(rows []history.TotalRow) bool { return joinsNames(catalogue, rows) }) {
-			scanned = append(scanned, span)
+	countsTwice := func(rows []history.TotalRow) bool { return len(h.Aliases) > 0 && joinsNames(catalogue, rows) }
+	for _, c := range covered {
+		own := stored[:c.files]
+		stored = stored[c.files:]
+		if slices.ContainsFunc(own, countsTwice) {
+			scanned = append(scanned, c.span)
 			continue
 		}
 		for _, rows := range own {
 			by.add(totals, rows, entries)
 		}
 	}
+	add := func(entry int32, total *history.Total) { totals[by.of[entry]].Add(total) }
 	return totals, h.Scan(ctx, scanned, entries, history.WithDurations, func(span *history.Span) {
-		history.SumSpan(span, entries, by.of, func(entry int32, total *history.Total) { totals[by.of[entry]].Add(total) })
+		history.SumSpan(span, entries, by.of, add)
 	})
 }
 
 func (by grouping) add(totals []history.Total, rows []history.TotalRow, entries history.EntrySet) {
 	for i := range rows {
-		if row := &rows[i]; entries.Has(row.Test) {
+		row := &rows[i]
+		if entries.Has(row.Test) {
 			total := row.Total
 			total.Runs = by.storedRuns(row)
 			totals[by.of[row.Test]].Add(&total)
@@ -70,7 +79,8 @@ func (by grouping) add(totals []history.Total, rows []history.TotalRow, entries 
 func joinsNames(catalogue *history.Catalogue, rows []history.TotalRow) bool {
 	seen := make([]string, len(catalogue.Tests))
 	for i := range rows {
-		test, id := catalogue.TestOf[rows[i].Test], catalogue.Entries[rows[i].Test].ID
+		test := catalogue.TestOf[rows[i].Test]
+		id := catalogue.Entries[rows[i].Test].ID
 		if seen[test] != "" && seen[test] != id {
 			return true
 		}
@@ -91,9 +101,11 @@ func rowOf(total *history.Total) totalRow {
 	return totalRow{counts: total.Outcomes.Counts(), runs: int(total.Runs), timed: total.Timed, timeMs: total.TimeMs}
 }
 
-func (r *totalRow) totalTime() float64 {
-	if r.timed == 0 {
-		return table.Known(model.Unknown)
-	}
-	return float64(r.timeMs)
+func totalTimeColumn(at func(row int) *totalRow) table.Column {
+	return table.DurationColumn("total_duration_ms", "Total time", func(row int) int64 {
+		if at(row).timed == 0 {
+			return model.Unknown
+		}
+		return at(row).timeMs
+	}).Needed(table.Minor)
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/testlore/testlore/app/model"
@@ -26,49 +27,50 @@ func StepShare(steps model.Steps, category int) float64 {
 	return table.Ratio(steps[category], StepTotal(steps))
 }
 
+// FlakyBasis states the flaky rate's numerator and denominator.
+func FlakyBasis(c model.Counts) string { return table.OutOf(c.Flaky, c.Total, "passed on retry") }
+
 // TrendTable has the values of the trend charts, for summaries given oldest first.
 func (s *Selection) TrendTable(summaries []Summary) *table.Table {
-	at := func(row int) *Summary { return &summaries[len(summaries)-1-row] }
+	at := newestFirst(summaries)
 	runs := s.TableOfRuns(summaries)
-	var columns []table.Column
-	show := func(keys ...string) {
-		for _, key := range keys {
-			column := *runs.Column(key)
-			if key != "id" && key != "stream" {
-				column.In = table.OnPage | table.InData
-			}
-			columns = append(columns, column)
-		}
+	shown := func(key string) table.Column { return runs.Column(key).Only(table.OnPage | table.InData) }
+	wallTime := shown("duration_ms")
+	wallTime.Title = "Wall time"
+	flakyRate := func(row int) float64 { return FlakyRate(at(row).Counts) }
+	columns := []table.Column{
+		shown("status"), *runs.Column("id"), shown("name"), *runs.Column("stream"), shown("started_at"),
+		shown("total"), shown("pass_rate"),
+		table.NumberColumn("flaky_rate", "Flaky rate", table.KindRate, flakyRate).
+			Hinting(func(row int) string { return FlakyBasis(at(row).Counts) }),
+		wallTime, shown("test_time_ms"), shown("p95_test_ms"),
 	}
-	show("status", "id", "name", "stream", "started_at", "total", "pass_rate")
-	columns = append(columns, table.NumberColumn("flaky_rate", "Flaky rate", table.KindRate, func(row int) float64 { return FlakyRate(at(row).Counts) }).
-		Hinting(func(row int) string { return table.OutOf(at(row).Flaky, at(row).Total, "passed on retry") }))
-	show("duration_ms", "test_time_ms", "p95_test_ms")
-	columns[len(columns)-3].Title = "Wall time"
-
-	projects := make([][]model.ProjectTally, len(summaries))
-	var names []string
-	for row := range projects {
-		projects[row] = at(row).Projects()
-		for _, project := range projects[row] {
-			if project.Project != "" && !slices.Contains(names, project.Project) {
-				names = append(names, project.Project)
-			}
-		}
+	columns = append(columns, at.projectTimes(len(summaries))...)
+	for _, step := range at.steps() {
+		columns = append(columns, step.Only(table.OnPage|table.InData).IfAny())
 	}
-	slices.Sort(names)
-	for _, name := range names {
-		columns = append(columns, table.NumberColumn("test_time_ms:"+name, name, table.KindDuration, func(row int) float64 {
-			if i := slices.IndexFunc(projects[row], func(p model.ProjectTally) bool { return p.Project == name }); i >= 0 {
-				return table.Known(projects[row][i].TestTimeMs)
-			}
-			return table.Known(model.Unknown)
-		}))
-	}
-	for i, name := range model.StepNames {
-		show("step_" + name)
-		columns[len(columns)-1].Title, columns[len(columns)-1].Optional = StepTitles[i], table.OnPage
-	}
-	runs.Columns = columns
+	runs.Columns = append(columns, commitColumn(at.run).Only(table.InData), branchColumn(at.run).Only(table.InData))
 	return runs
+}
+
+// projectTimes has a column of test time for each project.
+func (at summaryOf) projectTimes(rows int) []table.Column {
+	times := map[string][]int64{}
+	for row := range rows {
+		for _, project := range at(row).Projects() {
+			if project.Project == "" {
+				continue
+			}
+			if times[project.Project] == nil {
+				times[project.Project] = slices.Repeat([]int64{model.Unknown}, rows)
+			}
+			times[project.Project][row] = project.TestTimeMs
+		}
+	}
+	var columns []table.Column
+	for _, name := range slices.Sorted(maps.Keys(times)) {
+		ms := func(row int) int64 { return times[name][row] }
+		columns = append(columns, table.DurationColumn("test_time_ms:"+name, name, ms))
+	}
+	return columns
 }

@@ -21,7 +21,8 @@ func (t *Table) WriteCSV(w io.Writer, rows []int32, zone Zone) error {
 	}
 	for _, row := range rows {
 		for i, c := range columns {
-			if record[i], _ = c.Datum(int(row), zone); !c.Numeric() {
+			record[i], _ = c.Datum(int(row), zone)
+			if !c.Numeric() {
 				record[i] = inert(record[i])
 			}
 		}

@@ -12,8 +12,11 @@ import (
 // Dash is how an unknown value is shown.
 const Dash = "–"
 
+// Integer is a count or another whole quantity.
+type Integer interface{ int | int32 | int64 }
+
 // Known turns a quantity that may be model.Unknown into a number that may be NaN.
-func Known[N int | int32 | int64](n N) float64 {
+func Known[N Integer](n N) float64 {
 	if n == model.Unknown {
 		return math.NaN()
 	}
@@ -21,7 +24,7 @@ func Known[N int | int32 | int64](n N) float64 {
 }
 
 // Ratio is NaN if either number is unknown or the whole is zero.
-func Ratio[N int | int32 | int64](part, whole N) float64 {
+func Ratio[N Integer](part, whole N) float64 {
 	if part < 0 || whole <= 0 {
 		return math.NaN()
 	}
@@ -29,7 +32,7 @@ func Ratio[N int | int32 | int64](part, whole N) float64 {
 }
 
 // FormatCount groups thousands.
-func FormatCount[N int | int32 | int64](n N) string {
+func FormatCount[N Integer](n N) string {
 	if n < 0 {
 		return Dash
 	}
@@ -38,26 +41,6 @@ func FormatCount[N int | int32 | int64](n N) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits
-}
-
-// Either chooses between two words.
-func Either(condition bool, yes, no string) string {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-// Plural is a count with its noun.
-func Plural[N int | int32 | int64](n N, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return FormatCount(n) + " " + noun
 }
 
 // FormatRate has one decimal, and is 0% or 100% only if the rate is exactly that.
@@ -127,53 +110,14 @@ func FormatAge(ms int64) string {
 
 // FormatBytes uses powers of 1,000.
 func FormatBytes(n int64) string {
-	value, unit := float64(n), 0
-	for ; value >= 999.5 && unit < 3; unit++ {
+	units := [...]string{" bytes", " KB", " MB", " GB"}
+	value := float64(n)
+	unit := 0
+	for value >= 999.5 && unit < len(units)-1 {
 		value /= 1000
+		unit++
 	}
-	return strconv.FormatFloat(value, 'f', min(unit, 1), 64) + [...]string{" bytes", " KB", " MB", " GB"}[unit]
-}
-
-// FirstLine is the first line that is not blank, cut to a length for a list.
-func FirstLine(text string) string {
-	const maxRunes = 240
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	runes := 0
-	for i := range line {
-		if runes++; runes > maxRunes {
-			return line[:i] + "…"
-		}
-	}
-	return strings.TrimSpace(line)
-}
-
-// Gist is the start of an error on one line. Its first line alone often says too little, as in "expect(received).toBe(expected)".
-func Gist(text string) string {
-	var lines []string
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); len(lines) == 4 || len(lines) > 0 && strings.HasPrefix(line, "at ") {
-			break
-		} else if line != "" {
-			lines = append(lines, line)
-		}
-	}
-	return FirstLine(strings.Join(lines, " "))
-}
-
-// OutOf states a rate's numerator and denominator.
-func OutOf(part, whole int, what string) string {
-	if part < 0 || whole < 0 {
-		return ""
-	}
-	return FormatCount(part) + " of " + FormatCount(whole) + " " + what
-}
-
-// Words turns a stored name such as timed_out into words.
-func Words(name string) string { return strings.ReplaceAll(name, "_", " ") }
-
-// Capital begins one of testlore's own words with a capital letter.
-func Capital(word string) string {
-	return strings.ToUpper(word[:min(len(word), 1)]) + word[min(len(word), 1):]
+	return strconv.FormatFloat(value, 'f', min(unit, 1), 64) + units[unit]
 }
 
 // BoolNumber is a flag as a number of KindBool.

@@ -196,7 +196,7 @@ func (w *Window) BrokenTable(ctx context.Context, wantFixed bool) (*Findings, er
 		query.RunColumns("last_passing", "Last passed", lastPassing), query.RunColumns("first_failing", "First failed", firstFailing), fixedIn,
 		rangeColumns(lastPassing, firstFailing), []table.Column{
 			table.CountColumn("failing_runs", "Failing runs", func(row int) int { return list[row].FailingRuns }),
-			table.NumberColumn("age_ms", ageTitle, table.KindDuration, func(row int) float64 { return float64(age(row)) }).
+			table.NumberColumn("age_ms", ageTitle, table.KindDuration, func(row int) float64 { return float64(age(row)) }).Needed(table.Minor).
 				Showing(func(row int) string { return table.FormatAge(age(row)) }),
 			query.ErrorColumn(func(row int) string { return list[row].Error }).Search().
 				Linking(func(row int) string { return query.ResultRoute(list[row].LastFailing.ID, list[row].Entry.ID) }),

@@ -91,19 +91,18 @@ func Errors(ctx context.Context, s *query.Selection, retried bool) ([]*ErrorGrou
 func ErrorsTable(groups []*ErrorGroup) *table.Table {
 	seen := func(key, title string, run func(int) *model.Run) []table.Column {
 		return []table.Column{
-			table.NumberColumn(key, title, table.KindTime, func(row int) float64 { return float64(run(row).StartedAt) }).
+			table.NumberColumn(key, title, table.KindTime, func(row int) float64 { return float64(run(row).StartedAt) }).Needed(table.Minor).
 				Linking(func(row int) string { return query.RunRoute(run(row).ID) }),
 			table.TextColumn(key+"_run", title, func(row int) string { return run(row).ID }).Only(table.InData),
 		}
 	}
 	example := func(row int) *history.Stored { return &groups[row].Example }
 	return &table.Table{Noun: "error", Rows: len(groups), Columns: slices.Concat([]table.Column{
-		table.TextColumn("id", "ID", func(row int) string { return groups[row].ID() }).As(table.KindCode).Only(table.InTerminal | table.InData).
-			Showing(func(row int) string { return groups[row].ID()[:8] }),
-		table.TextColumn("signature", "Error", func(row int) string { return groups[row].Signature }).Search().
+		query.HandleColumn(func(row int) string { return groups[row].ID() }),
+		table.TextColumn("signature", "Error", func(row int) string { return groups[row].Signature }).InRole(table.RoleName).Search().
 			Linking(func(row int) string { return query.ErrorRoute(groups[row].ID()) }),
 		table.CountColumn("failures", "Failures", func(row int) int { return groups[row].Failures }),
-		table.CountColumn("retried", "Passed on retry", func(row int) int { return groups[row].Retried }).IfAny(),
+		table.CountColumn("retried", "Passed on retry", func(row int) int { return groups[row].Retried }).IfAny().Needed(table.Minor),
 		table.CountColumn("tests", "Tests", func(row int) int { return groups[row].Tests }),
 	},
 		seen("first_seen", "First seen", func(row int) *model.Run { return groups[row].First }),

@@ -67,9 +67,9 @@ func (w *Window) FlakyTable(flakes []Flake) *Findings {
 		table.NumberColumn("score", "Score", table.KindNumber, func(row int) float64 { return flakes[row].Score }).
 			Hinting(func(int) string { return "A cautious estimate of the share of runs that it disturbs" }),
 		table.TextColumn("evidence", "Evidence", func(row int) string { return flakes[row].Evidence() }),
-		table.TextColumn("trend", "Trend", func(row int) string { return [...]string{"improving", "steady", "worsening"}[flakes[row].Trend+1] }),
+		table.TextColumn("trend", "Trend", func(row int) string { return [...]string{"improving", "steady", "worsening"}[flakes[row].Trend+1] }).Needed(table.Extra),
 		count("red_runs", "Runs failed", func(f *Flake) int { return f.RedRuns }),
-		table.NumberColumn("lost_ms", "Time lost", table.KindDuration, func(row int) float64 { return table.Known(flakes[row].LostMs) }).IfAny().
+		table.NumberColumn("lost_ms", "Time lost", table.KindDuration, func(row int) float64 { return table.Known(flakes[row].LostMs) }).IfAny().Needed(table.Extra).
 			Hinting(func(int) string {
 				return "One attempt for each retry pass, and a whole run for each run that it failed"
 			}),

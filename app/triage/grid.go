@@ -103,7 +103,7 @@ func (g *Grid) declare(trouble func(row int) int) {
 				marks += cmp.Or(map[string]string{"": " ", "passed": "·"}[status(row, run)], query.Mark(status(row, run)))
 			}
 			return marks
-		}).As(table.KindCode).Only(table.InTerminal))
+		}).As(table.KindCode).Cutting(table.CutNever).Only(table.InTerminal))
 	for run := range g.Runs {
 		columns = append(columns, table.TextColumn("run:"+g.Runs[run].ID, "", func(row int) string { return status(row, run) }).Only(table.InData))
 	}

@@ -106,7 +106,10 @@ func (j *Judged) LabelColumn(result func(row int) *history.Stored) table.Column 
 		}
 		return labels[key{result(row).Run, result(row).Test}]
 	}
-	return table.TextColumn("label", "History", label).As(table.KindStatus).IfAny().Showing(func(row int) string { return table.Words(label(row)) })
+	column := table.TextColumn("label", "History", label).As(table.KindStatus).IfAny().
+		Showing(func(row int) string { return table.Words(label(row)) })
+	column.Sparse = true
+	return column
 }
 
 // Table lists the failures.

@@ -77,7 +77,7 @@ func RenamesTable(renames []Rename) *table.Table {
 	side := func(key, title string, entry func(int) *history.Entry) []table.Column {
 		return []table.Column{
 			table.TextColumn(key+"_id", "ID", func(row int) string { return entry(row).ID }).Only(table.InData),
-			table.TextColumn(key, title, func(row int) string { return entry(row).FullName() }).Search().
+			table.TextColumn(key, title, func(row int) string { return entry(row).FullName() }).InRole(table.RoleName).Search().
 				Linking(func(row int) string { return query.TestRoute(entry(row).ID) }),
 		}
 	}
@@ -89,6 +89,7 @@ func RenamesTable(renames []Rename) *table.Table {
 		since, []table.Column{
 			table.NumberColumn("score", "Score", table.KindNumber, func(row int) float64 { return renames[row].Score }).Only(table.InData),
 			table.TextColumn("reason", "Why", func(row int) string { return renames[row].Reason }).Only(table.OnPage | table.InData),
-			table.TextColumn("command", "To join them", func(row int) string { return renames[row].Command() }).As(table.KindCode),
+			table.TextColumn("command", "To join them", func(row int) string { return renames[row].Command() }).
+				As(table.KindCode).Cutting(table.CutNever),
 		})}
 }

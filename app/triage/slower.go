@@ -45,7 +45,7 @@ func (w *Window) SlowerTable(list []Slowdown) *Findings {
 		table.NumberColumn("after_ms", "After", table.KindDuration, func(row int) float64 { return float64(list[row].AfterMs) }),
 		table.NumberColumn("factor", "Factor", table.KindNumber, func(row int) float64 { return list[row].Factor() }).
 			Showing(func(row int) string { return fmt.Sprintf("%.1fx", list[row].Factor()) }),
-		table.CountColumn("slow_runs", "Slow runs", func(row int) int { return list[row].SlowRuns }),
+		table.CountColumn("slow_runs", "Slow runs", func(row int) int { return list[row].SlowRuns }).Needed(table.Minor),
 	}, query.RunColumns("since", "Since", since), fast, rangeColumns(lastFast, since))
 }
 

@@ -60,8 +60,10 @@ func (v *view) test() error {
 	}
 	v.add(el.New("div", seen))
 	return v.resultsList(list{
-		name: "results of " + entry.Title, pick: func(row int) *model.Run { return data.table.List[row].Run },
-		pickedRoute: func(a, b string) string { return query.CompareResultsRoute(a, b, entry.ID) },
+		name: "results of " + entry.Title, pick: &picker{
+			id:    func(row int) string { return data.table.List[row].Run.ID },
+			route: func(a, b string) string { return query.CompareResultsRoute(a, b, entry.ID) },
+		},
 	}, data.table, false)
 }
 

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,12 +12,10 @@ import (
 
 // table draws some rows. With sort given, its headings change the order.
 func (v *view) table(l *list, rows []int32, sort *string) (*el.Node, error) {
-	columns := slices.DeleteFunc(slices.Clone(l.On(table.OnPage)), func(c *table.Column) bool {
-		return l.entry != nil && (c.Key == "suite" || c.Key == "file") || l.below != nil && c.Key == "error"
-	})
+	columns := l.pageColumns()
 	head := el.New("tr", el.If(l.pick != nil, el.New("th.tick", hidden("Compare")).Set("scope", "col")))
 	for _, column := range columns {
-		head.Add(v.heading(l, column, sort))
+		head.Add(v.heading(column, sort))
 	}
 	var strips []*el.Node
 	if l.strips != nil {
@@ -24,44 +23,72 @@ func (v *view) table(l *list, rows []int32, sort *string) (*el.Node, error) {
 		if strips, err = l.strips(rows); err != nil {
 			return nil, err
 		}
-		head.Add(el.With("th", "Last "+itoa(query.StripLength)).Set("scope", "col"))
+		head.Add(el.With("th.latest-results", "Last "+itoa(query.StripLength)).Set("scope", "col"))
 	}
+	name := l.NameColumn(table.OnPage)
 	body := el.New("tbody")
 	for i, row := range rows {
 		line := el.New("tr", v.tickBox(l, int(row)))
 		for _, column := range columns {
-			line.Add(v.cell(l, column, int(row)))
+			td := v.cell(column, int(row), column == name)
+			if column == name {
+				td.Add(v.underName(l, int(row))...)
+			}
+			line.Add(td)
 		}
-		if body.Add(line); strips != nil {
-			line.Add(el.New("td", strips[i]))
+		if strips != nil {
+			line.Add(el.New("td.latest-results", strips[i]))
 		}
+		body.Add(line)
 	}
-	t := el.New("table."+strings.ReplaceAll(l.Noun, " ", "-")+"s", el.New("thead", head), body)
-	if slices.ContainsFunc(columns, func(c *table.Column) bool { return c.Key == "suite" || c.Key == "file" || c.Key == "error" }) {
-		t.Class("shared")
+	t := el.New("table.rows."+strings.ReplaceAll(l.Noun, " ", "-")+"s", el.New("thead", head), body)
+	return scrolling(l.name, t.Class(table.Either(l.below != nil, "tall", ""))), nil
+}
+
+// pageColumns leaves out those that the list sets under a row's name.
+func (l *list) pageColumns() []*table.Column {
+	return slices.DeleteFunc(slices.Clone(l.On(table.OnPage)), func(c *table.Column) bool {
+		switch c.Role {
+		case table.RolePlace:
+			return l.entry != nil
+		case table.RoleError:
+			return l.below != nil
+		}
+		return false
+	})
+}
+
+func (v *view) underName(l *list, row int) (nodes []*el.Node) {
+	if l.entry != nil {
+		nodes = append(nodes, v.place("div.place", l.entry(row), false))
 	}
 	if l.below != nil {
-		t.Class("tall")
+		nodes = append(nodes, l.below(row))
 	}
-	return scrolling(l.name, t), nil
+	return nodes
 }
 
 // scrolling lets a wide table scroll on its own, also by keyboard.
 func scrolling(name string, t *el.Node) *el.Node {
-	return el.New("div.scroll", t).Set("tabindex", "0").Set("role", "group").Set("aria-label", "Table of "+name).AsWhole()
+	return el.New("div.scroll", t).
+		Set("tabindex", "0").Set("role", "group").Set("aria-label", "Table of "+name).AsWhole()
 }
 
-// smallTable draws the first rows of a table that is not the page's list.
+// smallTable draws the first rows of a table that is not the page's list, and counts the rest.
 func (v *view) smallTable(l list, most int) *el.Node {
 	rows := l.Arrange(table.Arrangement{})
-	t, _ := v.table(&l, rows[:min(len(rows), most)], nil) // only strips can fail
+	shown := rows[:min(len(rows), most)]
+	t, _ := v.table(&l, shown, nil) // only strips can fail
+	if len(shown) < len(rows) {
+		t.Add(el.With("p.more.quiet", "and "+table.Plural(len(rows)-len(shown), "more "+l.Noun)))
+	}
 	return t
 }
 
-func (v *view) heading(l *list, column *table.Column, sort *string) *el.Node {
-	th := el.New("th."+columnClass(column)).Set("scope", "col")
+func (v *view) heading(column *table.Column, sort *string) *el.Node {
+	th := el.New("th").Class(columnClass(column)).Set("scope", "col")
 	title := el.Text(column.Title)
-	if l.Noun == "run" && column.Key == "status" {
+	if column.MarkOnly {
 		title = el.New("span", hidden(column.Title), mark("dot"))
 	}
 	if sort == nil {
@@ -75,88 +102,93 @@ func (v *view) heading(l *list, column *table.Column, sort *string) *el.Node {
 		th.Set("aria-sort", "ascending")
 	case *sort == "-"+column.Key:
 		th.Set("aria-sort", "descending")
-	case column.Numeric() && column.Key != "pass_rate":
+	case column.Numeric() && !column.LowFirst:
 		next = "-" + next
 	}
-	return th.Add(el.New("a", title).Set("href", v.State.With("sort", next).Hash()).Set("data-key", "sort "+column.Key))
+	link := el.New("a", title).Set("href", v.State.With("sort", next).Hash())
+	return th.Add(link.Set("data-key", "sort "+column.Key))
 }
 
+var roleClasses = map[table.Role]string{table.RoleName: " name", table.RolePlace: " where", table.RoleError: " gist"}
+
+// columnClass is what the style sheet lays a column out by, after a class that names the column.
 func columnClass(column *table.Column) string {
-	if column.RightAligned() {
-		return "number.c-" + column.Key
+	class := "c-" + column.Key + roleClasses[column.Role]
+	switch {
+	case column.RightAligned():
+		class += " number"
+	case column.MarkOnly:
+		class += " sign"
+	case column.Cut == table.CutStart:
+		class += " path"
 	}
-	return "c-" + column.Key
+	return class
 }
 
-func (v *view) tickBox(l *list, row int) *el.Node {
-	if l.pick == nil {
-		return nil
-	}
-	run, p := l.pick(row), v.State.Params
-	return el.New("td.tick", el.New("input").Set("type", "checkbox").Set("data-pick", run.ID).Set("data-key", "pick "+itoa(row)).
-		Set("aria-label", "Compare "+query.NameOf(run)).Flag("checked", p["a"] == run.ID || p["b"] == run.ID))
-}
-
-// primaryKeys are the columns whose link opens a row, in order of preference.
-var primaryKeys = []string{"title", "name", "signature", "file", "old"}
-
-func (v *view) cell(l *list, column *table.Column, row int) *el.Node {
-	td := el.New("td." + columnClass(column))
-	text, hint, target := column.Display(row, v.zone), "", ""
-	if column.Hint != nil {
-		hint = column.Hint(row)
-	}
+// cell draws a value. The link of the primary cell is the one that the keyboard opens.
+func (v *view) cell(column *table.Column, row int, primary bool) *el.Node {
+	const mayBeCut = 24 // bytes
+	td := el.New("td").Class(columnClass(column))
+	text := column.Display(row, v.zone)
 	if text == table.Dash {
-		return td.Class("quiet").Add(el.If(column.Key != "label", el.Text(text)))
+		return td.Class("quiet none").Add(el.If(!column.Sparse, el.Text(text)))
 	}
-	if column.Link != nil {
-		target = column.Link(row)
-	}
-	content := v.cellContent(l, column, row, text, hint)
-	if column.Kind == table.KindText && hint == "" && len(text) > 24 {
-		hint = text // it may be cut short
-	}
+	hint := valueOf(column.Hint, row)
+	content := v.cellContent(column, row, text, hint)
+	target := valueOf(column.Link, row)
 	if target != "" {
 		content = v.around(target, content)
-		if i := slices.IndexFunc(primaryKeys, func(key string) bool { return l.Column(key) != nil }); i >= 0 && primaryKeys[i] == column.Key {
-			content.Class("primary").Set("data-key", "row "+itoa(row))
-		}
+	}
+	if target != "" && primary {
+		content.Class("primary").Set("data-key", "row "+itoa(row))
 	}
 	if column.Kind == table.KindText {
 		content = el.New("div.clip", content)
+		hint = cmp.Or(hint, table.Either(len(text) > mayBeCut, text, ""))
 	}
-	if td.Add(content); column.Kind != table.KindRate {
+	if column.Kind != table.KindRate { // a rate's badge has the hint
 		td.Set("title", hint)
 	}
-	if column.Key == "title" && l.entry != nil {
-		td.Add(v.place("div.place", l.entry(row), false))
+	if column.Role == table.RoleValue && !column.MarkOnly {
+		td.Set("data-title", column.Title) // a phone shows it beside the value
 	}
-	if l.below != nil && (column.Key == "title" || column.Key == "name") {
-		td.Add(l.below(row))
-	}
-	return td
+	return td.Add(content)
 }
 
-var countTones = map[string]string{"passed": "good", "failed": "bad", "timed_out": "warn", "interrupted": "warn", "skipped": "calm"}
+// valueOf calls one of a column's optional functions.
+func valueOf(optional func(int) string, row int) string {
+	if optional == nil {
+		return ""
+	}
+	return optional(row)
+}
 
-func (v *view) cellContent(l *list, column *table.Column, row int, text, hint string) *el.Node {
+func (v *view) cellContent(column *table.Column, row int, text, hint string) *el.Node {
 	switch {
-	case column.Kind == table.KindStatus && l.Noun == "run":
-		return el.New("span."+query.Tone(column.Text(row)), mark(column.Text(row)), hidden(text)).Set("title", text)
+	case column.MarkOnly:
+		status := column.Text(row)
+		return el.New("span."+query.Tone(status), mark(status), hidden(text)).Set("title", text)
 	case column.Kind == table.KindStatus:
 		return chip(column.Text(row))
 	case column.Kind == table.KindCode:
 		return el.With("code", text)
-	case column.Key == "pass_rate":
-		return rateBadge(column.Number(row), hint)
-	case column.Kind == table.KindTime && l.Noun == "run":
-		return el.New("span", el.Text(text), el.With("span.quiet.small", " "+table.FormatOffset(int64(column.Number(row)), v.zone)))
-	case column.Key == "time_saved_ms" && column.Number(row) < 0:
-		return el.With("span.warn", text)
-	case countTones[column.Key] != "" && text == "0":
-		return el.With("span.zero", text)
-	case countTones[column.Key] != "":
-		return el.With("span.pill."+countTones[column.Key], text)
+	case column.Zoned:
+		offset := table.FormatOffset(int64(column.Number(row)), v.zone)
+		return el.New("span", el.With("span.day", text), el.With("span.quiet.small", " "+offset))
+	case column.Tone != nil:
+		return tonedValue(column.Kind, text, column.Tone(row), hint)
 	}
 	return el.Text(text)
+}
+
+func tonedValue(kind table.Kind, text, tone, hint string) *el.Node {
+	switch {
+	case kind == table.KindRate:
+		return explained(el.With("span.badge", text).Class(tone), hint)
+	case kind == table.KindCount && tone == "":
+		return el.With("span.zero", text)
+	case kind == table.KindCount:
+		return el.With("span.pill", text).Class(tone)
+	}
+	return el.With("span", text).Class(tone)
 }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/query"
@@ -66,11 +65,13 @@ func SiteTitle(m *history.Manifest) string { return cmp.Or(m.Title, "Test histor
 // Page fails only if data cannot be loaded. Problem then gives the page to show.
 func (viewer *Viewer) Page(ctx context.Context, state State, nowMs int64) (*Page, error) {
 	v := viewer.begin(ctx, state, nowMs)
-	err := v.route()
+	err := v.build()
 	var missing query.NotFoundError
 	if errors.As(err, &missing) {
-		v.Title, v.Export, v.Charts, err = "Not found", nil, nil, nil
-		v.Main = []*el.Node{v.empty("h1", "Not found", table.Capital(missing.Error())+".", v.link("/runs", "See all runs"), v.link("/tests", "Search the tests"))}
+		err = nil
+		v.Page = &Page{Title: "Not found", State: v.State}
+		v.add(v.empty("h1", v.Title, table.Capital(missing.Error())+".",
+			v.link("/runs", "See all runs"), v.link("/tests", "Search the tests")))
 	}
 	v.Header = v.header()
 	return v.Page, err
@@ -78,10 +79,15 @@ func (viewer *Viewer) Page(ctx context.Context, state State, nowMs int64) (*Page
 
 func (viewer *Viewer) begin(ctx context.Context, state State, nowMs int64) *view {
 	filter := state.Filter(viewer.Zones)
-	v := &view{Viewer: viewer, Page: &Page{State: state}, ctx: ctx, zone: filter.Zone, filter: state.encode(filterParams), ignored: state.Ignored}
+	v := &view{
+		Viewer: viewer, Page: &Page{State: state}, ctx: ctx,
+		zone: filter.Zone, filter: state.encode(filterParams), ignored: state.Ignored,
+	}
 	if viewer.History != nil {
 		v.selection = &query.Selection{Filter: filter.Pinned(nowMs)}
-		v.selection, _ = remember(v, "selection", func() (*query.Selection, error) { return query.Select(viewer.History, filter, nowMs), nil })
+		v.selection, _ = remember(v, "selection", func() (*query.Selection, error) {
+			return query.Select(viewer.History, filter, nowMs), nil
+		})
 	}
 	return v
 }
@@ -94,33 +100,11 @@ func (viewer *Viewer) Problem(state State, nowMs int64, problem error) *Page {
 	if errors.As(problem, &damage) {
 		advice = "If this is a download, unzip the whole folder again. `testlore verify` names all that is damaged."
 	}
-	v.Title, v.Header = "Cannot show this page", v.header()
+	v.Title = "Cannot show this page"
+	v.Header = v.header()
 	v.add(el.New("section.empty", el.With("h1", v.Title), el.With("p.bad", problem.Error()+"."), prose("p", advice),
 		el.New("p", button("Try again", "refresh"))).Set("role", "alert"))
 	return v.Page
-}
-
-func (v *view) route() error {
-	path := v.State.Path
-	shape := slices.Clone(path)
-	for i := 1; i < len(shape); i += 2 {
-		shape[i] = "*"
-	}
-	page, known := map[string]func() error{
-		"": v.overview, "runs": v.runs, "files": v.files, "tests": v.tests, "trends": v.trends, "compare": v.compare,
-		"flaky": v.flaky, "broken": v.broken, "slower": v.slower, "errors": v.errors, "grid": v.grid, "renames": v.renames, "about": v.about,
-		"runs/*": v.run, "runs/*/tests/*": v.result, "tests/*": v.test, "files/*": v.file, "suites/*": v.suite, "errors/*": v.errorGroup,
-	}[strings.Join(shape, "/")]
-	if !known {
-		v.ignore("/"+table.FirstLine(strings.Join(path, "/")), "there is no such page, so this is the overview")
-		v.State.Path, page = nil, v.overview
-	}
-	if len(v.History.AllRuns) == 0 && !slices.Equal(path, []string{"about"}) {
-		v.Title = "No runs yet"
-		v.add(v.empty("h1", v.Title, "Add some with `testlore add PATH`."))
-		return nil
-	}
-	return page()
 }
 
 func (v *view) add(nodes ...*el.Node) {
@@ -149,7 +133,8 @@ func (v *view) choice(name string, allowed ...string) string {
 func remember[V any](v *view, key string, work func() (V, error)) (V, error) {
 	const kept = 24
 	key += "\x00" + v.filter + "\x00" + string(v.selection.Filter.From)
-	if i := slices.IndexFunc(v.recent, func(r remembered) bool { return r.key == key }); i >= 0 {
+	i := slices.IndexFunc(v.recent, func(r remembered) bool { return r.key == key })
+	if i >= 0 {
 		found := v.recent[i]
 		v.recent = append(slices.Delete(v.recent, i, i+1), found)
 		value, _ := found.value.(V)

@@ -8,7 +8,7 @@ import (
 	"github.com/testlore/testlore/app/table"
 )
 
-// The parts of an answer that is more than a table. Each prints for the terminal or as Markdown.
+// The pieces of an answer that is more than a table. Each prints for the terminal or as Markdown.
 
 func (r *reading) isProse() bool { return r.format == asTable || r.format == asMarkdown }
 
@@ -88,6 +88,7 @@ func (r *reading) code(text string) {
 // aside prints a whole small table, to which the flags for rows do not apply.
 func (r *reading) aside(t *table.Table) error {
 	plain := *r
-	plain.arrangement, plain.limit = table.Arrangement{}, -1
+	plain.arrangement = table.Arrangement{}
+	plain.limit = -1
 	return plain.printTable(t)
 }

@@ -37,12 +37,14 @@ func parsedFlag[V any](command *cobra.Command, into *V, name, kind, usage string
 // choiceFlag lists its values in help, errors and shell completion.
 func choiceFlag[V ~string](command *cobra.Command, into *V, name, usage string, choices ...string) {
 	parsedFlag(command, into, name, "string", usage+": "+strings.Join(choices, ", "), func(text string) (V, error) {
-		if text = strings.ToLower(text); !slices.Contains(choices, text) {
+		text = strings.ToLower(text)
+		if !slices.Contains(choices, text) {
 			return "", errors.New("choose one of " + strings.Join(choices, ", "))
 		}
 		return V(text), nil
 	})
-	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	_ = command.RegisterFlagCompletionFunc(name, complete) // the flag exists
 }
 
 func countFlag(command *cobra.Command, into *int, name, usage string) {
@@ -67,7 +69,8 @@ func parseZone(name string) (table.Zone, error) {
 }
 
 func (a *app) localZone() table.Zone {
-	if name := a.getenv("TZ"); name != "" {
+	name := a.getenv("TZ")
+	if name != "" {
 		if zone, err := parseZone(name); err == nil {
 			return zone
 		}
@@ -78,15 +81,12 @@ func (a *app) localZone() table.Zone {
 func filterFlags(command *cobra.Command, f *query.Filter) {
 	parsedFlag(command, &f.From, "from", "date", "only runs from this day on (YYYY-MM-DD)", query.ParseDate)
 	parsedFlag(command, &f.To, "to", "date", "only runs up to and including this day", query.ParseDate)
-	parsedFlag(command, &f.Last, "last", "period", "only runs of the last days, today included: 7d, 2w or month", query.ParseLast)
+	parsedFlag(command, &f.Last, "last", "period",
+		"only runs of the last days, today included: 7d, 2w or month", query.ParseLast)
 	parsedFlag(command, &f.Zone, "tz", "zone", "the time zone of days and times (default: this machine's)", parseZone)
-	flags := command.Flags()
-	flags.StringVar(&f.Stream, "stream", "", "only runs of this stream")
-	flags.StringVar(&f.Branch, "branch", "", "only runs of this branch")
-	flags.StringVar(&f.Commit, "commit", "", "only runs of the commit that begins so")
-	flags.StringVar(&f.Spec, "spec", "", "only tests whose file has this in its path")
-	flags.StringVar(&f.Project, "project", "", "only tests of this project, such as a browser")
-	flags.StringVar(&f.Tag, "tag", "", "only tests with this tag")
+	for _, attribute := range query.Attributes {
+		command.Flags().StringVar(attribute.Field(f), attribute.Name, "", attribute.Usage)
+	}
 }
 
 func checkFilter(f query.Filter) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/testlore/testlore/app/query"
@@ -16,13 +17,13 @@ var markdownEscapes = strings.NewReplacer(
 
 func markdownText(text string) string { return markdownEscapes.Replace(oneLine(text)) }
 
-var addressEscapes = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", "|", "%7C", `\`, "%5C", "`", "%60", `"`, "%22")
+var addressEscapes = strings.NewReplacer(
+	"(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", "|", "%7C", `\`, "%5C", "`", "%60", `"`, "%22",
+)
 
 // markdownLink links escaped text to a web address, or to a route if the report's address is known.
 func (r *reading) markdownLink(text, link string) string {
-	if rest, ok := strings.CutPrefix(link, r.unpublished); ok && r.unpublished != "" {
-		link = rest // the test's page in place of the result's
-	}
+	link = strings.TrimPrefix(link, r.unpublished) // the test's page in place of the result's
 	if strings.HasPrefix(link, "/") && r.reportURL != "" {
 		base, _, _ := strings.Cut(r.reportURL, "#")
 		if !strings.HasSuffix(base, ".html") && !strings.Contains(base, "?") {
@@ -37,16 +38,15 @@ func (r *reading) markdownLink(text, link string) string {
 }
 
 func (r *reading) writeMarkdownTable(t *table.Table, rows []int32) {
-	columns := t.On(table.InTerminal)
+	isHandle := func(c *table.Column) bool { return c.Role == table.RoleHandle }
+	columns := slices.DeleteFunc(slices.Clone(t.On(table.InTerminal)), isHandle)
 	line := func(cell func(*table.Column) string) {
 		for _, column := range columns {
-			if column.Key != "id" || t.Noun == "run" {
-				fmt.Fprint(r.out, "| ", cell(column), " ")
-			}
+			fmt.Fprint(r.out, "| ", cell(column), " ")
 		}
 		fmt.Fprintln(r.out, "|")
 	}
-	line(func(c *table.Column) string { return c.Title })
+	line(titleText)
 	line(func(c *table.Column) string { return table.Either(c.RightAligned(), "--:", "---") })
 	for _, row := range rows {
 		line(func(c *table.Column) string {

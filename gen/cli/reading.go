@@ -38,8 +38,14 @@ type reading struct {
 	out         *bufio.Writer
 }
 
+// answer prints what a command has to say of the filtered history.
+type answer = func(ctx context.Context, r *reading, s *query.Selection, args []string) error
+
+// tableOf makes the one table of a command that lists.
+type tableOf = func(context.Context, *reading, *query.Selection) (*table.Table, error)
+
 // readCommand gives a command the filter and output flags, and runs it on the filtered history.
-func (a *app) readCommand(command *cobra.Command, run func(context.Context, *reading, *query.Selection, []string) error) *cobra.Command {
+func (a *app) readCommand(command *cobra.Command, run answer) *cobra.Command {
 	r := a.readingFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return r.read(command.Context(), func(s *query.Selection) error { return run(command.Context(), r, s, args) })
@@ -48,8 +54,9 @@ func (a *app) readCommand(command *cobra.Command, run func(context.Context, *rea
 }
 
 // listCommand is a readCommand that prints one table.
-func (a *app) listCommand(command *cobra.Command, build func(context.Context, *reading, *query.Selection) (*table.Table, error)) *cobra.Command {
-	command.Args, command.ValidArgsFunction = arguments(0, 0), cobra.NoFileCompletions
+func (a *app) listCommand(command *cobra.Command, build tableOf) *cobra.Command {
+	command.Args = arguments(0, 0)
+	command.ValidArgsFunction = cobra.NoFileCompletions
 	return a.readCommand(command, func(ctx context.Context, r *reading, s *query.Selection, _ []string) error {
 		t, err := build(ctx, r, s)
 		if err != nil {
@@ -66,16 +73,20 @@ func (a *app) readingFlags(command *cobra.Command) *reading {
 	flags.StringVar(&r.arrangement.Search, "search", "", "only rows that have all these words")
 	flags.StringVar(&r.arrangement.Status, "status", "", "only rows with this status, such as failed")
 	flags.StringVar(&r.arrangement.Sort, "sort", "", "order by this `key` of the JSON; -key puts the largest first")
-	flags.IntVarP(&r.limit, "limit", "n", -1, "at most this many rows; 0 for all (default: all, but a screenful in a terminal)")
+	flags.IntVarP(&r.limit, "limit", "n", -1,
+		"at most this many rows; 0 for all (default: all, but a screenful in a terminal)")
 	flags.Lookup("limit").DefValue = "0"
 	choiceFlag(command, &r.format, "format", "the output", asTable, asJSON, asCSV, asMarkdown)
-	flags.StringVar(&r.reportURL, "report-url", "", "where the report is published, for links in Markdown (default $TESTLORE_REPORT_URL)")
+	flags.StringVar(&r.reportURL, "report-url", "",
+		"where the report is published, for links in Markdown (default $TESTLORE_REPORT_URL)")
 	return r
 }
 
 func (r *reading) prepare() error {
 	r.filter.Zone = cmp.Or(r.filter.Zone, r.localZone())
-	if r.reportURL = cmp.Or(r.reportURL, r.getenv("TESTLORE_REPORT_URL")); r.reportURL != "" && !query.IsWebAddress(r.reportURL) {
+	r.arrangement.Zone = r.filter.Zone
+	r.reportURL = cmp.Or(r.reportURL, r.getenv("TESTLORE_REPORT_URL"))
+	if r.reportURL != "" && !query.IsWebAddress(r.reportURL) {
 		return errors.New("--report-url must begin with https:// or http://")
 	}
 	if r.limit < -1 {
@@ -114,78 +125,19 @@ func (r *reading) readWith(open func(*repo.Site) (*repo.Snapshot, error), use fu
 
 // warnOfUnknownValues lists the valid values when a filter names one that the history lacks.
 func (r *reading) warnOfUnknownValues(h *history.History) {
-	streams, branches := query.Choices(h)
-	for _, filter := range []struct {
-		noun, value string
-		known       []string
-	}{
-		{"stream", r.filter.Stream, streams}, {"branch", r.filter.Branch, branches},
-		{"project", r.filter.Project, h.Projects}, {"tag", strings.TrimPrefix(r.filter.Tag, "@"), h.Tags},
-	} {
-		known := slices.DeleteFunc(slices.Clone(filter.known), func(s string) bool { return s == "" })
-		is := func(s string) bool {
-			return s == filter.value || filter.noun == "tag" && strings.EqualFold(s, filter.value)
+	for _, attribute := range query.Attributes {
+		wanted := *attribute.Field(&r.filter)
+		if wanted == "" || attribute.Choices == nil {
+			continue
 		}
-		if filter.value != "" && len(known) < 300 && !slices.ContainsFunc(known, is) {
-			r.say("There is no %s %q. The history has: %s.", filter.noun, filter.value, cmp.Or(table.FirstLine(strings.Join(known, ", ")), "none"))
+		known := attribute.Choices(h)
+		found := slices.ContainsFunc(known, func(choice string) bool { return attribute.Matches(choice, wanted) })
+		if !found && !attribute.MayLack(known) {
+			known = slices.DeleteFunc(slices.Clone(known), func(s string) bool { return s == "" })
+			listed := cmp.Or(table.FirstLine(strings.Join(known, ", ")), "none")
+			r.say("There is no %s %q. The history has: %s.", attribute.Name, wanted, listed)
 		}
 	}
-}
-
-// rows applies the flags to a table, and counts what the limit left out.
-func (r *reading) rows(t *table.Table) (rows []int32, more int, err error) {
-	a := r.arrangement
-	if a.Sort != "" && t.Column(strings.TrimPrefix(a.Sort, "-")) == nil {
-		var keys []string
-		for _, column := range t.On(table.InData) {
-			keys = append(keys, column.Key)
-		}
-		return nil, 0, fmt.Errorf("cannot sort by %q; choose one of %s", a.Sort, strings.Join(keys, ", "))
-	}
-	if a.Status != "" && t.Statuses == nil {
-		return nil, 0, errors.New("this list has no statuses; leave --status out")
-	} else if a.Status != "" && !slices.Contains(t.Statuses, a.Status) {
-		return nil, 0, fmt.Errorf("there is no status %q here; choose one of %s", a.Status, strings.Join(t.Statuses, ", "))
-	}
-	rows, limit := t.Arrange(a), r.limit
-	if limit < 0 && (r.format == asMarkdown || r.format == asTable && terminalWidth(r.Stdout) > 0) {
-		limit = map[string]int{asMarkdown: 100, asTable: 25}[r.format]
-	}
-	if limit > 0 && len(rows) > limit {
-		return rows[:limit], len(rows) - limit, nil
-	}
-	return rows, 0, nil
-}
-
-// printList prints a table as the command's whole output.
-func (r *reading) printList(t *table.Table) error {
-	if r.format == asJSON {
-		list, err := r.jsonList(t)
-		return errors.Join(err, r.printJSON(list))
-	}
-	return r.printTable(t)
-}
-
-// printTable prints a table in any format but JSON.
-func (r *reading) printTable(t *table.Table) error {
-	rows, more, err := r.rows(t)
-	switch {
-	case err != nil:
-		return err
-	case r.format == asCSV:
-		return t.WriteCSV(r.out, rows, r.filter.Zone)
-	case len(rows) == 0:
-		r.note("No %ss.", t.Noun)
-		return nil
-	case r.format == asMarkdown:
-		r.writeMarkdownTable(t, rows)
-	default:
-		r.writeTerminalTable(t, rows)
-	}
-	if more > 0 && r.limit < 0 {
-		r.note("… and %s more; -n 0 shows all.", table.FormatCount(more))
-	}
-	return nil
 }
 
 // note is a remark on the output. It is part of a Markdown document, and otherwise not data.
@@ -199,8 +151,8 @@ func (r *reading) note(format string, arguments ...any) {
 }
 
 // completeRuns offers run ids to the shell.
-func (a *app) completeRuns(command *cobra.Command, _ []string, prefix string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-	ids = []cobra.Completion{"latest"}
+func (a *app) completeRuns(command *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	ids := []string{"latest"}
 	_ = a.withSite(a.location(), func(s *repo.Site) error { // no site, no offers
 		snapshot, err := s.Read(command.Context())
 		if err != nil {

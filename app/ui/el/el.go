@@ -70,8 +70,11 @@ func (n *Node) Flag(name string, on bool) *Node {
 
 // Class adds to the element's classes.
 func (n *Node) Class(class string) *Node {
+	if class == "" {
+		return n
+	}
 	for i := range n.Attrs {
-		if n.Attrs[i].Name == "class" && class != "" {
+		if n.Attrs[i].Name == "class" {
 			n.Attrs[i].Value += " " + class
 			return n
 		}
@@ -103,7 +106,8 @@ func (n *Node) write(out *strings.Builder) {
 		out.WriteString(html.EscapeString(attr.Value))
 		out.WriteByte('"')
 	}
-	if out.WriteByte('>'); n.Tag == "input" {
+	out.WriteByte('>')
+	if n.Tag == "input" {
 		return
 	}
 	for _, child := range n.Children {

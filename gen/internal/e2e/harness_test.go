@@ -277,6 +277,15 @@ func (b *tab) click(selector, text string) {
 	b.settle()
 }
 
+// navigate clicks a section and then, if one is given, a tab within it.
+func (b *tab) navigate(section, page string) {
+	b.t.Helper()
+	b.click("nav.sections a", section)
+	if page != "" {
+		b.click("nav.pages a", page)
+	}
+}
+
 func (b *tab) choose(name, value string) {
 	b.t.Helper()
 	eval[bool](b, `(e => (e.value = %s, e.dispatchEvent(new Event("change", {bubbles: true}))))(document.getElementsByName(%s)[0])`, value, name)

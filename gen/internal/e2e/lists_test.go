@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/csv"
 	"slices"
 	"strings"
@@ -48,8 +49,11 @@ func TestThePageAndTheCommandLineAgree(t *testing.T) {
 	b.choose("period", "90d")
 	b.choose("branch", "main")
 	b.choose("project", "firefox")
-	for _, list := range []string{"runs", "files", "tests", "flaky", "slower", "errors"} {
-		b.click("nav a", strings.ToUpper(list[:1])+list[1:])
+	for _, way := range [][2]string{
+		{"Runs", ""}, {"Tests", "Files"}, {"Tests", ""}, {"Triage", "Flaky"}, {"Triage", "Slower"}, {"Triage", "Errors"},
+	} {
+		b.navigate(way[0], way[1])
+		list := strings.ToLower(cmp.Or(way[1], way[0]))
 		name, content := b.exportCSV()
 		want := s.run(list, "--last", "90d", "--branch", "main", "--project", "firefox", "--format", "csv")
 		if content != "\uFEFF"+want || strings.Count(want, "\n") < 2 {
