@@ -12,6 +12,8 @@ import (
 	"strings"
 )
 
+const goApp = "github.com/maxence-charriere/go-app/v10"
+
 // compileWASM returns the gzipped viewer. Compressing takes seconds, so it
 // reuses the file at previous if that holds the same program.
 func compileWASM(ctx context.Context, previous string) ([]byte, error) {
@@ -20,19 +22,15 @@ func compileWASM(ctx context.Context, previous string) ([]byte, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(temp)
-	workFile, err := browserOnlyWorkspace(ctx, temp)
-	if err != nil {
-		return nil, err
-	}
 	path := filepath.Join(temp, "app.wasm")
 	// Without VCS and build ids, equal code gives equal bytes, and sites keep the viewer they have.
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", path}
 	// Inlining buys no speed in code that lays out pages, and makes the download larger.
-	for _, packages := range []string{"./app/ui/...", "./app/query", "./app/triage", goApp + "/..."} {
+	for _, packages := range []string{"./app/ui/...", "./app/table", "./app/query", "./app/triage", goApp + "/..."} {
 		args = append(args, "-gcflags="+packages+"=-l")
 	}
 	cmd := exec.CommandContext(ctx, "go", append(args, "./wasm")...)
-	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK="+workFile)
+	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0")
 	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
 		return nil, err
