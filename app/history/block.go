@@ -17,7 +17,7 @@ type Columns uint8
 const (
 	WithDurations Columns = 1 << iota
 	WithDetails
-	WithAttempts // and parts
+	WithAttempts // and jobs
 	WithAll      = WithDurations | WithDetails | WithAttempts
 )
 
@@ -31,8 +31,9 @@ type Block struct {
 	Outcome  []model.Outcome
 	Duration []int32
 	Attempts []uint8
-	Part     []uint16
-	Details  []DetailRow // in the order of the results
+	Job      []uint16
+	Marks    []model.Marks // nil if no result has any
+	Details  []DetailRow   // in the order of the results
 }
 
 // Rows gives the rows of Tests[i] whose Run lies between low and high.
@@ -77,6 +78,7 @@ func decodeOutcomes(data []byte, segment *Segment, slice *Slice) (*Block, error)
 		Outcome:  column.Enum[model.Outcome](file, "outcome", model.OutcomeNames[:]),
 	}
 	b.Tests, b.Start = file.Sorted("test")
+	b.Marks = decodeMarks(file)
 	if slices.ContainsFunc(b.Tests, func(test int32) bool { return test < slice.FirstTest || test > slice.LastTest }) {
 		return nil, errors.New("column test is out of range")
 	}
@@ -88,7 +90,7 @@ func decodeAttempts(data []byte) (*Block, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Block{Attempts: column.Small[uint8](file, "attempts"), Part: column.Small[uint16](file, "part")}
+	b := &Block{Attempts: column.Small[uint8](file, "attempts"), Job: column.Small[uint16](file, "part")}
 	return b, file.Err
 }
 
@@ -106,7 +108,10 @@ func (b *Block) EncodeOutcomes(first, end int) ([]byte, error) {
 	w.Int32("run", widen(wide, b.Run[from:to], b.FirstRun))
 	column.WriteEnum(w, "outcome", model.OutcomeNames[:], b.Outcome[from:to])
 	w.Dictionary("attempts", widen(wide, b.Attempts[from:to], 0))
-	w.Dictionary("part", widen(wide, b.Part[from:to], 0))
+	w.Dictionary("part", widen(wide, b.Job[from:to], 0))
+	if b.Marks != nil {
+		encodeMarks(w, b.Marks[from:to], wide)
+	}
 	return w.Bytes()
 }
 

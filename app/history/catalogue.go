@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"github.com/testlore/testlore/app/model"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ type Entry struct {
 	Number                      int32 // results refer to it
 	ID                          string
 	Project, File, Suite, Title string
+	Path                        string // in the repository, if known
 	TagLines                    string // one tag a line
 }
 
@@ -35,7 +37,9 @@ func (e *Entry) HasTag(tag string) bool {
 
 // Test gives the entry as a Test.
 func (e *Entry) Test() *model.Test {
-	return &model.Test{Project: e.Project, File: e.File, Suite: e.Suite, Title: e.Title, Tags: e.Tags()}
+	return &model.Test{
+		Project: e.Project, File: e.File, Suite: e.Suite, Title: e.Title, Tags: e.Tags(), Path: e.Path, FixedID: e.ID,
+	}
 }
 
 // FullName is the file, suite and title on one line.
@@ -97,6 +101,24 @@ func NewCatalogue(files [][]Entry, aliases []Alias) *Catalogue {
 		}
 	}
 	return c
+}
+
+// WithJoins gives the user's aliases together with the site's own joins. An alias that
+// names a former id applies to the test's present one.
+func WithJoins(aliases, joins []Alias) []Alias {
+	if len(joins) == 0 {
+		return aliases
+	}
+	present := resolveAliases(joins)
+	all := slices.Clone(joins)
+	for _, alias := range aliases {
+		alias.Old = cmp.Or(present[alias.Old], alias.Old)
+		alias.New = cmp.Or(present[alias.New], alias.New)
+		if alias.Old != alias.New {
+			all = append(all, alias)
+		}
+	}
+	return all
 }
 
 // resolveAliases maps each old id to the end of its chain of renames.

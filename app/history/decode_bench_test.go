@@ -11,7 +11,7 @@ import (
 func BenchmarkDecode(b *testing.B) {
 	const tests, runs = 625, 256
 	dice := rand.New(rand.NewPCG(1, 1))
-	block := &Block{Start: []int32{0}, Attempts: make([]uint8, tests*runs), Part: make([]uint16, tests*runs)}
+	block := &Block{Start: []int32{0}, Attempts: make([]uint8, tests*runs), Job: make([]uint16, tests*runs)}
 	for test := range int32(tests) {
 		median := 150 * math.Exp(dice.NormFloat64())
 		for run := range uint16(runs) {

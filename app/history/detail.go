@@ -2,66 +2,83 @@ package history
 
 import (
 	"cmp"
-	"encoding/json"
 	"github.com/testlore/testlore/app/model"
 	"slices"
 	"strings"
 )
 
-// DetailRow is the stored text of one attempt.
+// DetailRow is one stored attempt. A last attempt that is blank has no row.
 type DetailRow struct {
 	Test, Run int32
 	Nth       int32 // among the entry's results in the run, from 0
 	Attempt   int32 // from 1 for an earlier attempt; Unknown for the last
 
 	// These three are set for earlier attempts only.
-	Outcome    string
-	DurationMs int32
-	JobAttempt int
+	Outcome       string
+	DurationMs    int32
+	SupersededJob int // an index into the run's jobs, or Unknown for the result's own job
 
 	Message   string
 	Stack     string // without its copy of the message
 	MessageAt int32  // where in Stack the message belongs, or Unknown
 	File      string
 	Line      int
-	PageJSON  string
+
+	// The assertion counts are Unknown unless the attempt is a FitNesse page.
+	Right, Wrong, Ignored, Exceptions int32
+	TablesJSON                        string
 }
 
-// AppendDetail adds the rows that store the detail of a result.
-func AppendDetail(rows []DetailRow, test, run, nth int32, d *model.Detail) []DetailRow {
-	blank := DetailRow{Test: test, Run: run, Nth: nth, Attempt: model.Unknown, DurationMs: model.Unknown, JobAttempt: model.Unknown, Line: model.Unknown}
-	for i, attempt := range d.Earlier {
-		row := blank
-		row.Attempt, row.Outcome, row.DurationMs = int32(i+1), attempt.Outcome.String(), max(attempt.DurationMs, model.Unknown)
-		if attempt.JobAttempt > 0 {
-			row.JobAttempt = attempt.JobAttempt
+// AppendDetails adds the rows that store the attempts of a result.
+func AppendDetails(rows []DetailRow, test, run, nth int32, result *model.Result) []DetailRow {
+	for i := range result.Attempts {
+		attempt := &result.Attempts[i]
+		row := DetailRow{Test: test, Run: run, Nth: nth}
+		row.Attempt, row.DurationMs = model.Unknown, model.Unknown
+		if i < len(result.Attempts)-1 {
+			row.Attempt = int32(i + 1)
+			row.Outcome = attempt.Outcome.String()
+			row.DurationMs = max(attempt.DurationMs, model.Unknown)
+		} else if attempt.Blank() {
+			break
 		}
+		row.SupersededJob = attempt.SupersededJob - 1
+		row.File = attempt.File
+		row.Line = attempt.Line
 		row.setText(attempt.Message, attempt.Stack)
+		row.SetPage(attempt.Page)
 		rows = append(rows, row)
 	}
-	if d.Message == "" && d.Stack == "" && d.File == "" && d.Page == nil {
-		return rows
+	return rows
+}
+
+// SetPage stores a page, which may be nil.
+func (r *DetailRow) SetPage(page *model.Page) {
+	if page == nil {
+		page = &model.Page{Right: model.Unknown, Wrong: model.Unknown, Ignored: model.Unknown, Exceptions: model.Unknown}
 	}
-	row := blank
-	row.setText(d.Message, d.Stack)
-	row.File = d.File
-	if d.Line > 0 {
-		row.Line = d.Line
+	r.Right, r.Wrong = int32(page.Right), int32(page.Wrong)
+	r.Ignored, r.Exceptions = int32(page.Ignored), int32(page.Exceptions)
+	r.TablesJSON = listJSON(page.Tables)
+}
+
+func (r *DetailRow) pageCounts() *model.Page {
+	if r.Right == model.Unknown {
+		return nil
 	}
-	if d.Page != nil {
-		page, _ := json.Marshal(d.Page) // plain data cannot fail
-		row.PageJSON = string(page)
-	}
-	return append(rows, row)
+	return &model.Page{Right: int(r.Right), Wrong: int(r.Wrong), Ignored: int(r.Ignored), Exceptions: int(r.Exceptions)}
 }
 
 // setText cuts the message out of the stack. What is left is mostly the same
 // from one failure to the next, and compresses to nothing.
 func (r *DetailRow) setText(message, stack string) {
-	message, stack = strings.ToValidUTF8(message, "\uFFFD"), strings.ToValidUTF8(stack, "\uFFFD")
-	r.Message, r.Stack, r.MessageAt = message, stack, model.Unknown
-	if before, after, found := strings.Cut(stack, message); found && message != "" {
-		r.Stack, r.MessageAt = before+after, int32(len(before))
+	r.Message = strings.ToValidUTF8(message, "\uFFFD")
+	r.Stack = strings.ToValidUTF8(stack, "\uFFFD")
+	r.MessageAt = model.Unknown
+	before, after, found := strings.Cut(r.Stack, r.Message)
+	if found && r.Message != "" {
+		r.Stack = before + after
+		r.MessageAt = int32(len(before))
 	}
 }
 
@@ -90,22 +107,30 @@ func cutDetails(rows []DetailRow, test, run, nth int32) (found, rest []DetailRow
 	return rows[from:to:to], rows[to:]
 }
 
-// detailOf joins the rows of one result. It gives nil for none.
-func detailOf(rows []DetailRow) *model.Detail {
+// readAttempts gives a result the attempts in its rows.
+func readAttempts(result *model.Result, rows []DetailRow) {
 	if len(rows) == 0 {
-		return nil
+		return
 	}
-	d := new(model.Detail)
 	for i := range rows {
-		row := &rows[i]
-		if row.Attempt != model.Unknown {
-			attempt := model.Attempt{DurationMs: row.DurationMs, Message: row.Message, Stack: row.WholeStack(), JobAttempt: max(row.JobAttempt, 0)}
-			attempt.Outcome = model.Outcome(max(slices.Index(model.OutcomeNames[:], row.Outcome), 0))
-			d.Earlier = append(d.Earlier, attempt)
-			continue
-		}
-		d.Message, d.Stack, d.File, d.Line = row.Message, row.WholeStack(), row.File, max(row.Line, 0)
-		parseStored(row.PageJSON, &d.Page)
+		result.Attempts = append(result.Attempts, rows[i].attempt())
 	}
-	return d
+	if rows[len(rows)-1].Attempt != model.Unknown {
+		result.Attempts = append(result.Attempts, model.Attempt{})
+	}
+	result.Attempts[len(result.Attempts)-1] = result.Last()
+}
+
+func (r *DetailRow) attempt() model.Attempt {
+	attempt := model.Attempt{
+		Outcome:       model.Outcome(max(slices.Index(model.OutcomeNames[:], r.Outcome), 0)),
+		DurationMs:    r.DurationMs,
+		SupersededJob: r.SupersededJob + 1,
+		Error:         model.Error{Message: r.Message, Stack: r.WholeStack(), File: r.File, Line: r.Line},
+		Page:          r.pageCounts(),
+	}
+	if attempt.Page != nil {
+		parseList(r.TablesJSON, &attempt.Page.Tables)
+	}
+	return attempt
 }

@@ -1,8 +1,5 @@
-// Package history is the model of a test history and the read side of its
-// Parquet form.
+// Package history is the Parquet form of a history: its schema, and the loading of it.
 //
-// A site holds runs. A run belongs to a stream, is made of parts, and holds
-// results, each the final outcome of one test. Open reads the manifest and the
-// run summaries; the test catalogue and the results are fetched on demand.
-// docs/format.md specifies the files.
+// [Open] reads the runs and their jobs. The catalogue of tests and the results are
+// fetched on demand. Package model defines the terms, and docs/format.md the files.
 package history

@@ -20,28 +20,71 @@ type History struct {
 	catalogue *Catalogue
 }
 
-// Open loads the run summaries.
+// Open loads the runs and their jobs.
 func Open(ctx context.Context, loader *Loader, manifest *Manifest) (*History, error) {
-	files, err := loader.RunRows(ctx, manifest.Runs)
-	if err != nil {
+	if manifest.Format != FormatVersion {
+		return nil, fmt.Errorf("this history has format %d, and must be converted before it is opened", manifest.Format)
+	}
+	runs, runRequests := wantList(manifest.Runs, runBytes, RunSchema().Decode)
+	jobs, jobRequests := wantList(manifest.Jobs, jobBytes, JobSchema().Decode)
+	if err := loader.load(ctx, append(runRequests, jobRequests...)); err != nil {
 		return nil, err
 	}
 	h := &History{Manifest: manifest, Loader: loader}
-	stored := 0
-	for _, runs := range files {
-		for i := range runs {
-			h.AllRuns = append(h.AllRuns, &runs[i])
-			stored += runs[i].Results
+	for _, rows := range runs {
+		for i := range rows {
+			h.AllRuns = append(h.AllRuns, &rows[i])
 		}
 	}
-	for i := range manifest.Segments {
-		stored -= manifest.Segments[i].Results()
+	if !loader.attachJobs(h.AllRuns, jobs) {
+		return nil, &DamageError{File: ManifestName, Cause: "its runs and its jobs do not match"}
 	}
-	if stored != 0 {
+	unaccounted := 0
+	for _, run := range h.AllRuns {
+		unaccounted += run.Results
+	}
+	for i := range manifest.Segments {
+		unaccounted -= manifest.Segments[i].Results()
+	}
+	if unaccounted != 0 {
 		return nil, &DamageError{File: ManifestName, Cause: "its runs and its results do not add up"}
 	}
 	slices.SortFunc(h.AllRuns, model.CompareRuns)
 	return h, nil
+}
+
+// attachJobs gives runs their jobs, and reports whether each has some. Both are in the order of run numbers.
+// The jobs of a run number never change, so a run that an earlier revision shared keeps those it has.
+func (l *Loader) attachJobs(runs []*model.Run, files [][]JobRow) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	total := 0
+	for _, rows := range files {
+		total += len(rows)
+	}
+	numbers := make([]int32, 0, total)
+	jobs := make([]model.Job, 0, total)
+	for _, rows := range files {
+		for i := range rows {
+			numbers = append(numbers, rows[i].Run)
+			jobs = append(jobs, rows[i].Job)
+		}
+	}
+	end := 0
+	for _, run := range runs {
+		start := end
+		for end < total && numbers[end] == run.Number {
+			end++
+		}
+		if start == end {
+			return false
+		}
+		if run.Jobs == nil {
+			run.Jobs = jobs[start:end:end]
+		}
+	}
+	return end == total
+
 }
 
 // Catalogue loads the tests.
@@ -51,11 +94,12 @@ func (h *History) Catalogue(ctx context.Context) (*Catalogue, error) {
 	if h.catalogue != nil {
 		return h.catalogue, nil
 	}
-	files, err := h.EntryRows(ctx, h.Tests)
-	if err != nil {
+	entries, entryRequests := wantList(h.Tests, entryBytes, EntrySchema().Decode)
+	joins, joinRequests := wantList(h.Joins, joinBytes, JoinSchema().Decode)
+	if err := h.load(ctx, append(entryRequests, joinRequests...)); err != nil {
 		return nil, err
 	}
-	catalogue := NewCatalogue(files, h.Aliases)
+	catalogue := NewCatalogue(entries, WithJoins(h.Aliases, slices.Concat(joins...)))
 	for _, segment := range h.Segments {
 		for _, slice := range segment.Slices {
 			if int(slice.LastTest) >= len(catalogue.Entries) {

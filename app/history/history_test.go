@@ -51,16 +51,22 @@ func TestDurationsSurviveTheirFile(t *testing.T) {
 	}
 }
 
-func TestDetailSurvivesItsRows(t *testing.T) {
-	for _, detail := range []*model.Detail{
-		{Message: "boom 7", Stack: "Error: boom 7\n  at x", File: "a.ts", Line: 3},
-		{Message: "same", Stack: "same"},
-		{Stack: "only a stack"},
-		{Earlier: []model.Attempt{{Outcome: model.TimedOut, DurationMs: model.Unknown, Message: "m", Stack: "s", JobAttempt: 2}, {Outcome: model.Failed}}},
-		{Page: &model.Page{Right: 1, Tables: []model.Table{{{{Text: "a", Status: "pass"}}}}}},
+func TestAttemptsSurviveTheirFile(t *testing.T) {
+	timedOut := model.Attempt{Outcome: model.TimedOut, DurationMs: model.Unknown, SupersededJob: 2}
+	timedOut.Error = model.Error{Message: "m", Stack: "s", File: "b.ts", Line: 9}
+	for _, attempts := range [][]model.Attempt{
+		{{Error: model.Error{Message: "boom 7", Stack: "Error: boom 7\n  at x", File: "a.ts", Line: 3}}},
+		{{Error: model.Error{Message: "same", Stack: "same"}}},
+		{{Error: model.Error{Stack: "only a stack"}}},
+		{timedOut, {Outcome: model.Failed}, {}},
+		{{Page: &model.Page{Right: 1, Tables: []model.Table{{{{Text: "a", Status: "pass"}}}}}}},
 	} {
-		if got := detailOf(AppendDetail(nil, 1, 2, 0, detail)); !reflect.DeepEqual(got, detail) {
-			t.Errorf("got %+v, want %+v", got, detail)
+		data, err := DetailSchema().Encode(AppendDetails(nil, 1, 2, 0, &model.Result{Attempts: attempts}))
+		rows, decodeErr := DetailSchema().Decode(data)
+		var got model.Result
+		readAttempts(&got, rows)
+		if err != nil || decodeErr != nil || !reflect.DeepEqual(got.Attempts, attempts) {
+			t.Errorf("got %+v, want %+v (%v, %v)", got.Attempts, attempts, err, decodeErr)
 		}
 	}
 }
@@ -69,7 +75,7 @@ func TestManifestsThatAreRefused(t *testing.T) {
 	for manifest, want := range map[string]string{
 		`{"name":"My app"}`:                    "not written by testlore",
 		`[1]`:                                  "not written by testlore",
-		`{"testlore_format":2,"runs":"other"}`: "upgrade testlore",
+		`{"testlore_format":3,"runs":"other"}`: "upgrade testlore",
 		`{"testlore_format":1,"revi`:           "is damaged",
 		``:                                     "is damaged",
 		`{"testlore_format":1,"revision":3}`:   "lacks the revision or a list",

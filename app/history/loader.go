@@ -68,13 +68,28 @@ func wantRows[Row any](file File, rowBytes int, into *[]Row, decode func([]byte)
 	})
 }
 
-// loadRows reads files of one schema.
-func loadRows[Row any](ctx context.Context, l *Loader, files []File, rowBytes int, decode func([]byte) ([]Row, error)) ([][]Row, error) {
+// About how much memory a decoded row takes.
+const (
+	runBytes   = 700
+	jobBytes   = 500
+	entryBytes = 250
+	joinBytes  = 64
+)
+
+// wantList asks for files of one schema. Their rows are there once the requests are loaded.
+func wantList[Row any](files []File, rowBytes int, decode func([]byte) ([]Row, error)) ([][]Row, []request) {
 	rows := make([][]Row, len(files))
 	requests := make([]request, len(files))
 	for i, file := range files {
 		requests[i] = wantRows(file, rowBytes, &rows[i], decode)
 	}
+	return rows, requests
+}
+
+func loadRows[Row any](
+	ctx context.Context, l *Loader, files []File, rowBytes int, decode func([]byte) ([]Row, error),
+) ([][]Row, error) {
+	rows, requests := wantList(files, rowBytes, decode)
 	return rows, l.load(ctx, requests)
 }
 
@@ -239,7 +254,8 @@ func (l *Loader) Blocks(ctx context.Context, wanted []SliceRef, columns Columns)
 		block := *p.outcomes
 		block.Duration, block.Details = p.durations, p.details
 		if p.attempts != nil {
-			block.Attempts, block.Part = p.attempts.Attempts, p.attempts.Part
+			block.Attempts = p.attempts.Attempts
+			block.Job = p.attempts.Job
 		}
 		blocks[i] = &block
 	}
@@ -253,14 +269,24 @@ func withRows(b *Block, err error) (*Block, int, error) {
 	return b, max(len(b.Run), len(b.Attempts)), nil
 }
 
-// RunRows reads runs files.
+// RunRows reads runs files. The runs lack their jobs.
 func (l *Loader) RunRows(ctx context.Context, files []File) ([][]model.Run, error) {
-	return loadRows(ctx, l, files, 700, RunSchema().Decode)
+	return loadRows(ctx, l, files, runBytes, RunSchema().Decode)
+}
+
+// JobRows reads jobs files.
+func (l *Loader) JobRows(ctx context.Context, files []File) ([][]JobRow, error) {
+	return loadRows(ctx, l, files, jobBytes, JobSchema().Decode)
+}
+
+// JoinRows reads joins files.
+func (l *Loader) JoinRows(ctx context.Context, files []File) ([][]Alias, error) {
+	return loadRows(ctx, l, files, joinBytes, JoinSchema().Decode)
 }
 
 // EntryRows reads tests files.
 func (l *Loader) EntryRows(ctx context.Context, files []File) ([][]Entry, error) {
-	return loadRows(ctx, l, files, 250, EntrySchema().Decode)
+	return loadRows(ctx, l, files, entryBytes, EntrySchema().Decode)
 }
 
 // TotalRows reads totals files.

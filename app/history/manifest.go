@@ -1,16 +1,13 @@
 package history
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"github.com/testlore/testlore/app/model"
 	"slices"
 )
 
 // FormatVersion is the storage format that this program writes, and the newest that it reads.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // ManifestName is the file that lists a site's live files.
 const ManifestName = "manifest.json"
@@ -24,11 +21,18 @@ type Manifest struct {
 	TitleChosen bool   `json:"title_chosen,omitempty"` // by the user, so archives no longer set it
 	NextRun     int32  `json:"next_run"`
 
+	// A program must know each of ReaderFeatures to read the site, and each of WriterFeatures to change it.
+	ReaderFeatures []Feature `json:"reader_features,omitempty"`
+	WriterFeatures []Feature `json:"writer_features,omitempty"`
+
 	Runs     []File    `json:"runs"`
+	Jobs     []File    `json:"jobs"`
 	Tests    []File    `json:"tests"`
+	Joins    []File    `json:"joins,omitempty"`
 	Segments []Segment `json:"segments"`
 	Removed  []File    `json:"removed,omitempty"`
 
+	Settings  Settings   `json:"settings,omitzero"`
 	Aliases   []Alias    `json:"aliases,omitempty"`
 	Retention *Retention `json:"retention,omitempty"`
 
@@ -40,6 +44,14 @@ type Manifest struct {
 
 	Viewer      *Viewer      `json:"viewer,omitempty"`
 	Checkpoints []Checkpoint `json:"checkpoints,omitempty"`
+
+	// unknown holds the keys of a later program, which are written back as they were.
+	unknown map[string]json.RawMessage
+}
+
+// NewManifest is that of a site without a history.
+func NewManifest() *Manifest {
+	return &Manifest{Format: FormatVersion, Runs: []File{}, Jobs: []File{}, Tests: []File{}, Segments: []Segment{}}
 }
 
 // File is an immutable file. Its name ends in the hash of its content.
@@ -160,7 +172,7 @@ func appendStored(files []File, more ...File) []File {
 
 // Files lists the live Parquet files.
 func (m *Manifest) Files() []File {
-	files := appendStored(appendStored(appendStored(nil, m.Runs...), m.Tests...), m.Removed...)
+	files := slices.Concat(m.Runs, m.Jobs, m.Tests, m.Joins, m.Removed)
 	for i := range m.Segments {
 		files = append(files, m.Segments[i].Files()...)
 	}
@@ -174,47 +186,4 @@ func (m *Manifest) Bytes() int64 {
 		n += int64(file.Bytes)
 	}
 	return n
-}
-
-// ErrNotManifest is a JSON file that testlore did not write.
-var ErrNotManifest = errors.New(ManifestName + " was not written by testlore; choose another folder for the site")
-
-// ParseManifest refuses what it does not fully understand.
-func ParseManifest(data []byte) (*Manifest, error) {
-	data = bytes.TrimPrefix(data, []byte("\uFEFF")) // an editor's doing
-	var m Manifest
-	err := json.Unmarshal(data, &m)
-	var wrongType *json.UnmarshalTypeError
-	switch {
-	case m.Format > FormatVersion:
-		return nil, fmt.Errorf("this history has format %d, and this testlore reads up to format %d; upgrade testlore", m.Format, FormatVersion)
-	case m.Format == 0 && (err == nil || errors.As(err, &wrongType)):
-		return nil, ErrNotManifest
-	case err != nil:
-		return nil, &DamageError{File: ManifestName, Cause: err.Error()}
-	case m.Format < 0 || m.Revision < 1 || m.Runs == nil || m.Tests == nil || m.Segments == nil:
-		return nil, &DamageError{File: ManifestName, Cause: "it lacks the revision or a list of files"}
-	}
-	last := int32(-1)
-	for _, s := range m.Segments {
-		if s.FirstRun <= last || s.LastRun < s.FirstRun || s.LastRun-s.FirstRun >= MaxSegmentSpan || s.LastRun >= m.NextRun {
-			return nil, &DamageError{File: ManifestName, Cause: "its segments are out of order"}
-		}
-		last = s.LastRun
-	}
-	return &m, nil
-}
-
-// DamageError names a file that is missing or not as it was written.
-type DamageError struct {
-	File    string
-	Cause   string
-	Missing bool
-}
-
-func (e *DamageError) Error() string {
-	if e.Missing {
-		return e.File + " is missing; restore it from a copy of the site"
-	}
-	return fmt.Sprintf("%s is damaged (%s); restore it from a copy of the site", e.File, e.Cause)
 }

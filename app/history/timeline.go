@@ -15,7 +15,8 @@ type Timeline struct {
 	Start    []int32
 	Run      []int32 // index into Runs
 	Outcome  []model.Outcome
-	Duration []int32 // ms or Unknown; nil unless asked for
+	Duration []int32       // ms or Unknown; nil unless asked for
+	Marks    []model.Marks // nil if no result has any
 }
 
 // Tests is the number of tests, those without results included.
@@ -49,6 +50,9 @@ func (h *History) Timeline(ctx context.Context, runs []*model.Run, entries Entry
 	if columns&WithDurations != 0 {
 		t.Duration = make([]int32, rows)
 	}
+	if slices.ContainsFunc(spans, (*Span).hasMarks) {
+		t.Marks = make([]model.Marks, rows)
+	}
 	next := slices.Clone(t.Start)
 	for _, span := range spans {
 		span.EachEntry(entries, func(b *Block, entry int32, from, to int) {
@@ -76,6 +80,10 @@ func (s *Span) EachEntry(entries EntrySet, visit func(b *Block, entry int32, fro
 	}
 }
 
+func (s *Span) hasMarks() bool {
+	return slices.ContainsFunc(s.Blocks, func(b *Block) bool { return b.Marks != nil })
+}
+
 func (s *Span) count(runs []uint16) (n int32) {
 	if s.Runs == s.Segment.Runs || s.Runs == int(s.High-s.Low)+1 {
 		return int32(len(runs))
@@ -98,6 +106,9 @@ func (t *Timeline) fill(at int32, index []int32, b *Block, from, to int) int32 {
 		runs[at], outcomes[at] = place, b.Outcome[row]
 		if durations != nil {
 			durations[at] = b.Duration[row]
+		}
+		if b.Marks != nil {
+			t.Marks[at] = b.Marks[row]
 		}
 		at++
 	}
@@ -131,6 +142,9 @@ func (r timelineRows) Swap(i, j int) {
 	i, j = r.from+i, r.from+j
 	r.Run[i], r.Run[j] = r.Run[j], r.Run[i]
 	r.Outcome[i], r.Outcome[j] = r.Outcome[j], r.Outcome[i]
+	if r.Marks != nil {
+		r.Marks[i], r.Marks[j] = r.Marks[j], r.Marks[i]
+	}
 	if r.Duration != nil {
 		r.Duration[i], r.Duration[j] = r.Duration[j], r.Duration[i]
 	}

@@ -1,7 +1,9 @@
 package model
 
-// Unknown stands for a count, duration or other quantity that the source did not give.
-const Unknown = -1
+import (
+	"errors"
+	"slices"
+)
 
 // Outcome is how a test ended in one run.
 type Outcome uint8
@@ -22,6 +24,19 @@ const (
 var OutcomeNames = [OutcomeCount]string{"passed", "flaky", "failed", "error", "timed_out", "interrupted", "skipped"}
 
 func (o Outcome) String() string { return OutcomeNames[o] }
+
+// MarshalText spells the outcome out.
+func (o Outcome) MarshalText() ([]byte, error) { return []byte(o.String()), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (o *Outcome) UnmarshalText(text []byte) error {
+	i := slices.Index(OutcomeNames[:], string(text))
+	if i < 0 {
+		return errors.New("unknown outcome " + string(text))
+	}
+	*o = Outcome(i)
+	return nil
+}
 
 // Passing reports whether the test passed in the end.
 func (o Outcome) Passing() bool { return o <= Flaky }
@@ -75,6 +90,20 @@ func (c Counts) Plus(o Counts) Counts {
 	return Counts{
 		Sum(c.Total, o.Total), Sum(c.Passed, o.Passed), Sum(c.Failed, o.Failed), Sum(c.TimedOut, o.TimedOut),
 		Sum(c.Interrupted, o.Interrupted), Sum(c.Skipped, o.Skipped), Sum(c.Flaky, o.Flaky), Sum(c.Errors, o.Errors),
+	}
+}
+
+// Minus takes away counts that are part of c. What is unknown stays so.
+func (c Counts) Minus(o Counts) Counts {
+	less := func(a, b int) int {
+		if a == Unknown {
+			return Unknown
+		}
+		return max(a-b, 0)
+	}
+	return Counts{
+		less(c.Total, o.Total), less(c.Passed, o.Passed), less(c.Failed, o.Failed), less(c.TimedOut, o.TimedOut),
+		less(c.Interrupted, o.Interrupted), less(c.Skipped, o.Skipped), less(c.Flaky, o.Flaky), less(c.Errors, o.Errors),
 	}
 }
 

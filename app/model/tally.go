@@ -6,6 +6,21 @@ import (
 	"slices"
 )
 
+// Tally sums the results of a run, or of one project in it.
+type Tally struct {
+	Counts
+	Files      int   `json:"files"`        // or Unknown
+	Timed      int   `json:"timed"`        // results, skips aside, that have a duration
+	TestTimeMs int64 `json:"test_time_ms"` // their sum, or Unknown
+	P95Ms      int64 `json:"p95_ms"`       // their 95th percentile, or Unknown
+}
+
+// ProjectTally is one project's share of a run.
+type ProjectTally struct {
+	Project string `json:"project"`
+	Tally
+}
+
 // Tallier builds the tallies of one run. It is quickest when results come project by project and file by file.
 type Tallier struct {
 	shares  []*share
@@ -28,7 +43,8 @@ func (t *Tallier) Add(project, file string, outcome Outcome, durationMs int32) {
 		s = t.shareOf(project)
 	}
 	if s.lastFile != file && file != "" {
-		s.lastFile, s.files[file] = file, true
+		s.lastFile = file
+		s.files[file] = true
 	}
 	s.outcomes[outcome]++
 	if outcome != Skipped && durationMs >= 0 {
@@ -38,7 +54,8 @@ func (t *Tallier) Add(project, file string, outcome Outcome, durationMs int32) {
 }
 
 func (t *Tallier) shareOf(project string) *share {
-	i, found := slices.BinarySearchFunc(t.shares, project, func(s *share, name string) int { return cmp.Compare(s.project, name) })
+	byProject := func(s *share, name string) int { return cmp.Compare(s.project, name) }
+	i, found := slices.BinarySearchFunc(t.shares, project, byProject)
 	if !found {
 		t.shares = slices.Insert(t.shares, i, &share{project: project, files: map[string]bool{}})
 	}
@@ -63,18 +80,22 @@ func (t *Tallier) Tally() (Tally, []ProjectTally) {
 		for file := range s.files {
 			all.files[file] = true
 		}
-		all.durations, all.timeMs = append(all.durations, s.durations...), all.timeMs+s.timeMs
+		all.durations = append(all.durations, s.durations...)
+		all.timeMs += s.timeMs
 	}
 	return all.tally(), projects
 }
 
 func (s *share) tally() Tally {
-	tally := Tally{Counts: s.outcomes.Counts(), Files: len(s.files), Timed: len(s.durations), TestTimeMs: Unknown, P95Ms: Unknown}
+	tally := Tally{
+		Counts: s.outcomes.Counts(), Files: len(s.files), Timed: len(s.durations), TestTimeMs: Unknown, P95Ms: Unknown,
+	}
 	if tally.Files == 0 && tally.Total > 0 {
 		tally.Files = Unknown
 	}
 	if len(s.durations) > 0 {
-		tally.TestTimeMs, tally.P95Ms = s.timeMs, int64(Percentile(s.durations, 0.95))
+		tally.TestTimeMs = s.timeMs
+		tally.P95Ms = int64(Percentile(s.durations, 0.95))
 	}
 	return tally
 }
@@ -111,17 +132,4 @@ func Percentile[N int32 | int64 | float32 | float64](values []N, share float64) 
 		}
 	}
 	return values[k]
-}
-
-// VerdictOf is the verdict that counts imply. It is empty if they say nothing.
-func VerdictOf(c Counts) Verdict {
-	switch {
-	case c.Failed > 0 || c.TimedOut > 0:
-		return VerdictFailed
-	case c.Interrupted > 0:
-		return VerdictStopped
-	case c.Total > 0 && c.Failed == 0:
-		return VerdictPassed
-	}
-	return ""
 }

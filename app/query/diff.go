@@ -29,7 +29,7 @@ type DiffLine struct {
 // DiffResults compares a test's worst result in each of two runs.
 func (s *Selection) DiffResults(ctx context.Context, a, b *model.Run, test int32) (*ResultDiff, error) {
 	d := &ResultDiff{}
-	var details [2]model.Detail
+	details := [2]*model.Result{{}, {}}
 	var tables [2][]model.Table
 	for side, run := range [...]*model.Run{a, b} {
 		one, err := s.Of([]*model.Run{run}).OfTests(ctx, test)
@@ -44,12 +44,12 @@ func (s *Selection) DiffResults(ctx context.Context, a, b *model.Run, test int32
 			continue
 		}
 		worst := WorstByTest(results, int(test)+1)[test]
-		*[...]**history.Stored{&d.A, &d.B}[side], details[side] = worst, *cmp.Or(worst.Detail(), &model.Detail{})
-		if page := details[side].Page; page != nil {
+		*[...]**history.Stored{&d.A, &d.B}[side], details[side] = worst, worst.Result()
+		if page := details[side].Last().Page; page != nil {
 			tables[side] = page.Tables
 		}
 	}
-	d.Lines, d.Tables = diffLines(errorLines(&details[0]), errorLines(&details[1])), AlignTables(tables[0], tables[1])
+	d.Lines, d.Tables = diffLines(errorLines(details[0]), errorLines(details[1])), AlignTables(tables[0], tables[1])
 	d.Identical = d.A != nil && d.B != nil && d.A.Outcome == d.B.Outcome &&
 		!slices.ContainsFunc(d.Lines, func(l DiffLine) bool { return l.InA != l.InB }) &&
 		!slices.ContainsFunc(d.Tables, func(p TablePair) bool { return !p.Same() })
@@ -64,8 +64,8 @@ func ErrorReport(message, stack string) string {
 	return strings.TrimSpace(message + "\n\n" + stack)
 }
 
-func errorLines(d *model.Detail) []string {
-	text := cmp.Or(ErrorReport(d.Message, d.Stack), d.ErrorText())
+func errorLines(r *model.Result) []string {
+	text := cmp.Or(ErrorReport(r.Last().Message, r.Last().Stack), r.ErrorText())
 	if text == "" {
 		return nil
 	}

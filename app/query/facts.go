@@ -19,7 +19,7 @@ type Fact struct {
 }
 
 // Facts says what is known of a run, in words.
-func (s *Summary) Facts(origin *model.Origin, zone table.Zone) []Fact {
+func (s *Summary) Facts(zone table.Zone) []Fact {
 	var facts []Fact
 	add := func(label, text, url string) {
 		if text != "" {
@@ -30,7 +30,7 @@ func (s *Summary) Facts(origin *model.Origin, zone table.Zone) []Fact {
 		return table.Local(ms, zone).Format("2006-01-02 15:04:05 ") + table.FormatOffset(ms, zone)
 	}
 	add("Started", second(s.StartedAt), "")
-	if ended := EndOf(origin); ended != model.Unknown {
+	if ended := EndOf(s.Jobs); ended != model.Unknown {
 		add("Ended", second(ended), "")
 	}
 	add("Duration", table.FormatDuration(table.Known(s.DurationMs)), "")
@@ -48,28 +48,53 @@ func (s *Summary) Facts(origin *model.Origin, zone table.Zone) []Fact {
 	if s.PullRequest != "" {
 		add("Pull request", "#"+s.PullRequest, PullRequestURL(s.Run))
 	}
-	add("Tool", strings.TrimSpace(origin.Tool+" "+origin.ToolVersion), "")
-	recipe := origin.Recipe
-	add("Requested as", strings.Join(slices.DeleteFunc([]string{recipe.Script, recipe.Mode, recipe.Options}, func(s string) bool { return s == "" }), " · "), "")
-	if planned := PlannedOf(origin); planned != model.Unknown {
+	var tools, requests []string
+	for _, job := range s.Jobs {
+		tools = appendNew(tools, strings.TrimSpace(job.Tool+" "+job.ToolVersion))
+		request := appendNew(appendNew(appendNew(nil, job.Recipe.Script), job.Recipe.Mode), job.Recipe.Options)
+		requests = appendNew(requests, strings.Join(request, " · "))
+	}
+	add("Tool", strings.Join(tools, ", "), "")
+	add("Requested as", strings.Join(requests, ", "), "")
+	if planned := PlannedOf(s.Jobs); planned != model.Unknown {
 		add("Planned tests", table.FormatCount(planned), "")
 	}
-	if code := ExitCodeOf(origin); code != nil {
+	if code := ExitCodeOf(s.Jobs); code != nil {
 		add("Exit code", strconv.Itoa(*code), "")
 	}
 	add("Counts", string(s.CountsState), "")
 	add("Details", s.detailsInWords(), "")
-	var jobs []string
-	for _, part := range origin.Parts {
-		if IsWebAddress(part.URL) && !slices.Contains(jobs, part.URL) {
-			jobs = append(jobs, part.URL)
-			add("CI job", cmp.Or(PartName(origin.Parts, &part), "open"), part.URL)
+	var urls []string
+	for _, job := range s.Jobs {
+		if IsWebAddress(job.URL) && !slices.Contains(urls, job.URL) {
+			urls = append(urls, job.URL)
+			add("CI job", cmp.Or(JobName(s.Jobs, &job), "open"), job.URL)
 		}
 	}
-	for _, link := range origin.Links {
+	for _, link := range LinksOf(s.Jobs) {
 		add("Link", link.Name, link.URL)
 	}
 	return facts
+}
+
+func appendNew(texts []string, text string) []string {
+	if text == "" || slices.Contains(texts, text) {
+		return texts
+	}
+	return append(texts, text)
+}
+
+// LinksOf lists the jobs' links, each once. It is never nil.
+func LinksOf(jobs []model.Job) []model.Link {
+	links := []model.Link{}
+	for i := range jobs {
+		for _, link := range jobs[i].Links {
+			if !slices.Contains(links, link) {
+				links = append(links, link)
+			}
+		}
+	}
+	return links
 }
 
 func (s *Summary) detailsInWords() string {
@@ -80,76 +105,76 @@ func (s *Summary) detailsInWords() string {
 }
 
 // Problems are what kept a run from being whole, and errors outside its tests.
-func Problems(origin *model.Origin) []string {
+func Problems(jobs []model.Job) []string {
 	var problems []string
-	if missing := model.MissingShards(origin.Parts); len(missing) > 0 {
+	if missing := model.MissingShards(jobs); len(missing) > 0 {
 		problems = append(problems, "Missing "+table.Plural(len(missing), "shard")+": "+table.FirstLine(strings.Join(missing, ", ")))
 	}
-	for _, part := range origin.Parts {
-		if part.Superseded {
+	for _, job := range jobs {
+		if job.Superseded {
 			continue
 		}
-		for _, input := range part.Broken {
+		for _, input := range job.Unread {
 			problems = append(problems, "Could not read "+input.Name+". Add the repaired file to complete the run.")
 		}
-		if part.Problem != "" {
-			problems = append(problems, part.Problem)
+		if job.Problem != "" {
+			problems = append(problems, job.Problem)
 		}
 	}
 	return problems
 }
 
-// PartName is a part's job, shard and attempt. It is "" for an only part without them.
-func PartName(parts []model.Part, part *model.Part) string {
-	name := part.Job
-	if part.Shard > 0 {
-		name += " shard " + part.ShardName()
+// JobName is a job's name, shard and attempt. It is "" for an only job without them.
+func JobName(jobs []model.Job, job *model.Job) string {
+	name := job.Name
+	if job.Shard > 0 {
+		name += " shard " + job.ShardName()
 	}
 	attempt := 1 // some CIs number attempts by job id, so count them
-	for _, other := range parts {
-		if other.Job == part.Job && other.Shard == part.Shard && other.Attempt < part.Attempt && other.Superseded {
+	for _, other := range jobs {
+		if other.Name == job.Name && other.Shard == job.Shard && other.Attempt < job.Attempt && other.Superseded {
 			attempt++
 		}
 	}
 	if attempt > 1 {
 		name += fmt.Sprintf(" attempt %d", attempt)
 	}
-	if part.Superseded {
+	if job.Superseded {
 		name += " (superseded)"
 	}
 	return strings.TrimSpace(name)
 }
 
-// EndOf is when the last part ended, in Unix ms, or model.Unknown.
-func EndOf(origin *model.Origin) int64 {
+// EndOf is when the last job ended, in Unix ms, or model.Unknown.
+func EndOf(jobs []model.Job) int64 {
 	end := int64(model.Unknown)
-	for _, part := range origin.Parts {
-		if part.DurationMs < 0 {
+	for _, job := range jobs {
+		if job.DurationMs < 0 {
 			return model.Unknown
 		}
-		end = max(end, part.StartedAt+part.DurationMs)
+		end = max(end, job.StartedAt+job.DurationMs)
 	}
 	return end
 }
 
 // PlannedOf is how many tests the run meant to run, or model.Unknown.
-func PlannedOf(origin *model.Origin) int {
+func PlannedOf(jobs []model.Job) int {
 	planned := 0
-	for _, part := range origin.Parts {
-		if !part.Superseded && part.Planned == nil {
+	for _, job := range jobs {
+		if !job.Superseded && job.Planned == nil {
 			return model.Unknown
-		} else if !part.Superseded {
-			planned += *part.Planned
+		} else if !job.Superseded {
+			planned += *job.Planned
 		}
 	}
 	return planned
 }
 
 // ExitCodeOf is the first exit code that is not zero, else zero, or nil if none is known.
-func ExitCodeOf(origin *model.Origin) (code *int) {
-	for _, part := range origin.Parts {
-		if !part.Superseded && part.ExitCode != nil && (code == nil || *code == 0) {
-			code = part.ExitCode
+func ExitCodeOf(jobs []model.Job) (code *int) {
+	for _, job := range jobs {
+		if !job.Superseded && job.ExitCode != nil && (code == nil || *code == 0) {
+			code = job.ExitCode
 		}
 	}
 	return code
@@ -177,24 +202,24 @@ func CountWords(c model.Counts) string {
 	return cmp.Or(strings.Join(words, ", "), table.Plural(c.Total, "test"))
 }
 
-// PartsTable lists what each job gave to a run.
-func PartsTable(parts []model.Part) *table.Table {
-	positive := func(key string, n func(*model.Part) int) table.Column {
-		return table.CountColumn(key, key, func(row int) int { return cmp.Or(n(&parts[row]), model.Unknown) }).Only(table.InData)
+// JobsTable lists what each job gave to a run.
+func JobsTable(jobs []model.Job) *table.Table {
+	positive := func(key string, n func(*model.Job) int) table.Column {
+		return table.CountColumn(key, key, func(row int) int { return cmp.Or(n(&jobs[row]), model.Unknown) }).Only(table.InData)
 	}
-	return &table.Table{Noun: "part", Rows: len(parts), Columns: []table.Column{
-		table.TextColumn("name", "Part", func(row int) string { return cmp.Or(PartName(parts, &parts[row]), "part "+strconv.Itoa(row+1)) }),
-		table.TextColumn("job", "Job", func(row int) string { return parts[row].Job }).Only(table.InData),
-		positive("shard", func(p *model.Part) int { return p.Shard }),
-		positive("shards", func(p *model.Part) int { return p.Shards }),
-		positive("attempt", func(p *model.Part) int { return p.Attempt }),
-		table.TextColumn("format", "Format", func(row int) string { return parts[row].Format }).IfAny(),
-		table.NumberColumn("started_at", "Started", table.KindTime, func(row int) float64 { return float64(parts[row].StartedAt) }),
-		table.NumberColumn("duration_ms", "Duration", table.KindDuration, func(row int) float64 { return table.Known(parts[row].DurationMs) }),
-		table.NumberColumn("superseded", "Superseded", table.KindBool, func(row int) float64 { return table.BoolNumber(parts[row].Superseded) }).Only(table.InData),
-		table.TextColumn("url", "CI job", func(row int) string { return parts[row].URL }).Only(table.InData),
-		table.TextColumn("problem", "Error outside the tests", func(row int) string { return parts[row].Problem }).IfAny().
-			Showing(func(row int) string { return table.FirstLine(parts[row].Problem) }),
+	return &table.Table{Noun: "job", Rows: len(jobs), Columns: []table.Column{
+		table.TextColumn("name", "Job", func(row int) string { return cmp.Or(JobName(jobs, &jobs[row]), "part "+strconv.Itoa(row+1)) }),
+		table.TextColumn("job", "Job", func(row int) string { return jobs[row].Name }).Only(table.InData),
+		positive("shard", func(p *model.Job) int { return p.Shard }),
+		positive("shards", func(p *model.Job) int { return p.Shards }),
+		positive("attempt", func(p *model.Job) int { return p.Attempt }),
+		table.TextColumn("format", "Format", func(row int) string { return jobs[row].Format }).IfAny(),
+		table.NumberColumn("started_at", "Started", table.KindTime, func(row int) float64 { return float64(jobs[row].StartedAt) }),
+		table.NumberColumn("duration_ms", "Duration", table.KindDuration, func(row int) float64 { return table.Known(jobs[row].DurationMs) }),
+		table.NumberColumn("superseded", "Superseded", table.KindBool, func(row int) float64 { return table.BoolNumber(jobs[row].Superseded) }).Only(table.InData),
+		table.TextColumn("url", "CI job", func(row int) string { return jobs[row].URL }).Only(table.InData),
+		table.TextColumn("problem", "Error outside the tests", func(row int) string { return jobs[row].Problem }).IfAny().
+			Showing(func(row int) string { return table.FirstLine(jobs[row].Problem) }),
 	}}
 }
 

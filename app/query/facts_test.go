@@ -23,7 +23,7 @@ func TestTimeSaved(t *testing.T) {
 
 func TestRepeatCommandsKeepTitlesAsText(t *testing.T) {
 	failed := []history.Stored{{Outcome: model.Failed, Entry: &history.Entry{File: "a b.spec.ts", Title: "it's $(id) `x` (1+1)", Project: "web;kit"}}}
-	commands := RepeatCommands(&model.Origin{Tool: "playwright"}, failed)
+	commands := RepeatCommands(&model.Job{Tool: "playwright"}, failed)
 	out, err := exec.Command("sh", "-c", `printf '%s\n' `+commands[1].Line).Output()
 	want := "npx\nplaywright\ntest\na b.spec.ts\n--grep\n(it's \\$\\(id\\) `x` \\(1\\+1\\))\n--project=web;kit\n"
 	if err != nil || string(out) != want {

@@ -53,11 +53,11 @@ func runnerOf(tool string) (runner, bool) {
 }
 
 // RepeatCommands give the run again, and only its failures, where its runner is known.
-func RepeatCommands(origin *model.Origin, results []history.Stored) []Command {
+func RepeatCommands(job *model.Job, results []history.Stored) []Command {
 	const mostFailures = 200 // more would not fit a command line
 	var commands []Command
-	tool, known := runnerOf(origin.Tool)
-	switch recipe := origin.Recipe; {
+	tool, known := runnerOf(job.Tool)
+	switch recipe := job.Recipe; {
 	case recipe.Command != "":
 		commands = append(commands, Command{"As it was run", recipe.Command, false})
 	case known:

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -66,7 +65,7 @@ func resultsTable(list []history.Stored, naming []table.Column) *Results {
 	status := table.TextColumn("status", "Status", func(row int) string { return list[row].Outcome.String() }).As(table.KindStatus).
 		Linking(func(row int) string { return ResultRoute(list[row].Run.ID, list[row].Entry.ID) })
 	status.Number = func(row int) float64 { return float64(Severity(list[row].Outcome)) }
-	detail := func(row int) *model.Detail { return cmp.Or(list[row].Detail(), &model.Detail{}) }
+	detail := func(row int) model.Error { return list[row].Result().Last().Error }
 	assertions := func(key, title string, count func(*model.Page) int) table.Column {
 		return table.CountColumn(key, title, func(row int) int {
 			if page := list[row].Page(); page != nil {
@@ -80,7 +79,7 @@ func resultsTable(list []history.Stored, naming []table.Column) *Results {
 		HasStatus: func(row int, status string) bool { return outcomeIs(list[row].Outcome, status) },
 		Columns: slices.Concat([]table.Column{status}, naming, []table.Column{
 			table.NumberColumn("duration_ms", "Duration", table.KindDuration, func(row int) float64 { return table.Known(list[row].DurationMs) }),
-			table.CountColumn("attempts", "Attempts", func(row int) int { return int(list[row].Attempts) }),
+			table.CountColumn("attempts", "Attempts", func(row int) int { return int(list[row].AttemptCount) }),
 			assertions("right", "Right", func(p *model.Page) int { return p.Right }),
 			assertions("wrong", "Wrong", func(p *model.Page) int { return p.Wrong }),
 			assertions("ignored", "Ignored", func(p *model.Page) int { return p.Ignored }),
@@ -93,7 +92,7 @@ func resultsTable(list []history.Stored, naming []table.Column) *Results {
 }
 
 // Location is where an error was raised, as file:line.
-func Location(d *model.Detail) string {
+func Location(d model.Error) string {
 	if d.File == "" || d.Line == 0 {
 		return d.File
 	}
@@ -109,16 +108,17 @@ type Try struct {
 
 // AttemptsOf lists the attempts of a result of which anything is known, in order.
 func AttemptsOf(r *history.Stored) (tries []Try) {
-	detail := cmp.Or(r.Detail(), &model.Detail{})
-	for i, attempt := range detail.Earlier {
+	result := r.Result()
+	detail := result.Last().Error
+	for i, attempt := range result.Earlier() {
 		label := "Attempt " + strconv.Itoa(i+1)
-		if attempt.JobAttempt > 0 {
+		if attempt.SupersededJob > 0 {
 			label += ", before the job was re-run"
 		}
 		tries = append(tries, Try{Label: label, Report: ErrorReport(attempt.Message, attempt.Stack), Outcome: attempt.Outcome, DurationMs: attempt.DurationMs})
 	}
 	last := Try{Label: "Result", Report: ErrorReport(detail.Message, detail.Stack), Location: Location(detail), Outcome: r.Outcome, DurationMs: r.DurationMs}
-	if n := max(int(r.Attempts), len(tries)+1); n > 1 {
+	if n := max(int(r.AttemptCount), len(tries)+1); n > 1 {
 		last.Label = "Attempt " + strconv.Itoa(n)
 	}
 	if last.Outcome == model.Flaky && last.Label != "Result" {

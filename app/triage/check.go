@@ -57,14 +57,14 @@ func (c *Checked) fail(format string, arguments ...any) {
 
 func (c *Checked) checkWhole(gate Gate) {
 	run := c.Run
-	origin := run.Origin()
-	if part := &origin.Parts[0]; gate.OneShard && part.Shards > 0 && len(part.Broken) == 0 {
+	jobs := slices.Clone(run.Jobs)
+	if part := &jobs[0]; gate.OneShard && part.Shards > 0 && len(part.Unread) == 0 {
 		shard := *run
 		shard.CountsState, shard.DetailsState = part.CountsState, part.DetailsState
 		shard.Verdict = cmp.Or(part.Verdict, model.VerdictOf(run.Counts))
 		run, part.Shards = &shard, 0
 	}
-	for _, problem := range query.Problems(&origin) {
+	for _, problem := range query.Problems(jobs) {
 		c.fail("%s", table.FirstLine(problem))
 	}
 	switch {

@@ -119,7 +119,7 @@ func (v *view) compareResults(a, b *model.Run) error {
 			return el.With("p.quiet", "Not in this run")
 		}
 		line := joined("p", v.around(query.ResultRoute(result.Run.ID, entry.ID), chip(result.Outcome.String())),
-			textIf(table.FormatDuration(table.Known(result.DurationMs))), textIf(table.Plural(int(result.Attempts), "attempt")))
+			textIf(table.FormatDuration(table.Known(result.DurationMs))), textIf(table.Plural(int(result.AttemptCount), "attempt")))
 		if page := result.Page(); page != nil {
 			line.Add(el.Text(" · " + assertionWords(page)))
 		}

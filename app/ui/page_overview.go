@@ -132,8 +132,7 @@ func (v *view) latestCard(s *query.Summary, latest *triage.Latest, named bool) *
 	section := el.New("section.card.latest.is-"+query.Tone(status), el.New("div.verdict", mark(status).Class(query.Tone(status)),
 		el.New("div.heading", title, v.runLine(s.Run, v.link(query.RunRoute(s.ID), query.NameOf(s.Run)))),
 		joined("p.tally", textIf(query.CountWords(s.Counts)), el.If(s.Total > 0, rateBadge(query.PassRate(s.Counts), table.OutOf(s.Passed, s.Total, "passed")))), actions))
-	origin := s.Origin()
-	for _, problem := range query.Problems(&origin) {
+	for _, problem := range query.Problems(s.Jobs) {
 		section.Add(el.With("p.notice", table.FirstLine(problem)))
 	}
 	items := el.New("ul.items")

@@ -52,11 +52,10 @@ func (v *view) result() error {
 	if len(results) == 0 {
 		v.add(v.empty("p", "This run has no result of this test", "", v.link(query.TestRoute(entry.ID), "See the runs that have")))
 	}
-	origin := run.Origin()
 	for i := range results {
-		v.add(resultCard(&results[i], &origin, i, len(results)))
+		v.add(resultCard(&results[i], i, len(results)))
 	}
-	for _, repeat := range query.RepeatCommands(&origin, results) {
+	for _, repeat := range query.RepeatCommands(&run.Jobs[0], results) {
 		v.add(el.If(repeat.FailuresOnly, el.New("div.card", command("Repeat this test", repeat.Line))))
 	}
 	return nil
@@ -78,20 +77,21 @@ func (v *view) compareResultLink(text string, cells []query.Cell, run *model.Run
 	return nil
 }
 
-func resultCard(result *history.Stored, origin *model.Origin, i, of int) *el.Node {
+func resultCard(result *history.Stored, i, of int) *el.Node {
 	title := "Outcome"
 	if of > 1 {
 		title = "Result " + itoa(i+1) + " of " + itoa(of)
 	}
-	part := query.PartName(origin.Parts, &origin.Parts[min(int(result.Part), len(origin.Parts)-1)])
+	job := query.JobName(result.Run.Jobs, &result.Run.Jobs[result.Job])
 	body := el.New("div.padded").Add(attempts(result)...)
-	if detail := result.Detail(); detail != nil && detail.Page != nil {
-		body.Add(el.With("p", assertionWords(detail.Page)))
-		for _, t := range detail.Page.Tables {
+	page := result.Result().Last().Page
+	if page != nil {
+		body.Add(el.With("p", assertionWords(page)))
+		for _, t := range page.Tables {
 			body.Add(pageTable(t, nil))
 		}
 	}
-	return card(title, el.With("span.quiet", part), body.AsWhole())
+	return card(title, el.With("span.quiet", job), body.AsWhole())
 }
 
 func assertionWords(p *model.Page) string {

@@ -44,16 +44,16 @@ func (v *view) run() error {
 	if err != nil {
 		return err
 	}
-	summary, origin := &data.summary, run.Origin()
+	summary := &data.summary
 	v.head(query.NameOf(run), chip(summary.Status()), v.runLine(run), v.runActions(run)...)
-	v.add(el.New("div.notices").Add(v.runNotices(summary, &origin, data.judged)...), runStats(summary))
-	about := el.New("section.card", v.facts(summary.Facts(&origin, v.zone))).Set("aria-label", "About this run")
-	for _, repeat := range query.RepeatCommands(&origin, data.results.List) {
+	v.add(el.New("div.notices").Add(v.runNotices(summary, data.judged)...), runStats(summary))
+	about := el.New("section.card", v.facts(summary.Facts(v.zone))).Set("aria-label", "About this run")
+	for _, repeat := range query.RepeatCommands(&run.Jobs[0], data.results.List) {
 		about.Add(command("Repeat: "+repeat.Label, repeat.Line))
 	}
-	if len(origin.Parts) > 1 {
-		about.Add(el.New("details.parts", el.With("summary", table.Plural(len(origin.Parts), "part")),
-			v.smallTable(list{Table: query.PartsTable(origin.Parts), name: "parts"}, 200)).AsWhole())
+	if len(run.Jobs) > 1 {
+		about.Add(el.New("details.parts", el.With("summary", table.Plural(len(run.Jobs), "job")),
+			v.smallTable(list{Table: query.JobsTable(run.Jobs), name: "jobs"}, 200)).AsWhole())
 	}
 	v.add(about)
 	nothing := v.empty("p", "This run has no tests", "")
@@ -79,12 +79,12 @@ func (v *view) resultsList(l list, results *query.Results, ofTests bool) error {
 // expandable is a result's error in one line, which opens to its attempts.
 func expandable(result *history.Stored) *el.Node {
 	text := result.ErrorText()
-	if text == "" && result.Attempts < 2 {
+	if text == "" && result.AttemptCount < 2 {
 		return nil
 	}
 	summary := table.Gist(text)
 	if summary == "" {
-		summary = table.Plural(int(result.Attempts), "attempt")
+		summary = table.Plural(int(result.AttemptCount), "attempt")
 	}
 	return el.New("details.error", el.With("summary", summary)).Add(attempts(result)...)
 }
@@ -118,8 +118,8 @@ func (v *view) runActions(run *model.Run) []*el.Node {
 	}
 }
 
-func (v *view) runNotices(summary *query.Summary, origin *model.Origin, judged *triage.Judged) (notices []*el.Node) {
-	for _, problem := range query.Problems(origin) {
+func (v *view) runNotices(summary *query.Summary, judged *triage.Judged) (notices []*el.Node) {
+	for _, problem := range query.Problems(summary.Jobs) {
 		notices = append(notices, el.With("p.notice", problem))
 	}
 	return append(notices,

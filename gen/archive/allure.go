@@ -10,12 +10,12 @@ import (
 )
 
 var allureFormat = Format{
-	Name:   "allure",
-	Detail: 4,
-	Join:   joinAllure,
-	keys:   [][]string{{"uuid", "historyId"}, {"uuid", "fullName"}, {"uuid", "testCaseId"}, {"uuid", "name", "status", "start"}},
-	suffix: "-result.json",
-	read:   readAllure,
+	Name:           "allure",
+	Detail:         4,
+	FilePerAttempt: true,
+	keys:           [][]string{{"uuid", "historyId"}, {"uuid", "fullName"}, {"uuid", "testCaseId"}, {"uuid", "name", "status", "start"}},
+	suffix:         "-result.json",
+	read:           readAllure,
 }
 
 // allureResult is one attempt in a results folder, or one result in a history line.
@@ -54,7 +54,8 @@ func readAllure(in *input) (*Report, error) {
 	}
 	r := newReport(a.label("framework"))
 	result, err := a.result()
-	r.Results, r.historyID = []model.Result{result}, a.HistoryID
+	r.Results, r.HistoryID = []model.Result{result}, a.HistoryID
+	r.IsRetry = slices.ContainsFunc(a.Parameters, func(p allureItem) bool { return p.Name == "Retry" && p.Excluded.on })
 	r.setSpan(span{r.at(a.Start), r.at(a.Stop)})
 	return r, err
 }
@@ -76,7 +77,7 @@ func (a *allureResult) result() (model.Result, error) {
 	}
 	result := newResult(a.test(), outcome, ms, nil)
 	if problem := cmp.Or(a.Details, a.Error, a.allureError); !outcome.Passing() {
-		result.Detail = newDetail(problem.Message, problem.Trace)
+		result.SetError(newError(problem.Message, problem.Trace))
 	}
 	return result, err
 }
@@ -135,50 +136,4 @@ func (a *allureResult) qualifier() string {
 	}
 	method, _, _ := strings.Cut(a.FullName, "(")
 	return method[:max(0, strings.LastIndexByte(method, '.'))]
-}
-
-// joinAllure makes one report of each folder. Its files are attempts of one
-// test when both their history id and their name agree.
-func joinAllure(files []*Report) []*Report {
-	type testKey struct {
-		folder, historyID string
-		Identity
-	}
-	type progress struct {
-		index int
-		last  *Report
-	}
-	slices.SortStableFunc(files, func(a, b *Report) int { return cmp.Compare(a.Part().StartedAt, b.Part().StartedAt) })
-	var reports []*Report
-	folders, spans, tests := map[string]*Report{}, map[string]span{}, make(map[testKey]progress, len(files))
-	for _, file := range files {
-		folder, result := path.Dir(file.Files[0]), file.Results[0]
-		r := folders[folder]
-		if r == nil {
-			r = newReport(file.Tool)
-			r.Format, r.Part().Format = file.Format, file.Format.Name
-			reports, folders[folder] = append(reports, r), r
-		}
-		r.Absorb(file)
-		whole := spans[folder]
-		whole.cover(file.Part().StartedAt, file.End())
-		r.setSpan(whole)
-		spans[folder] = whole
-
-		key := testKey{folder, file.historyID, IdentityOf(result.Test)}
-		before, seen := tests[key]
-		if seen && file.Part().StartedAt-before.last.End() > RunGap.Milliseconds() && before.last.Part().StartedAt != 0 {
-			r.Apart = []string{before.last.Files[0], file.Files[0]}
-		}
-		// Attempts cannot overlap in time, but one test on two browsers can.
-		if seen && (file.Part().StartedAt >= before.last.End() || before.last.Sum == file.Sum) {
-			if before.last.Sum != file.Sum {
-				r.Results[before.index] = Retry(r.Results[before.index], result)
-			}
-			tests[key] = progress{before.index, file}
-		} else {
-			tests[key], r.Results = progress{len(r.Results), file}, append(r.Results, result)
-		}
-	}
-	return reports
 }

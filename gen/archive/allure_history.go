@@ -73,16 +73,17 @@ func readAllureHistory(in *input, emit func(*Report) error) error {
 			return errors.New("the run has no uuid")
 		}
 		r := newReport(line.Results.tool)
-		r.Key, r.KeySource, r.Results, r.Written = line.UUID, model.KeyOwn, line.Results.results, r.at(line.Timestamp)
+		r.Written = r.at(line.Timestamp)
+		r.Key, r.KeySource, r.Results = line.UUID, model.KeyOwn, line.Results.results
 		r.at(line.Results.unread)
 		if line.Name != "Allure Report" { // the default
 			r.Name = line.Name
 		}
 		if line.URL != "" {
-			r.Links = []model.Link{{Name: "Allure report", URL: line.URL}}
+			r.Job().Links = []model.Link{{Name: "Allure report", URL: line.URL}}
 		}
-		if r.setSpan(line.Results.span); r.Part().StartedAt == 0 {
-			r.Part().StartedAt = r.Written
+		if r.setSpan(line.Results.span); r.Job().StartedAt == 0 {
+			r.Job().StartedAt = r.Written
 		}
 		tellApart(r.Results, line.Results.variants)
 		return emit(r)

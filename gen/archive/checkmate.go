@@ -46,7 +46,7 @@ func readCheckmate(in *input, emit func(*Report) error) error {
 		r := newReport("checkmate")
 		r.Key, r.KeySource, r.Spec = string(run.ID), model.KeyOwn, run.Spec
 		r.Git = model.Git{Commit: string(run.Git.Commit), Branch: string(run.Git.Branch), Dirty: run.Git.Dirty.dirty(), Message: string(run.Git.Message)}
-		r.Part().StartedAt, r.Part().DurationMs = r.at(run.Timestamp), runMs(run.Summary.Duration.float())
+		r.Job().StartedAt, r.Job().DurationMs = r.at(run.Timestamp), runMs(run.Summary.Duration.float())
 		r.setCounts(counts)
 		return emit(r)
 	})

@@ -24,7 +24,7 @@ type ctrfReport struct {
 	RunID     scalar `json:"runId"`
 	Timestamp moment `json:"timestamp"`
 	Extra     object[struct {
-		Testlore *ctrfOwnRun `json:"testlore"`
+		Testlore *CTRFRun `json:"testlore"`
 	}] `json:"extra"`
 	Results *struct {
 		Tool object[struct {
@@ -85,7 +85,7 @@ type ctrfTest struct {
 	Flaky      flag                      `json:"flaky"`
 	Parameters object[map[string]scalar] `json:"parameters"`
 	Extra      object[struct {
-		Testlore *ctrfOwnResult `json:"testlore"`
+		Testlore *CTRFResult `json:"testlore"`
 	}] `json:"extra"`
 }
 
@@ -126,7 +126,7 @@ func readCTRF(in *input) (*Report, error) {
 func (doc *ctrfReport) header() *Report {
 	tool, env := doc.Results.Tool.value, doc.Results.Environment.value
 	r := newReport(strings.ToLower(tool.Name))
-	r.ToolVersion = string(tool.Version)
+	r.Job().ToolVersion = string(tool.Version)
 	// Several reports may share a runId, and none replaces another.
 	r.Key, r.KeySource, r.ReportID = string(doc.RunID), model.KeyShared, string(doc.ReportID)
 	r.Build, r.Name = string(cmp.Or(env.BuildID, env.BuildNumber)), string(cmp.Or(env.ReportName, env.BuildName))
@@ -135,10 +135,10 @@ func (doc *ctrfReport) header() *Report {
 	}
 	r.Title, r.Stream = string(env.AppName), string(env.AppName)
 	r.Commit, r.Branch, r.Repository = string(env.Commit), string(env.Branch), string(env.RepositoryURL)
-	r.Part().URL, r.Part().Job = string(env.BuildURL), string(env.ShardID)
+	r.Job().URL, r.Job().Name = string(env.BuildURL), string(env.ShardID)
 	r.setSpan(span{r.at(doc.Results.Summary.Start), r.at(doc.Results.Summary.Stop)})
-	if r.Part().StartedAt == 0 {
-		r.Part().StartedAt = r.at(doc.Timestamp)
+	if r.Job().StartedAt == 0 {
+		r.Job().StartedAt = r.at(doc.Timestamp)
 	}
 	return r
 }
@@ -155,13 +155,13 @@ func (t *ctrfTest) test(r *Report) *model.Test {
 	}
 	// Reporters put the file, and Playwright's the project before it, at the head of the suite path.
 	switch at := slices.IndexFunc(levels, func(level string) bool { return namesFile(level, t.FilePath) }); {
-	case at >= 0 && r.Tool == "playwright":
+	case at >= 0 && r.Job().Tool == "playwright":
 		test.Project, levels = joinSuite(levels[:at]...), levels[at+1:]
 	case at == 0:
 		levels = levels[1:]
 	}
 	test.Suite = joinSuite(levels...)
-	if (r.Tool == "jest" || r.Tool == "vitest") && len(levels) > 0 {
+	if (r.Job().Tool == "jest" || r.Job().Tool == "vitest") && len(levels) > 0 {
 		test.Title = strings.TrimPrefix(test.Title, strings.Join(levels, " ")+" ")
 	}
 	return test
@@ -191,8 +191,8 @@ func (t *ctrfTest) result(test *model.Test) (model.Result, error) {
 			result.Outcome = raw
 		}
 	}
-	if result.Detail != nil && t.Line.orZero() > 0 {
-		result.Detail.File, result.Detail.Line = t.FilePath, t.Line.count()
+	if t.Line.orZero() > 0 {
+		result.SetError(raisedAt(errorOf(&result), t.FilePath, t.Line.count()))
 	}
 	earlier := t.Attempts
 	// Some writers list the final attempt too.
@@ -211,12 +211,12 @@ func (t *ctrfTest) result(test *model.Test) (model.Result, error) {
 	if len(attempts) > 0 {
 		result = retried(append(attempts, result))
 	}
-	result.Attempts = attemptCount(max(len(earlier), min(t.Retries.count(), math.MaxUint8)) + 1)
+	result.AttemptCount = model.AttemptCount(max(len(earlier), min(t.Retries.count(), math.MaxUint8)) + 1)
 	result.Outcome = afterFailures(result.Outcome, t.Flaky.on || t.Retries.count() > 0 && len(earlier) == 0)
 	return result, nil
 }
 
 func (a *ctrfAttempt) attempt(test *model.Test) (model.Result, error) {
 	outcome, err := parseOutcome(a.Status)
-	return newResult(test, outcome, a.Duration.float(), newDetail(string(a.Message), string(a.Trace))), err
+	return newResult(test, outcome, a.Duration.float(), newError(string(a.Message), string(a.Trace))), err
 }

@@ -195,10 +195,11 @@ func scenarioResult(test *model.Test, unitMs float64, stepLists ...[]cucumberSte
 			}
 			switch {
 			case outcome.Failing() && !result.Outcome.Failing():
-				result.Outcome, result.Detail = outcome, newDetail("", strings.Join(step.Result.Error, "\n"))
+				result.Outcome = outcome
+				result.SetError(newError("", strings.Join(step.Result.Error, "\n")))
 			case outcome == model.Skipped && result.Outcome == model.Passed:
 				if result.Outcome = outcome; step.Result.Status == "pending" || step.Result.Status == "undefined" {
-					result.Detail = newDetail("The step is "+step.Result.Status+": "+step.Name, "")
+					result.SetError(newError("The step is "+step.Result.Status+": "+step.Name, ""))
 				}
 			}
 		}

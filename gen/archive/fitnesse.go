@@ -34,6 +34,8 @@ func isFitNessePage(head []byte) bool {
 // pageRun names one execution of a page, as its file's folder and name do.
 type pageRun struct{ page, stamp string }
 
+func (p pageRun) key() string { return p.stamp + "-" + p.page }
+
 const stampLayout = "20060102150405"
 
 type fitnesseFile struct {
@@ -68,12 +70,12 @@ func readFitNesse(in *input) (*Report, error) {
 			start = f.date
 		}
 	}
-	r.Part().StartedAt = r.at(start)
+	r.Job().StartedAt = r.at(start)
 	if r.Name, r.Stream = f.page, wikiOf(f.page); f.stamp != "" {
-		r.Key, r.KeySource = f.stamp+"-"+f.page, model.KeyOwn
+		r.Key, r.KeySource = f.key(), model.KeyOwn
 	}
 	if f.final.Wrong+f.final.Exceptions > 0 { // a crashed test system shows only here
-		r.Part().Verdict = model.VerdictFailed
+		r.Job().Verdict = model.VerdictFailed
 	}
 	return r, nil
 }
@@ -103,14 +105,14 @@ func (f *fitnesseFile) parseName(name string) *model.Page {
 func (f *fitnesseFile) salvage(named *model.Page) {
 	r := f.report
 	r.note(fmt.Sprintf("%v; only the outcome in the file's name was read", f.Err()))
-	r.Results, r.pages, f.final, r.Part().DurationMs = nil, nil, *named, model.Unknown
+	r.Results, r.pages, f.final, r.Job().DurationMs = nil, nil, *named, model.Unknown
 	if r.isSuite {
 		failed := named.Wrong + named.Exceptions
 		r.setCounts(model.Counts{Total: named.Right + failed + named.Ignored, Passed: named.Right, Failed: failed, Errors: named.Exceptions, Skipped: named.Ignored})
 		return
 	}
 	r.Results, r.pages = []model.Result{newResult(pageTest(f.page), pageOutcome(f.page, named), math.NaN(), nil)}, []pageRun{f.pageRun}
-	r.Part().DetailsState = model.Partial
+	r.Job().DetailsState = model.Partial
 }
 
 func (f *fitnesseFile) readRoot(folder string) {
@@ -118,7 +120,7 @@ func (f *fitnesseFile) readRoot(folder string) {
 	for name := range f.Children() {
 		switch string(name) {
 		case "fitnesseversion":
-			r.ToolVersion = f.value()
+			r.Job().ToolVersion = f.value()
 		case "rootpath": // only the last name, in old files
 			if f.page = f.value(); strings.HasSuffix(folder, "."+f.page) {
 				f.page = folder
@@ -131,7 +133,7 @@ func (f *fitnesseFile) readRoot(folder string) {
 			f.readCounts(&f.final)
 		case "totalruntimeinmillis":
 			if ms := parseNumber(f.value()); ms > 0 {
-				r.Part().DurationMs = runMs(ms)
+				r.Job().DurationMs = runMs(ms)
 			}
 		}
 	}
@@ -172,10 +174,13 @@ func (f *fitnesseFile) readPage() {
 			page.Tables = readTables(f.Text(maxPageHTML, nil))
 		}
 	}
-	result := newResult(pageTest(run.page), pageOutcome(run.page, page), ms, &model.Detail{Page: page})
-	if result.Test.Tags = tags; result.Outcome.Failing() {
-		result.Detail.Message = fmt.Sprintf("%d wrong, %d exceptions", page.Wrong, page.Exceptions)
+	result := newResult(pageTest(run.page), pageOutcome(run.page, page), ms, nil)
+	result.Test.Tags = tags
+	attempt := model.Attempt{Page: page}
+	if result.Outcome.Failing() {
+		attempt.Message = fmt.Sprintf("%d wrong, %d exceptions", page.Wrong, page.Exceptions)
 	}
+	result.SetLast(attempt)
 	f.report.pages = append(f.report.pages, run)
 	f.report.addFrom(f.Scanner, result)
 }
@@ -236,14 +241,15 @@ func joinFitNesse(files []*Report) []*Report {
 		}
 		suite.BareSum = suite.Sum
 		for i, run := range suite.pages {
+			suite.Includes = append(suite.Includes, run.key())
 			page := pageFiles[run]
 			if page == nil {
 				continue
 			}
 			inSuite[run] = true
 			suite.Absorb(page)
-			if own := page.Results[0]; own.Detail != nil {
-				suite.Results[i].Test, suite.Results[i].Detail.Page.Tables = own.Test, own.Detail.Page.Tables
+			if own := page.Results[0]; own.Last().Page != nil {
+				suite.Results[i].Test, suite.Results[i].Last().Page.Tables = own.Test, own.Last().Page.Tables
 			}
 		}
 		if len(suite.Files) <= len(suite.pages) {
@@ -251,6 +257,6 @@ func joinFitNesse(files []*Report) []*Report {
 		}
 	}
 	files = slices.DeleteFunc(files, func(r *Report) bool { return !r.isSuite && len(r.pages) == 1 && inSuite[r.pages[0]] })
-	slices.SortStableFunc(files, func(a, b *Report) int { return cmp.Compare(a.Part().StartedAt, b.Part().StartedAt) })
+	slices.SortStableFunc(files, func(a, b *Report) int { return cmp.Compare(a.Job().StartedAt, b.Job().StartedAt) })
 	return files
 }

@@ -1,7 +1,7 @@
 // Package archive reads test result files, one reader per format.
 //
 // A [Reader] recognises a file by its content and turns it into [Report]s, which
-// say what the file says: grouping, CI context and redaction are left to ingest.
+// say what the file says: CI context and redaction are left to ingest, and grouping to assemble.
 // To add a format, write its file and list it in formats.
 package archive
 
@@ -12,6 +12,10 @@ type Format struct {
 	Detail int
 	// SharesTests says that a Reader gives one test the same pointer in every run.
 	SharesTests bool
+	// WritesCopies says that its runner also writes the same results in a poorer format, into several folders.
+	WritesCopies bool
+	// FilePerAttempt says that each file is one attempt, which package assemble joins by folder.
+	FilePerAttempt bool
 	// Join is set where a run is spread over files that refer to each other.
 	// It turns the reports of those files into reports of runs.
 	Join func([]*Report) []*Report

@@ -41,7 +41,7 @@ func TestEveryFormatIsRecognisedAndCounted(t *testing.T) {
 				for _, result := range r.Results {
 					outcomes[result.Outcome]++
 				}
-				if own := r.Part().Counts; own != nil {
+				if own := r.Job().Counts; own != nil {
 					counts = counts.Plus(*own)
 				}
 			}
@@ -109,11 +109,11 @@ func fuzz(f *testing.F, format string) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		reports, _, _ := readWith(&archive.Reader{}, "Shop.Cart/20240131093000_1_0_0_0.xml", data, data)
 		for _, r := range reports {
-			if part := r.Part(); part.StartedAt != 0 && !archive.PlausibleTime(part.StartedAt) || part.DurationMs < model.Unknown {
-				t.Errorf("impossible times: %+v", part)
+			if job := r.Job(); job.StartedAt != 0 && !archive.PlausibleTime(job.StartedAt) || job.DurationMs < model.Unknown {
+				t.Errorf("impossible times: %+v", job)
 			}
 			for _, result := range r.Results {
-				if result.Test == nil || result.Outcome >= model.OutcomeCount || result.DurationMs < model.Unknown || int(result.Part) >= len(r.Parts) {
+				if result.Test == nil || result.Outcome >= model.OutcomeCount || result.DurationMs < model.Unknown || int(result.Job) >= len(r.Jobs) {
 					t.Errorf("impossible result: %+v", result)
 				}
 			}

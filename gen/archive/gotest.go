@@ -186,11 +186,11 @@ func (g *goFile) unit(e *goEvent) *goUnit {
 func (g *goFile) endTest(pkg *goPackage, name string, outcome model.Outcome, ms float64) {
 	unit := pkg.running[name]
 	delete(pkg.running, name)
-	var detail *model.Detail
+	var detail *model.Error
 	if outcome == model.Skipped {
 		detail = goSkipReason(string(unit.output))
 	} else if outcome.Failing() {
-		detail = goDetail(string(unit.output))
+		detail = goError(string(unit.output))
 	}
 	pkg.hasFailed = pkg.hasFailed || outcome.Failing()
 	test := &model.Test{File: pkg.name, Title: name, Tags: unit.tags}
@@ -210,7 +210,7 @@ func (g *goFile) endPackage(pkg *goPackage, outcome model.Outcome, failedBuild s
 		case bytes.Contains(slices.Concat(unit.output, pkg.output), []byte("panic: test timed out")):
 			ended = model.TimedOut
 		}
-		if goDetail(string(unit.output)) == nil {
+		if goError(string(unit.output)) == nil {
 			unit.output = pkg.output
 		}
 		g.endTest(pkg, name, ended, math.NaN())
@@ -223,8 +223,8 @@ func (g *goFile) endPackage(pkg *goPackage, outcome model.Outcome, failedBuild s
 
 func (g *goFile) failPackage(name string, output []byte) {
 	g.blamed[name] = true
-	test := &model.Test{File: name, Title: failedToRun}
-	g.report.Results = append(g.report.Results, newResult(test, model.Errored, math.NaN(), goDetail(string(output))))
+	test := &model.Test{File: name, Title: model.NotLoaded}
+	g.report.Results = append(g.report.Results, newResult(test, model.Errored, math.NaN(), goError(string(output))))
 }
 
 func (g *goFile) finish() {

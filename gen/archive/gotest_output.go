@@ -20,9 +20,9 @@ func appendOutput(output, more []byte) []byte {
 	return output
 }
 
-// goDetail takes a test's output without the lines that frame it. The message
+// goError takes a test's output without the lines that frame it. The message
 // is the panic if there is one, and else the last report with its continuation lines.
-func goDetail(output string) *model.Detail {
+func goError(output string) *model.Error {
 	var kept []string
 	from, to, panicked := 0, 0, false
 	for line := range strings.Lines(output) {
@@ -43,12 +43,12 @@ func goDetail(output string) *model.Detail {
 		}
 		kept = append(kept, strings.TrimPrefix(line, "    "))
 	}
-	return newDetail(strings.Join(kept[from:to], "\n"), strings.Join(kept, "\n"))
+	return newError(strings.Join(kept[from:to], "\n"), strings.Join(kept, "\n"))
 }
 
 // goSkipReason is a skipped test's last report. The rest of its output is a log.
-func goSkipReason(output string) *model.Detail {
-	detail := goDetail(output)
+func goSkipReason(output string) *model.Error {
+	detail := goError(output)
 	if detail != nil {
 		detail.Stack = ""
 	}

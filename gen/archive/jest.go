@@ -57,7 +57,7 @@ func readJest(in *input) (*Report, error) {
 	}
 	r := newReport("vitest")
 	if doc.Interrupted.known { // only Jest writes it
-		r.Tool = "jest"
+		r.Job().Tool = "jest"
 	}
 	var whole span
 	for i := range doc.Files {
@@ -70,9 +70,9 @@ func readJest(in *input) (*Report, error) {
 	whole.cover(r.at(doc.Start), 0)
 	r.setSpan(whole)
 	if doc.Interrupted.on {
-		r.Part().Verdict = model.VerdictStopped
+		r.Job().Verdict = model.VerdictStopped
 	} else if doc.Success.known && !doc.Success.on {
-		r.Part().Verdict = model.VerdictFailed
+		r.Job().Verdict = model.VerdictFailed
 	}
 	return r, nil
 }
@@ -95,9 +95,9 @@ func (f *jestFile) addTo(r *Report) error {
 	}
 	message := cmp.Or(f.Message, f.FailureMessage)
 	if len(tests) == 0 {
-		r.Results = append(r.Results, newResult(&model.Test{File: name, Title: failedToRun}, model.Errored, math.NaN(), newDetail("", message)))
+		r.Results = append(r.Results, newResult(&model.Test{File: name, Title: model.NotLoaded}, model.Errored, math.NaN(), newError("", message)))
 	} else { // a hook failed after its tests passed
-		r.Part().Verdict, r.Part().Problem = model.VerdictFailed, cmp.Or(r.Part().Problem, bounded(message))
+		r.Job().Verdict, r.Job().Problem = model.VerdictFailed, cmp.Or(r.Job().Problem, bounded(message))
 	}
 	return nil
 }
@@ -107,19 +107,19 @@ func (t *jestTest) result(file string) (model.Result, error) {
 	test := &model.Test{File: file, Suite: joinSuite(t.Ancestors...), Title: string(t.Title), Tags: t.Tags}
 	last, earlier := newResult(test, outcome, t.Duration.float(), nil), t.RetryReasons
 	if outcome.Failing() {
-		last.Detail = newDetail("", strings.Join(t.Failures, "\n\n"))
+		last.SetError(newError("", strings.Join(t.Failures, "\n\n")))
 	} else if outcome.Passing() && len(earlier) == 0 {
 		earlier = t.Failures // Vitest leaves those of earlier attempts
 	}
 	var attempts []model.Result
 	for _, failure := range earlier {
-		attempts = append(attempts, newResult(test, model.Failed, math.NaN(), newDetail("", failure)))
+		attempts = append(attempts, newResult(test, model.Failed, math.NaN(), newError("", failure)))
 	}
 	if len(attempts) > 0 {
 		last = retried(append(attempts, last))
 	}
 	if t.Invocations.count() > 1 {
-		last.Attempts, last.Outcome = attemptCount(t.Invocations.count()), afterFailures(last.Outcome, true)
+		last.AttemptCount, last.Outcome = model.AttemptCount(t.Invocations.count()), afterFailures(last.Outcome, true)
 	}
 	return last, err
 }

@@ -45,7 +45,7 @@ func readJUnit(in *input) (*Report, error) {
 	r := j.report
 	r.setSpan(j.span)
 	if len(times) == 1 && times[0] >= 0 {
-		r.Part().DurationMs = runMs(times[0])
+		r.Job().DurationMs = runMs(times[0])
 	}
 	j.nameScripts()
 	r.Results = foldRepeats(r.Results, j.areAttempts)
@@ -75,7 +75,7 @@ func (j *junitFile) readSuite(suite junitSuite, named bool) float64 {
 				j.recogniseProperty()
 			}
 		case "error", "failure": // the class did not load
-			test := &model.Test{File: suite.file, Suite: suite.path, Title: failedToRun}
+			test := &model.Test{File: suite.file, Suite: suite.path, Title: model.NotLoaded}
 			j.report.addFrom(j.Scanner, newResult(test, model.Errored, math.NaN(), j.readProblem()))
 		}
 	}
@@ -84,9 +84,6 @@ func (j *junitFile) readSuite(suite junitSuite, named bool) float64 {
 	}
 	return ms
 }
-
-// failedToRun is the title of the result that stands for a file, class or package whose tests could not start.
-const failedToRun = "(failed to run)"
 
 func (j *junitFile) readCase(suite *junitSuite) {
 	class := j.RawAttr("classname")
@@ -112,9 +109,11 @@ func (j *junitFile) readCase(suite *junitSuite) {
 		switch string(name) {
 		case "failure", "error":
 			if problem := j.readProblem(); failed {
-				result.Detail = joinProblems(result.Detail, problem)
+				result.SetError(joinProblems(errorOf(&result), problem))
 			} else {
-				failed, result.Outcome, result.Detail = true, outcome, problem
+				failed = true
+				result.Outcome = outcome
+				result.SetError(problem)
 			}
 		case "skipped":
 			if !failed {
@@ -123,8 +122,10 @@ func (j *junitFile) readCase(suite *junitSuite) {
 				if reason == "" {
 					reason, _, _ = strings.Cut(strings.TrimSpace(j.Text(maxText, nil)), "\n")
 				}
-				if result.Outcome, result.Detail = model.Skipped, newDetail(reason, ""); j.report.Tool == "go" {
-					result.Detail = goSkipReason(reason)
+				result.Outcome = model.Skipped
+				result.SetError(newError(reason, ""))
+				if j.report.Job().Tool == "go" {
+					result.SetError(goSkipReason(reason))
 				}
 			}
 		case "flakyfailure", "flakyerror":
@@ -156,14 +157,14 @@ func withReruns(own model.Result, flaky, reruns []model.Result) model.Result {
 		return result
 	}
 	last := &reruns[len(reruns)-1]
-	last.Detail = cmp.Or(last.Detail, own.Detail)
+	last.SetError(cmp.Or(errorOf(last), errorOf(&own)))
 	if last.DurationMs == model.Unknown {
 		last.DurationMs = own.DurationMs
 	}
 	return retried(append(append(flaky, own), reruns...))
 }
 
-func (j *junitFile) readProblem() *model.Detail {
+func (j *junitFile) readProblem() *model.Error {
 	message, kind, trace := strings.TrimSpace(j.Attr("message")), j.Attr("type"), ""
 	body := j.Text(maxText, func(name []byte) {
 		if string(name) == "stacktrace" {
@@ -174,10 +175,10 @@ func (j *junitFile) readProblem() *model.Detail {
 		message, body = cmp.Or(message, strings.TrimSpace(body)), trace
 	}
 	switch {
-	case j.report.Tool == "go" && message == "Failed":
-		return cmp.Or(goDetail(body), newDetail(message, ""))
+	case j.report.Job().Tool == "go" && message == "Failed":
+		return cmp.Or(goError(body), newError(message, ""))
 	case kind == "FAILURE": // Playwright's message is only the test's name
 		message = cmp.Or(playwrightMessage(body), message)
 	}
-	return cmp.Or(newDetail(message, body), newDetail(kind, ""))
+	return cmp.Or(newError(message, body), newError(kind, ""))
 }

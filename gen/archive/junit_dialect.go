@@ -14,7 +14,7 @@ type junitScript struct {
 	hostname string
 }
 
-func (j *junitFile) recognise(tool string) { j.report.Tool = cmp.Or(j.report.Tool, tool) }
+func (j *junitFile) recognise(tool string) { j.report.Job().Tool = cmp.Or(j.report.Job().Tool, tool) }
 
 func (j *junitFile) recogniseRoot() {
 	j.blankRoot = j.RawAttr("id") != nil && j.RawAttr("name") != nil
@@ -82,14 +82,14 @@ func withoutShard(name string) string {
 func (j *junitFile) identify(suite *junitSuite, class, name, file string) *model.Test {
 	class, name = strings.TrimSpace(class), strings.TrimSpace(name)
 	test := &model.Test{File: cmp.Or(file, suite.file), Suite: suite.path, Title: cmp.Or(name, class)}
-	switch tool := j.report.Tool; {
+	switch tool := j.report.Job().Tool; {
 	case tool == "go":
 		test.File, test.Suite = cmp.Or(class, suite.name), ""
 		if class == "" && name == "TestMain" {
-			test.Title = failedToRun
+			test.Title = model.NotLoaded
 		}
 	case class == "Test suite failed to run":
-		test.File, test.Suite, test.Title = name, "", failedToRun
+		test.File, test.Suite, test.Title = name, "", model.NotLoaded
 	case class == suite.name && looksLikeScript(class):
 		test.File, test.Suite = class, ""
 		j.scripts = append(j.scripts, junitScript{test, suite.hostname})
@@ -123,7 +123,7 @@ func (j *junitFile) nameScripts() {
 	}
 	for _, script := range j.scripts {
 		test, separator := script.test, model.SuiteSeparator
-		if j.report.Tool == "playwright" {
+		if j.report.Job().Tool == "playwright" {
 			test.Project, separator = script.hostname, playwrightSeparator
 			test.Title = strings.TrimPrefix(test.Title, "["+test.Project+"] ")
 		}
@@ -149,7 +149,7 @@ func (j *junitFile) areAttempts(repeats []model.Result) bool {
 		return false
 	}
 	first, last := repeats[0], repeats[len(repeats)-1]
-	switch j.report.Tool {
+	switch j.report.Job().Tool {
 	case "jest", "vitest", "mocha", "rspec", "playwright": // names need not be unique, and retries are not written
 		return false
 	case "go", "pytest": // names are unique
@@ -159,5 +159,5 @@ func (j *junitFile) areAttempts(repeats []model.Result) bool {
 	if title := first.Test.Title; title == "" || title[0] == '[' || strings.HasPrefix(title, "repetition ") || looksLikeScript(first.Test.File) {
 		return false
 	}
-	return last.Outcome.Passing() || first.Detail != nil && last.Detail != nil && first.Detail.Message == last.Detail.Message
+	return last.Outcome.Passing() || first.Last().Message != "" && first.Last().Message == last.Last().Message
 }

@@ -25,13 +25,13 @@ func readNUnit(in *input) (*Report, error) {
 	n := &nunitFile{in.xml(), newReport("nunit")}
 	r := n.report
 	for range n.Children() {
-		r.ToolVersion = n.Attr("engine-version")
+		r.Job().ToolVersion = n.Attr("engine-version")
 		r.setSpan(span{r.at(parseTime(n.Attr("start-time"))), r.at(parseTime(n.Attr("end-time")))})
 		if ms := r.seconds(n.RawAttr("duration")); ms > 0 {
-			r.Part().DurationMs = runMs(ms)
+			r.Job().DurationMs = runMs(ms)
 		}
 		if strings.HasPrefix(n.Attr("result"), "Failed") {
-			r.Part().Verdict = model.VerdictFailed
+			r.Job().Verdict = model.VerdictFailed
 		}
 		n.readSuite(nunitSuite{})
 	}
@@ -59,7 +59,7 @@ func (n *nunitFile) readSuite(suite nunitSuite) {
 			n.report.Root = n.Attr("cwd")
 		case "failure", "reason":
 			if detail := readMessageAndStack(n.Scanner); ownFailure && detail != nil {
-				n.report.Part().Problem = cmp.Or(n.report.Part().Problem, detail.Message)
+				n.report.Job().Problem = cmp.Or(n.report.Job().Problem, detail.Message)
 			}
 		}
 	}
@@ -102,7 +102,7 @@ func (n *nunitFile) readCase(suite nunitSuite) {
 		switch string(name) {
 		case "failure", "reason":
 			if !outcome.Passing() {
-				result.Detail = cmp.Or(readMessageAndStack(n.Scanner), result.Detail)
+				result.SetError(cmp.Or(readMessageAndStack(n.Scanner), errorOf(&result)))
 			}
 		case "properties":
 			test.Tags = n.withCategories(test.Tags)

@@ -101,7 +101,7 @@ func readPlaywright(in *input) (*Report, error) {
 		return nil, fmt.Errorf(`%w: it has no "suites"`, ErrNotResults)
 	}
 	r := newReport("playwright")
-	config, part, p := &doc.Config, r.Part(), playwrightFile{report: r}
+	config, job, p := &doc.Config, r.Job(), playwrightFile{report: r}
 	var testDir string
 	r.Root, testDir = playwrightFolders(slashed(config.ConfigFile), slashed(config.RootDir))
 	for i := range doc.Suites {
@@ -118,10 +118,10 @@ func readPlaywright(in *input) (*Report, error) {
 	if r.Commit, r.Message = string(commit.Hash), string(commit.Subject); commit.Branch != "HEAD" {
 		r.Branch = string(commit.Branch)
 	}
-	r.ToolVersion, part.Workers = string(config.Version), config.Workers.orZero()
+	r.Job().ToolVersion, job.Workers = string(config.Version), config.Workers.orZero()
 	r.setShard(config.Shard.Current.count(), config.Shard.Total.count())
 	for _, problem := range doc.Errors {
-		part.Verdict, part.Problem = model.VerdictFailed, cmp.Or(part.Problem, bounded(problem.Message), string(problem.Value))
+		job.Verdict, job.Problem = model.VerdictFailed, cmp.Or(job.Problem, bounded(problem.Message), string(problem.Value))
 	}
 	return r, nil
 }
@@ -175,7 +175,7 @@ func (p *playwrightFile) result(t *playwrightTest, test *model.Test) (model.Resu
 	if len(attempts) == 0 {
 		return t.skipped(test), nil
 	}
-	countSteps(&p.report.Part().Steps, t.Results[len(t.Results)-1].Steps)
+	countSteps(&p.report.Job().Steps, t.Results[len(t.Results)-1].Steps)
 	result := retried(attempts)
 	switch {
 	case t.Status == "flaky" && result.Outcome != model.Interrupted:
@@ -188,12 +188,12 @@ func (p *playwrightFile) result(t *playwrightTest, test *model.Test) (model.Resu
 
 func (t *playwrightTest) skipped(test *model.Test) model.Result {
 	result := newResult(test, model.Skipped, math.NaN(), nil)
-	if result.Attempts = attemptCount(len(t.Results)); len(t.Results) > 0 {
+	if result.AttemptCount = model.AttemptCount(len(t.Results)); len(t.Results) > 0 {
 		result.DurationMs = testMs(t.Results[len(t.Results)-1].Duration.float())
 	}
 	for _, annotation := range t.Annotations {
 		if annotation.Type == "skip" || annotation.Type == "fixme" {
-			result.Detail = newDetail(string(annotation.Description), "")
+			result.SetError(newError(string(annotation.Description), ""))
 		}
 	}
 	return result
@@ -206,14 +206,15 @@ func (t *playwrightTest) attempt(a *playwrightAttempt, test *model.Test) (model.
 	case outcome.Failing() && a.Status == t.Expected:
 		result.Outcome = model.Passed
 	case outcome == model.Passed && t.Expected == "failed":
-		result.Outcome, result.Detail = model.Failed, newDetail("Expected to fail, but passed.", "")
+		result.Outcome = model.Failed
+		result.SetError(newError("Expected to fail, but passed.", ""))
 	case outcome.Failing():
-		result.Detail = a.detail()
+		result.SetError(a.detail())
 	}
 	return result, err
 }
 
-func (a *playwrightAttempt) detail() *model.Detail {
+func (a *playwrightAttempt) detail() *model.Error {
 	problems := a.Errors
 	if a.Error != nil { // it is the first of errors, with its stack apart
 		first := *a.Error
@@ -222,9 +223,9 @@ func (a *playwrightAttempt) detail() *model.Detail {
 		}
 		problems = append([]playwrightError{first}, problems...)
 	}
-	var detail *model.Detail
+	var detail *model.Error
 	for _, problem := range problems {
-		next := newDetail(cmp.Or(problem.Message, string(problem.Value)), problem.Stack)
+		next := newError(cmp.Or(problem.Message, string(problem.Value)), problem.Stack)
 		if next != nil {
 			next.File, next.Line = problem.Location.File, problem.Location.Line.orZero()
 		}

@@ -71,7 +71,7 @@ func (r *Reader) Read(file File, emit func(*Report) error) (*Format, error) {
 		}
 		report.Format, report.Files, report.Modified = format, []string{file.Name}, file.Modified
 		if !report.Exported {
-			report.Part().Format = format.Name
+			report.Job().Format = format.Name
 		}
 		if err := emit(report); err != nil {
 			return haltError{err}

@@ -7,44 +7,11 @@ import (
 	"github.com/testlore/testlore/gen/redact"
 )
 
-// Identity is what makes two results the same test.
-type Identity struct{ project, file, suite, title string }
-
-// IdentityOf leaves the test's tags out.
-func IdentityOf(t *model.Test) Identity { return Identity{t.Project, t.File, t.Suite, t.Title} }
-
-// Retry is the result of a test that ended as earlier, was tried again, and ended as later.
-func Retry(earlier, later model.Result) model.Result {
-	attempt := model.Attempt{Outcome: earlier.Outcome, DurationMs: earlier.DurationMs}
-	if attempt.Outcome == model.Flaky {
-		attempt.Outcome = model.Passed
-	}
-	var before []model.Attempt
-	if d := earlier.Detail; d != nil {
-		attempt.Message, attempt.Stack, before = d.Message, d.Stack, d.Earlier
-	}
-	var detail model.Detail
-	if later.Detail != nil {
-		detail = *later.Detail
-	}
-	detail.Earlier = slices.Concat(before, []model.Attempt{attempt}, detail.Earlier)
-	detail.Earlier = detail.Earlier[max(0, len(detail.Earlier)-maxEarlier):]
-	later.Detail = &detail
-	later.Attempts = attemptCount(max(int(earlier.Attempts), 1) + max(int(later.Attempts), 1))
-	if later.Outcome == model.Passed && (earlier.Outcome.Failing() || earlier.Outcome == model.Flaky) {
-		later.Outcome = model.Flaky
-	}
-	return later
-}
-
-// maxEarlier bounds the attempts kept for one result.
-const maxEarlier = 50
-
 // retried folds attempts, oldest first, into one result.
 func retried(attempts []model.Result) model.Result {
 	result := attempts[0]
 	for _, attempt := range attempts[1:] {
-		result = Retry(result, attempt)
+		result = model.Retry(result, attempt)
 	}
 	return result
 }
@@ -52,14 +19,14 @@ func retried(attempts []model.Result) model.Result {
 // repeats lists, for each test that has several results, their indexes in order.
 // It looks only at the titles that wanted accepts.
 func repeats(results []model.Result, wanted func(title string) bool) [][]int {
-	first := map[Identity]int{}
+	first := map[model.Identity]int{}
 	groupOf := map[int]int{}
 	var groups [][]int
 	for i := range results {
 		if !wanted(results[i].Test.Title) {
 			continue
 		}
-		id := IdentityOf(results[i].Test)
+		id := results[i].Test.Identity()
 		at, seen := first[id]
 		if !seen {
 			first[id] = i

@@ -17,8 +17,6 @@ const (
 	MaxShards = 10_000
 	// MaxExpanded is the most bytes that one zip or gzip file may expand to.
 	MaxExpanded = 16 << 30
-	// RunGap is the pause after which the same test is taken to belong to another run.
-	RunGap = 90 * time.Minute
 
 	// maxText bounds the text held for one error. Ingest cuts it further, once it is masked.
 	maxText = 64 << 10
@@ -29,7 +27,7 @@ var ErrTooManyResults = fmt.Errorf("one run has more than the limit of %d result
 
 // Report is what a file says of one run, or of one share of it. Its text is not yet redacted.
 type Report struct {
-	// Key is empty unless the file names its run. Part().StartedAt is 0 unless it gives a time.
+	// Key is empty unless the file names its run. Job().StartedAt is 0 unless it gives a time.
 	model.Record
 
 	Format   *Format
@@ -45,29 +43,34 @@ type Report struct {
 	Build    string // names the CI build that wrote it
 	// Series is set on a shard whose Key differs from its siblings': they share Series.
 	Series   string
-	Title    string   // the project's name
-	Root     string   // the folder that the tests ran in
-	Zoneless bool     // its times had no zone, and were read as UTC
-	Exported bool     // testlore wrote it, so its names are final
-	Apart    []string // two of its files that hold one test more than RunGap apart
+	Title    string // the project's name
+	Root     string // the folder that the tests ran in
+	Zoneless bool   // its times had no zone, and were read as UTC
+	Exported bool   // testlore wrote it, so its names are final
+	// HistoryID is shared by the files that are attempts of one test, and IsRetry says that this is not the first.
+	HistoryID string
+	IsRetry   bool
+	// FollowsRun is set if an earlier run lies in the same folder.
+	FollowsRun bool
+	// Includes are the keys of runs that are part of this one, should they be added by themselves.
+	Includes []string
 	Notes    []string
 
-	historyID string    // Allure: shared by the attempts of a test
-	pages     []pageRun // FitNesse: the page behind each result
-	isSuite   bool      // FitNesse
+	pages   []pageRun // FitNesse: the page behind each result
+	isSuite bool      // FitNesse
 }
 
 func newReport(tool string) *Report {
 	r := &Report{}
-	r.Tool, r.Parts = tool, []model.Part{{DurationMs: model.Unknown}}
+	r.Jobs = []model.Job{{Tool: tool, DurationMs: model.Unknown}}
 	return r
 }
 
-// Part describes the report's share of its run.
-func (r *Report) Part() *model.Part { return &r.Parts[0] }
+// Job describes the report's share of its run.
+func (r *Report) Job() *model.Job { return &r.Jobs[0] }
 
 // End is when the report's last test ended, as far as is known, in Unix ms.
-func (r *Report) End() int64 { return r.Part().StartedAt + max(r.Part().DurationMs, 0) }
+func (r *Report) End() int64 { return r.Job().StartedAt + max(r.Job().DurationMs, 0) }
 
 // span is the time from the first start to the last end, in Unix ms.
 type span struct{ start, end int64 }
@@ -83,15 +86,17 @@ func (s *span) cover(start, end int64) {
 }
 
 func (r *Report) setSpan(s span) {
-	r.Part().StartedAt = s.start
+	r.Job().StartedAt = s.start
 	if s.start != 0 && s.end >= s.start {
-		r.Part().DurationMs = s.end - s.start
+		r.Job().DurationMs = s.end - s.start
 	}
 }
 
 // newResult is a test that was tried once, unless it was skipped.
-func newResult(test *model.Test, outcome model.Outcome, ms float64, detail *model.Detail) model.Result {
-	return model.Result{Test: test, Outcome: outcome, DurationMs: testMs(ms), Attempts: 1, Detail: detail}
+func newResult(test *model.Test, outcome model.Outcome, ms float64, problem *model.Error) model.Result {
+	result := model.Result{Test: test, Outcome: outcome, DurationMs: testMs(ms), AttemptCount: 1}
+	result.SetError(problem)
+	return result
 }
 
 // testMs takes NaN, like a negative number, for an unknown duration.
@@ -108,8 +113,6 @@ func runMs(ms float64) int64 {
 	}
 	return model.Unknown
 }
-
-func attemptCount(n int) uint8 { return uint8(min(max(n, 0), math.MaxUint8)) }
 
 func joinSuite(levels ...string) string {
 	path := ""
@@ -143,13 +146,13 @@ func looksLikeScript(name string) bool {
 
 // setCounts gives the source's own counts to a report that lacks some or all of its results.
 func (r *Report) setCounts(counts model.Counts) {
-	part := r.Part()
-	part.Counts, part.DetailsState = &counts, model.Partial
+	job := r.Job()
+	job.Counts, job.DetailsState = &counts, model.Partial
 	if len(r.Results) == 0 {
-		part.DetailsState = model.Unavailable
+		job.DetailsState = model.Unavailable
 	}
 	if counts.Total == model.Unknown {
-		part.CountsState = model.Unavailable
+		job.CountsState = model.Unavailable
 	}
 }
 
@@ -157,7 +160,7 @@ func (r *Report) setCounts(counts model.Counts) {
 func (r *Report) setShard(shard, shards int) bool {
 	valid := shard >= 1 && shard <= shards && shards <= MaxShards
 	if valid {
-		r.Part().Shard, r.Part().Shards = shard, shards
+		r.Job().Shard, r.Job().Shards = shard, shards
 	}
 	return valid
 }

@@ -85,13 +85,13 @@ func (g *runRows) finish(o *openRun) error {
 
 // checkRows falls back on the run's own counts if some of its rows are missing.
 func (run *zenRun) checkRows(r *Report) {
-	part := r.Part()
-	stated := part.DetailsState
-	defer func() { part.DetailsState = cmp.Or(stated, part.DetailsState) }()
+	job := r.Job()
+	stated := job.DetailsState
+	defer func() { job.DetailsState = cmp.Or(stated, job.DetailsState) }()
 	if len(r.Results) == 0 && !run.Total.known {
 		r.setCounts(model.UnknownCounts())
 	} else if stated == model.Partial && !run.Total.known {
-		part.CountsState = cmp.Or(part.CountsState, model.Partial)
+		job.CountsState = cmp.Or(job.CountsState, model.Partial)
 	}
 	if run.Total.known && run.Total.count() < len(r.Results) {
 		r.note(fmt.Sprintf("run %s says that it has %d tests, but has %d rows; the rows were counted", r.Key, run.Total.count(), len(r.Results)))

@@ -189,19 +189,19 @@ func eachSQLRow(db *sql.DB, query string, strict bool, visit func(*sqlRow) error
 
 func (row *sqlRow) report() *Report {
 	r := row.zenRun.report()
-	r.Tool, r.Stream, r.Recipe = strings.ToLower(row.tool), cmp.Or(row.stream, r.Stream), row.recipe
+	r.Job().Tool, r.Stream, r.Job().Recipe = strings.ToLower(row.tool), cmp.Or(row.stream, r.Stream), row.recipe
 	r.Dirty, r.Message = row.dirty.dirty(), row.message
-	r.Links = slices.DeleteFunc(slices.Clone(row.links), func(link model.Link) bool { return link.URL == "" })
+	r.Job().Links = slices.DeleteFunc(slices.Clone(row.links), func(link model.Link) bool { return link.URL == "" })
 	if len(row.ignored) > 0 {
 		r.note("ignored the query's columns " + strings.Join(row.ignored, ", ") + ", whose names mean nothing here")
 	}
-	part := r.Part()
-	part.Verdict, part.CountsState, part.DetailsState = row.verdict, row.counts, row.details
+	job := r.Job()
+	job.Verdict, job.CountsState, job.DetailsState = row.verdict, row.counts, row.details
 	if row.exitCode.known {
-		part.ExitCode = new(int(row.exitCode.value))
+		job.ExitCode = new(int(row.exitCode.value))
 	}
 	if row.planned.count() >= 0 {
-		part.Planned = new(row.planned.count())
+		job.Planned = new(row.planned.count())
 	}
 	return r
 }

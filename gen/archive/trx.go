@@ -79,7 +79,7 @@ func (t *trxFile) readResults(parentName string) {
 			case "output":
 				for name := range t.Children() {
 					if string(name) == "errorinfo" {
-						result.Detail = readMessageAndStack(t.Scanner)
+						result.SetError(readMessageAndStack(t.Scanner))
 					}
 				}
 			}
@@ -92,7 +92,7 @@ func (t *trxFile) readResults(parentName string) {
 }
 
 // readMessageAndStack reads an error as TRX and NUnit write it.
-func readMessageAndStack(s *xmlscan.Scanner) *model.Detail {
+func readMessageAndStack(s *xmlscan.Scanner) *model.Error {
 	var message, stack string
 	for name := range s.Children() {
 		switch string(name) {
@@ -102,7 +102,7 @@ func readMessageAndStack(s *xmlscan.Scanner) *model.Detail {
 			stack = s.Text(maxText, nil)
 		}
 	}
-	return newDetail(message, stack)
+	return newError(message, stack)
 }
 
 func (t *trxFile) readDefinition() {
@@ -125,12 +125,12 @@ func (t *trxFile) readDefinition() {
 func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
 func (t *trxFile) readSummary() {
-	part := t.report.Part()
+	job := t.report.Job()
 	outcome, _ := parseOutcome(t.Attr("outcome"))
 	if outcome == model.Interrupted {
-		part.Verdict = model.VerdictStopped
+		job.Verdict = model.VerdictStopped
 	} else if outcome.Failing() {
-		part.Verdict = model.VerdictFailed
+		job.Verdict = model.VerdictFailed
 	}
 	for name := range t.Children() {
 		if string(name) != "runinfos" {
@@ -144,7 +144,7 @@ func (t *trxFile) readSummary() {
 				}
 				// xUnit also announces each failed test here.
 				if text := strings.TrimSpace(t.Text(maxText, nil)); !strings.HasSuffix(text, "[FAIL]") {
-					part.Problem = cmp.Or(part.Problem, text)
+					job.Problem = cmp.Or(job.Problem, text)
 				}
 			}
 		}

@@ -111,18 +111,18 @@ func onlyRunFields(start []byte) bool {
 
 func (run *zenRun) report() *Report {
 	r := newReport("playwright")
-	r.Key, r.KeySource, r.Name, r.ToolVersion = string(run.ID), model.KeyOwn, string(run.Name), string(run.Version)
+	r.Key, r.KeySource, r.Name, r.Job().ToolVersion = string(run.ID), model.KeyOwn, string(run.Name), string(run.Version)
 	r.Title, r.Stream = string(run.ProjectName), string(run.ProjectName)
 	r.Commit, r.Branch = string(cmp.Or(run.FullCommit, run.Commit)), string(run.Branch)
 	r.setSpan(span{r.at(run.Started), r.at(run.Ended)})
-	part := r.Part()
+	job := r.Job()
 	if run.Duration.known {
-		part.DurationMs = runMs(run.Duration.value)
+		job.DurationMs = runMs(run.Duration.value)
 	}
-	part.Workers = run.Workers.orZero()
+	job.Workers = run.Workers.orZero()
 	if run.Assertions.known {
 		for _, n := range []number{run.Assertions, run.Actions, run.Network, run.Hooks, run.Waits, run.Others} {
-			part.Steps = append(part.Steps, n.orZero())
+			job.Steps = append(job.Steps, n.orZero())
 		}
 	}
 	// An id is START__NAME__shard2of4, and each shard has its own START.
@@ -159,12 +159,10 @@ func (c *zenCase) result(test *model.Test) (model.Result, error) {
 	outcome, err := parseOutcome(c.Status)
 	result := newResult(test, afterFailures(outcome, c.PassedOnRetry.on), c.Duration.float(), nil)
 	if c.Attempts.known {
-		result.Attempts = attemptCount(c.Attempts.count())
+		result.AttemptCount = model.AttemptCount(c.Attempts.count())
 	}
 	if c.Message != "" || c.Stack != "" {
-		if result.Detail = newDetail(c.Message, c.Stack); result.Detail != nil {
-			result.Detail.File, result.Detail.Line = c.ErrorFile, c.ErrorLine.orZero()
-		}
+		result.SetError(raisedAt(newError(c.Message, c.Stack), c.ErrorFile, c.ErrorLine.orZero()))
 	}
 	return result, err
 }

@@ -73,6 +73,11 @@ func (a *adding) run(ctx context.Context, target *repo.Site, paths []string) err
 	input := repo.Input{Records: a.records(ctx), Title: a.title, SourceTitle: a.sourceTitle, Restore: a.restore}
 	for _, other := range a.sites {
 		input.Aliases = append(input.Aliases, other.Aliases...)
+		joins, err := repo.Joins(ctx, other.History)
+		if err != nil {
+			return fmt.Errorf("the site to add: %w", err)
+		}
+		input.Joins = append(input.Joins, joins...)
 	}
 	added, err := target.Add(ctx, input)
 	if stop(); err != nil {
@@ -173,7 +178,7 @@ func (a *adding) saySummary(report ingest.Report, added repo.Added) {
 	switch run := added.Last; {
 	case run != nil && added.New+added.Updated == 1 && added.Unchanged+added.Blocked == 0:
 		a.say("%s run %s: %s.", table.Either(added.New == 1, "Added", "Updated"), run.ID, query.CountWords(run.Counts))
-		if missing := model.MissingShards(run.Origin().Parts); len(missing) > 0 {
+		if missing := model.MissingShards(run.Jobs); len(missing) > 0 {
 			a.say("It is partial: it waits for %s.", table.Plural(len(missing), "more shard"))
 		}
 	case added.Updated > 0:

@@ -108,10 +108,7 @@ func (c *checking) ownRuns(s *query.Selection, args []string) ([]*model.Run, err
 }
 
 func runsOfPipeline(runs []*model.Run, key string) []*model.Run {
-	ofPipeline := func(p model.Part) bool { return p.Pipeline == key }
-	return slices.DeleteFunc(slices.Clone(runs), func(run *model.Run) bool {
-		return key == "" || run.Key != key && (!strings.Contains(run.OriginJSON, `"pipeline"`) || !slices.ContainsFunc(run.Origin().Parts, ofPipeline))
-	})
+	return slices.DeleteFunc(slices.Clone(runs), func(run *model.Run) bool { return !run.InPipeline(key) })
 }
 
 func (c *checking) checkFiles(ctx context.Context, paths []string) error {
@@ -125,15 +122,17 @@ func (c *checking) checkFiles(ctx context.Context, paths []string) error {
 			return nil, err
 		}
 		defer files.Close()
-		if snapshot, run, err = s.Preview(ctx, files.Records()); err != nil {
+		snapshot, runs, err := s.Preview(ctx, files.Records())
+		if err != nil {
 			return nil, err
 		}
+		run = runs[len(runs)-1]
 		c.sayReport(files.Report())
 		if !slices.ContainsFunc(snapshot.AllRuns, func(r *model.Run) bool { return r != run && r.Stream == run.Stream }) {
 			c.say("%s has no runs of stream %q, so every failure counts as new.", s.Store, run.Stream)
 		}
 		// The run is not in the published report, and one shard's job answers for that shard alone.
-		c.unpublished, c.gate.OneShard = query.RunRoute(run.ID), len(run.Origin().Parts) == 1
+		c.unpublished, c.gate.OneShard = query.RunRoute(run.ID), len(run.Jobs) == 1
 		return snapshot, nil
 	}, func(s *query.Selection) error { return c.judge(ctx, s, []*model.Run{run}) })
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
-	"github.com/testlore/testlore/gen/repo"
+	"github.com/testlore/testlore/gen/export"
 )
 
 type exporting struct {
@@ -57,7 +57,7 @@ func (e *exporting) export(ctx context.Context, s *query.Selection, runName stri
 		if err != nil {
 			return err
 		}
-		page, err := repo.ExportHTML(ctx, s, assets)
+		page, err := export.HTML(ctx, s, assets)
 		if err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func (e *exporting) export(ctx context.Context, s *query.Selection, runName stri
 	if e.parquet == "" {
 		return nil
 	}
-	results, err := repo.ExportParquet(ctx, s, e.path(e.parquet))
+	results, err := export.Parquet(ctx, s, e.path(e.parquet))
 	if err == nil {
 		e.say("Wrote %s to %s.", table.Plural(results, "result"), e.parquet)
 	}
@@ -95,7 +95,7 @@ func (e *exporting) exportCTRF(ctx context.Context, s *query.Selection, runName 
 			return err
 		}
 	}
-	report, err := repo.ExportCTRF(ctx, s, run, baseline)
+	report, err := export.CTRF(ctx, s, run, baseline)
 	if err != nil {
 		return err
 	}

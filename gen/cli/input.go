@@ -65,12 +65,16 @@ func parseShard(text string) (shard, shards int, err error) {
 	return shard, shards, nil
 }
 
+func (a *app) localLocation() *time.Location {
+	if zone, ok := a.localZone().(table.GoZone); ok {
+		return zone.Location
+	}
+	return time.UTC
+}
+
 // parseStarted reads a time without a zone in this machine's.
 func (a *app) parseStarted(text string) (time.Time, error) {
-	local := time.UTC
-	if zone, ok := a.localZone().(table.GoZone); ok {
-		local = zone.Location
-	}
+	local := a.localLocation()
 	text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05 Z0700", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
 		if t, err := time.ParseInLocation(layout, text, local); err == nil && t.Year() > 1970 {
@@ -84,6 +88,7 @@ func (a *app) openInput(paths []string, o ingest.Options, target store.Store) (*
 	if o.Stdin, o.Environ, o.Dir = a.Stdin, a.Environ, a.Dir; target.Kind() == store.KindFolder {
 		o.Exclude = a.path(target.String())
 	}
+	o.Zone = a.localLocation()
 	return ingest.Open(paths, o)
 }
 

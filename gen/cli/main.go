@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/testlore/testlore/gen/publish"
 	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 	"github.com/testlore/testlore/gen/viewer"
@@ -157,7 +158,8 @@ func (a *app) withSite(location string, use func(*repo.Site) error) error {
 	if err != nil {
 		return err
 	}
-	err = use(&repo.Site{Store: s, Viewer: a.loadViewer})
+	warn := func(err error) { a.say("testlore: %s", err) }
+	err = use(&repo.Site{Store: s, Publisher: publish.For(s, a.loadViewer), Warn: warn})
 	if closeErr := s.Close(); err == nil {
 		err = closeErr
 	}

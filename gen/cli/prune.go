@@ -12,6 +12,7 @@ import (
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
+	"github.com/testlore/testlore/gen/publish"
 	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 )
@@ -137,7 +138,7 @@ func (r *removing) remove(ctx context.Context, s *repo.Site) error {
 	}
 	switch {
 	case r.purge:
-		if err := purger.Purge(ctx, repo.Owns); err != nil {
+		if err := purger.Purge(ctx, publish.Owns); err != nil {
 			return err
 		}
 		r.say("The branch is one commit now. Existing clones, and the host's caches, may still hold the old ones.")

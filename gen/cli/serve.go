@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/testlore/testlore/gen/publish"
 	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 )
@@ -79,7 +80,7 @@ func previewHandler(files http.Handler) http.Handler {
 		case strings.Contains(name, "/."):
 			http.NotFound(w, r)
 			return
-		case strings.Count(name, "/") > 1 && repo.Owns(name[1:]):
+		case strings.Count(name, "/") > 1 && publish.Owns(name[1:]):
 			w.Header().Set("Cache-Control", store.CacheControl(name[1:]))
 		default:
 			w.Header().Set("Cache-Control", "no-cache")

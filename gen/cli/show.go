@@ -59,18 +59,17 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 func (r *reading) showRun(summary *query.Summary, results *query.Results) error {
-	origin := summary.Origin()
 	r.title(summary.Status(), query.NameOf(summary.Run)+": "+cmp.Or(summary.Status(), "outcome unknown"), query.RunRoute(summary.ID))
 	r.facts(append([]query.Fact{
 		{Label: "Run", Text: summary.ID},
 		{Label: "Results", Text: query.CountWords(summary.Counts)},
 		{Label: "Pass rate", Text: table.FormatRate(query.PassRate(summary.Counts)) + " " + parenthesis(summary.PassedOfTotal())},
-	}, summary.Facts(&origin, r.filter.Zone)...))
-	if problems := query.Problems(&origin); len(problems) > 0 {
+	}, summary.Facts(r.filter.Zone)...))
+	if problems := query.Problems(summary.Jobs); len(problems) > 0 {
 		r.heading("Problems")
 		r.bullets(problems)
 	}
-	for _, command := range query.RepeatCommands(&origin, results.List) {
+	for _, command := range query.RepeatCommands(&summary.Jobs[0], results.List) {
 		r.heading("Repeat: " + command.Label)
 		r.code(command.Line)
 	}
@@ -114,10 +113,7 @@ func (r *reading) showJSON(s *query.Selection, summary *query.Summary, results *
 	}
 	list := make([][]byte, len(rows))
 	for i, row := range rows {
-		earlier := []model.Attempt{}
-		if detail := results.List[row].Detail(); detail != nil {
-			earlier = append(earlier, detail.Earlier...)
-		}
+		earlier := results.List[row].Result().Earlier()
 		attempts := make([][]byte, len(earlier))
 		for i, attempt := range earlier {
 			attempts[i] = object(nil).with("status", encode(attempt.Outcome)).with("duration_ms", numberOrNull(int(attempt.DurationMs))).
@@ -125,18 +121,17 @@ func (r *reading) showJSON(s *query.Selection, summary *query.Summary, results *
 		}
 		list[i] = append([]byte("\n"), object(r.appendRow(nil, results.Table, int(row))).with("earlier_attempts", array(attempts))...)
 	}
-	origin := summary.Origin()
 	repeat := map[string]string{}
-	for _, command := range query.RepeatCommands(&origin, results.List) {
+	for _, command := range query.RepeatCommands(&summary.Jobs[0], results.List) {
 		repeat[table.Either(command.FailuresOnly, "failures", "all")] = command.Line
 	}
 	neighbours := triage.Neighbours(s.History, summary.Run)
 	return r.printJSON(r.jsonRun(s, summary).
-		with("exit_code", encode(query.ExitCodeOf(&origin))).with("planned", numberOrNull(query.PlannedOf(&origin))).
-		with("tool", textOrNull(origin.Tool)).with("tool_version", textOrNull(origin.ToolVersion)).
+		with("exit_code", encode(query.ExitCodeOf(summary.Jobs))).with("planned", numberOrNull(query.PlannedOf(summary.Jobs))).
+		with("tool", textOrNull(summary.Jobs[0].Tool)).with("tool_version", textOrNull(summary.Jobs[0].ToolVersion)).
 		with("commit_url", textOrNull(query.CommitURL(summary.Run))).with("pull_request_url", textOrNull(query.PullRequestURL(summary.Run))).
-		with("recipe", encode(origin.Recipe)).with("repeat", encode(repeat)).with("links", encode(append([]model.Link{}, origin.Links...))).
-		with("problems", encode(append([]string{}, query.Problems(&origin)...))).with("parts", r.jsonAll(query.PartsTable(origin.Parts))).
+		with("recipe", encode(summary.Jobs[0].Recipe)).with("repeat", encode(repeat)).with("links", encode(query.LinksOf(summary.Jobs))).
+		with("problems", encode(append([]string{}, query.Problems(summary.Jobs)...))).with("parts", r.jsonAll(query.JobsTable(summary.Jobs))).
 		with("previous", idOrNull(neighbours.Previous)).with("next", idOrNull(neighbours.Next)).with("results", array(list)))
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
-	"github.com/testlore/testlore/gen/repo"
+	"github.com/testlore/testlore/gen/export"
 )
 
 const testHelp = "TEST is an id, a unique prefix of one, a title, or words that only one test's full name has."
@@ -102,7 +102,7 @@ func (r *reading) testJSON(ctx context.Context, report *triage.TestReport, resul
 		test = &table.Table{Rows: 1, Columns: query.TestColumns(func(int) *history.Entry { return report.Entry })}
 	}
 	errors := triage.ErrorsTable(report.Errors)
-	return r.printJSON(r.jsonRow(test).with("insights", encode(repo.InsightsJSON(report.Insights, "executedInRuns", true))).
+	return r.printJSON(r.jsonRow(test).with("insights", encode(export.InsightsJSON(report.Insights, "executedInRuns", true))).
 		with("error_groups", r.jsonAll(errors)).with("results", list))
 }
 
@@ -121,7 +121,7 @@ func (a *app) insightsCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case r.format == asJSON:
-			return r.printJSON(encode(repo.InsightsJSON(insights, runsKey, true)))
+			return r.printJSON(encode(export.InsightsJSON(insights, runsKey, true)))
 		case r.isProse():
 			r.title("", table.Plural(insights.Runs, "run")+against(insights), "/trends")
 		}

@@ -42,7 +42,7 @@ func BenchmarkMillionZenRows(b *testing.B) {
 	for record := range (sample.Shape{Runs: 200, Tests: 5000, Seed: 1}).Records() {
 		rows := sample.AppendZen(nil, record)
 		size += len(rows)
-		files{fmt.Sprint(record.Parts[0].StartedAt, ".jsonl"): string(rows)}.writeTo(b, dir)
+		files{fmt.Sprint(record.Jobs[0].StartedAt, ".jsonl"): string(rows)}.writeTo(b, dir)
 	}
 	benchmarkImport(b, dir, ".", size)
 }

@@ -19,12 +19,13 @@ type CI struct {
 	Node    string // which of a job's parallel copies this is
 	Attempt int    // higher is later
 	URL     string
+	// Caller tells this execution of the job from all others of the pipeline.
+	Caller  string
 	Private bool // the repository is known not to be public
 	Git     model.Git
 
-	Committed   time.Time
-	MergeCommit string // what a pull request's job checks out in place of Git.Commit
-	Workspace   string
+	Committed time.Time
+	Workspace string
 
 	// Own is set when the fields above are those of another pipeline, whose end at
 	// Triggered started this one. It describes this one, for tests that it runs itself.

@@ -71,7 +71,7 @@ func gitHub(e env) CI {
 	head, from := event.HeadCommit, gitHubRepository{}
 	if pull := event.PullRequest; pull != nil {
 		ci.Git.PullRequest, from = strconv.Itoa(pull.Number), pull.Head.Repo
-		ci.MergeCommit, ci.Git.Commit, ci.Git.Branch = ci.Git.Commit, cmp.Or(pull.Head.SHA, ci.Git.Commit), cmp.Or(pull.Head.Ref, ci.Git.Branch)
+		ci.Git.Tested, ci.Git.Commit, ci.Git.Branch = ci.Git.Commit, cmp.Or(pull.Head.SHA, ci.Git.Commit), cmp.Or(pull.Head.Ref, ci.Git.Branch)
 	} else if run := event.WorkflowRun; run != nil {
 		ci.Own = new(ci)
 		ci.Triggered, _ = time.Parse(time.RFC3339, run.Ended)

@@ -21,7 +21,7 @@ func gitLab(e env) CI {
 		},
 	}
 	if source := e["CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"]; source != "" {
-		ci.MergeCommit, ci.Git.Commit, ci.Git.Message = ci.Git.Commit, source, ""
+		ci.Git.Tested, ci.Git.Commit, ci.Git.Message = ci.Git.Commit, source, ""
 	}
 	if source := e["CI_MERGE_REQUEST_SOURCE_PROJECT_PATH"]; source != "" && source != cmp.Or(e["CI_MERGE_REQUEST_PROJECT_PATH"], e["CI_PROJECT_PATH"]) {
 		ci.Git.Branch = forkBranch(path.Dir(source), ci.Git.Branch)
@@ -68,7 +68,7 @@ func azure(e env) CI {
 		ci.URL = strings.TrimSuffix(server, "/") + "/" + url.PathEscape(e["SYSTEM_TEAMPROJECTID"]) + "/_build/results?buildId=" + ci.RunKey
 	}
 	if source := e["SYSTEM_PULLREQUEST_SOURCECOMMITID"]; source != "" {
-		ci.MergeCommit, ci.Git.Commit, ci.Git.Message = ci.Git.Commit, source, ""
+		ci.Git.Tested, ci.Git.Commit, ci.Git.Message = ci.Git.Commit, source, ""
 	}
 	if strings.EqualFold(e["SYSTEM_PULLREQUEST_ISFORK"], "true") {
 		owner := ownerOf(e["SYSTEM_PULLREQUEST_SOURCEREPOSITORYURI"])

@@ -69,12 +69,13 @@ func (c *cleaner) clean(r *archive.Report) {
 		result := &r.Results[i]
 		known := c.known(result.Test, r)
 		sum += resultSum(known.hash, result)
-		if result.Test = known.test; result.Detail != nil {
-			result.Detail = c.detail(result.Detail, known, root)
+		result.Test = known.test
+		if result.Attempts != nil {
+			c.cleanAttempts(result, known, root)
 		}
 	}
-	for i := range r.Parts {
-		r.Parts[i].Problem = c.errorText(errorText{text: r.Parts[i].Problem, runRoot: root, limit: maxMessage})
+	for i := range r.Jobs {
+		r.Jobs[i].Problem = c.errorText(errorText{text: r.Jobs[i].Problem, runRoot: root, limit: maxMessage})
 	}
 	if r.Format.HoldsRuns() {
 		r.Sum = sum + runSum(r)
@@ -108,6 +109,7 @@ func (c *cleaner) hash(t *model.Test) uint64 {
 	for _, tag := range t.Tags {
 		c.key = append(append(c.key, tag...), 0)
 	}
+	c.key = append(append(c.key, t.Path...), t.FixedID...)
 	return xxhash.Sum64(c.key)
 }
 
@@ -117,8 +119,13 @@ func (c *cleaner) learn(raw *model.Test, hash uint64, exported bool) *knownTest 
 		at = c.workspace.locate(raw.File)
 	}
 	test := model.Test{Project: c.level(raw.Project), File: c.level(at.file), Suite: c.masked(c.level(raw.Suite)), Title: c.masked(c.name(raw.Title))}
+	test.Path = c.level(raw.Path)
+	test.FixedID = raw.FixedID
 	if project := c.level(c.options.Project); project != "" && project != test.Project {
 		test.Project = strings.TrimSuffix(project+"/"+test.Project, "/")
+	}
+	if test.Project != raw.Project || test.Suite != raw.Suite || test.Title != raw.Title {
+		test.FixedID = "" // a flag has renamed it
 	}
 	if test.Title == "" {
 		test.Title = "(unnamed)"

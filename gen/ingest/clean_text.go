@@ -32,31 +32,40 @@ func (c *cleaner) errorText(e errorText) string {
 	return cleaned
 }
 
-func (c *cleaner) detail(raw *model.Detail, of *knownTest, runRoot string) *model.Detail {
-	root := cmp.Or(of.root, rootIn(raw.File+":", of.test.File), rootIn(raw.Stack, of.test.File))
-	for _, attempt := range raw.Earlier {
-		root = cmp.Or(root, rootIn(attempt.Stack, of.test.File))
-	}
-	text := func(text string, limit int) string { return c.errorText(errorText{text, root, runRoot, limit}) }
-	detail := &model.Detail{Message: text(raw.Message, maxMessage), Stack: text(raw.Stack, maxStack), Line: max(raw.Line, 0), Page: raw.Page}
-	if raw.File != "" {
-		detail.File = c.level(c.workspace.locate(text(raw.File, maxName)).file)
-	}
-	for _, attempt := range raw.Earlier {
-		attempt.Message, attempt.Stack = text(attempt.Message, maxMessage), text(attempt.Stack, maxStack)
-		detail.Earlier = append(detail.Earlier, attempt)
-	}
-	if raw.Page != nil {
-		for _, table := range raw.Page.Tables {
-			maskSecretCells(table)
-			for _, row := range table {
-				for i := range row {
-					row[i].Text = text(row[i].Text, maxCell)
-				}
+func (c *cleaner) cleanAttempts(result *model.Result, of *knownTest, runRoot string) {
+	root := of.root
+	for _, attempt := range slices.Backward(result.Attempts) {
+		root = cmp.Or(root, rootIn(attempt.File+":", of.test.File), rootIn(attempt.Stack, of.test.File))
+		if attempt.Page != nil {
+			for _, table := range attempt.Page.Tables {
+				maskSecretCells(table)
 			}
 		}
 	}
-	return detail
+	result.RewriteText(c.rewrite(root, runRoot))
+}
+
+// rewrite cleans any text that was written in the given workspaces.
+func (c *cleaner) rewrite(testRoot, runRoot string) model.Rewrite {
+	return func(kind model.TextKind, text string) string {
+		within := func(limit int) string { return c.errorText(errorText{text, testRoot, runRoot, limit}) }
+		switch kind {
+		case model.TextName:
+			return c.name(text)
+		case model.TextSubject:
+			return c.name(c.secrets.Likely(firstLine(text)))
+		case model.TextAddress:
+			return c.link(text)
+		case model.TextPlace:
+			return c.level(c.workspace.locate(within(maxName)).file)
+		case model.TextStack:
+			return within(maxStack)
+		case model.TextCell:
+			return within(maxCell)
+		default:
+			return within(maxMessage)
+		}
+	}
 }
 
 // maskSecretCells masks a cell that follows one naming a secret, or that lies below such a heading.
@@ -81,33 +90,15 @@ func maskSecretCells(table model.Table) {
 
 // cleanRun cleans what a record says of its run, wherever that came from.
 func (c *cleaner) cleanRun(record *model.Record) {
-	record.Message, record.Repository = c.secrets.Likely(firstLine(record.Message)), webAddress(record.Repository)
+	record.Repository = webAddress(record.Repository)
 	record.Spec = c.workspace.locate(record.Spec).file
-	for _, field := range []*string{
-		&record.Key, &record.Stream, &record.Name, &record.Spec, &record.Commit, &record.Branch, &record.Message,
-		&record.PullRequest, &record.Repository, &record.Tool, &record.ToolVersion,
-	} {
-		*field = c.name(*field)
+	rewrite := c.rewrite("", "")
+	record.Label.RewriteText(rewrite)
+	for i := range record.Jobs {
+		record.Jobs[i].RewriteText(rewrite)
 	}
-	record.Key, record.Stream = cmp.Or(record.Key, model.HashID(record.Parts[0].Digest)[:derivedKeyLength]), cmp.Or(record.Stream, DefaultStream)
-	recipe := &record.Recipe
-	for _, field := range []*string{&recipe.Command, &recipe.Script, &recipe.Mode, &recipe.Options} {
-		*field = c.errorText(errorText{text: *field, limit: maxMessage})
-	}
-	var links []model.Link
-	for _, link := range record.Links {
-		if link.URL = c.link(link.URL); link.URL != "" {
-			links = append(links, model.Link{Name: c.name(link.Name), URL: link.URL})
-		}
-	}
-	record.Links = links
-	for i := range record.Parts {
-		part := &record.Parts[i]
-		part.Job, part.Format, part.URL = c.name(part.Job), c.name(part.Format), c.link(part.URL)
-		for i := range part.Broken {
-			part.Broken[i].Name = c.name(part.Broken[i].Name)
-		}
-	}
+	record.Key = cmp.Or(record.Key, model.HashID(record.Jobs[0].Digest)[:derivedKeyLength])
+	record.Stream = cmp.Or(record.Stream, DefaultStream)
 }
 
 // link is empty for an address that is not safe to publish.

@@ -7,17 +7,14 @@ import (
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
+	"github.com/testlore/testlore/gen/assemble"
 )
 
 const (
 	// DefaultStream holds the runs that nothing assigns to another.
 	DefaultStream = "default"
 
-	// widestZone is how far a time without a zone can be from UTC.
-	widestZone = 14 * time.Hour
-	clockSkew  = time.Minute
-	// longestPipeline is how old a run that names itself can be and still be this pipeline's.
-	longestPipeline = 6 * time.Hour
+	clockSkew = time.Minute
 	// longestWait is how old other results can be, where a commit does not settle it.
 	longestWait = 72 * time.Hour
 )
@@ -43,99 +40,113 @@ func (c *runContext) close() { c.checkout.close() }
 // endOf is the latest time at which a report's tests can have ended.
 func (c *runContext) endOf(r *archive.Report) time.Time {
 	if started := c.options.Started; !started.IsZero() {
-		return started.Add(time.Duration(max(r.Part().DurationMs, 0))*time.Millisecond + clockSkew)
+		return started.Add(time.Duration(max(r.Job().DurationMs, 0))*time.Millisecond + clockSkew)
 	}
-	end := time.UnixMilli(endOf(r)).Add(clockSkew)
+	end := time.UnixMilli(assemble.EndOf(r)).Add(clockSkew)
 	if !r.Zoneless {
 		return end
 	}
-	return end.Add(widestZone)
+	return end.Add(assemble.WidestZone)
 }
 
-// isCurrent reports whether the results can be of the checked-out commit.
-func (c *runContext) isCurrent(r *archive.Report) bool {
+// committedAt is when the commit under test was made, or zero.
+func (c *runContext) committedAt() time.Time {
 	head := c.checkout.head()
-	committed := cmp.Or(head.committed, c.ci.Committed)
-	if !c.ci.Committed.IsZero() && !model.SameCommit(head.Commit, c.ci.Git.Commit) { // a job that only publishes has something else checked out
-		committed = c.ci.Committed
+	// A job that only publishes has something else checked out.
+	if !c.ci.Committed.IsZero() && !model.SameCommit(head.Commit, c.ci.Git.Commit) {
+		return c.ci.Committed
 	}
-	if committed.IsZero() {
+	return cmp.Or(head.committed, c.ci.Committed)
+}
+
+// predates reports whether a report's tests ended before the commit under test was made.
+func (c *runContext) predates(r *archive.Report) bool { return c.endOf(r).Before(c.committedAt()) }
+
+// isCurrent reports whether the results can be of the commit under test.
+func (c *runContext) isCurrent(r *archive.Report) bool {
+	if c.committedAt().IsZero() {
 		return time.Since(c.endOf(r)) < longestWait
 	}
-	return !c.endOf(r).Before(committed)
+	return !c.predates(r)
 }
 
 // inPipeline reports whether the results can be of the pipeline that is calling.
 func (c *runContext) inPipeline(r *archive.Report) bool {
-	otherCommit := r.Commit != "" && c.ci.Git.Commit != "" && !model.SameCommit(r.Commit, c.ci.Git.Commit) && !model.SameCommit(r.Commit, c.ci.MergeCommit)
-	return c.inCI && !otherCommit && c.isCurrent(r) && (!namesItself(r) || time.Since(c.endOf(r)) < longestWait)
+	if !c.inCI || r.OtherCommit(&c.ci.Git) {
+		return false
+	}
+	isOldArchive := (r.ReportID != "" || r.Build != "") && time.Since(c.endOf(r)) >= longestWait
+	return c.isCurrent(r) && !isOldArchive
 }
 
 // complete fills in what the report does not say, from the CI and then from git.
+// mayBeCurrent says that its run can be that of the pipeline that is calling.
 func (c *runContext) complete(record *model.Record, r *archive.Report, mayBeCurrent bool) {
-	record.Commit, record.Branch = cmp.Or(c.options.Commit, record.Commit), cmp.Or(c.options.Branch, record.Branch)
-	if (c.inCI || c.checkout.root != "") && c.isCurrent(r) {
-		if c.inPipeline(r) {
-			c.fromCI(record, r, mayBeCurrent)
-		}
-		c.fromCheckout(&record.Git)
+	record.Commit = cmp.Or(c.options.Commit, record.Commit)
+	record.Branch = cmp.Or(c.options.Branch, record.Branch)
+	if !c.inCI && c.checkout.root == "" || !c.isCurrent(r) {
+		return
 	}
+	if c.inPipeline(r) {
+		c.fromCI(record, r, mayBeCurrent)
+	}
+	c.fromCheckout(&record.Git)
 }
 
 func (c *runContext) fromCI(record *model.Record, r *archive.Report, mayBeCurrent bool) {
-	part, isRecent := &record.Parts[0], time.Since(c.endOf(r)) < longestPipeline
-	known, ci := c.ci.Git, &c.ci
-	if ci.Own != nil && !ci.Triggered.IsZero() && r.Part().StartedAt > ci.Triggered.UnixMilli() {
+	record.Fill(c.ci.Git)
+	ci := &c.ci
+	ranHere := !ci.Triggered.IsZero() && !r.Job().Undated && r.Job().StartedAt > ci.Triggered.UnixMilli()
+	if ci.Own != nil && ranHere {
 		ci = ci.Own
 	}
-	if record.Commit != "" && model.SameCommit(record.Commit, ci.MergeCommit) {
-		known.Commit = ""
+	job := &record.Jobs[0]
+	isRecent := time.Since(c.endOf(r)) < assemble.LongestPipeline
+	takesKey := mayBeCurrent && ci.RunKey != ""
+	// A run that keeps its own id must be found again by any later job, so it takes no job name or stream.
+	if record.Stream == "" && (takesKey || record.Key == "") {
+		record.Stream = ci.Stream
+		record.StreamFromCI = true
 	}
-	if mayBeCurrent || isRecent {
-		part.URL = cmp.Or(part.URL, ci.URL)
-	}
-	// A run that keeps its own id must be found again by any later job, so it takes no job label or stream.
 	switch {
-	case mayBeCurrent && ci.RunKey != "":
-		record.Key, record.KeySource = ci.RunKey, model.KeyShared
-		record.Name, record.Stream = cmp.Or(record.Name, ci.RunName), cmp.Or(record.Stream, ci.Stream)
-		part.Job, part.Attempt = strings.TrimSpace(ci.Job+" "+part.Job), ci.Attempt
-		if part.Shards == 0 && c.options.Shards == 0 && ci.Node != "" {
-			part.Job = strings.TrimSpace(part.Job + " " + ci.Node)
-		}
+	case takesKey:
+		record.Key = ci.RunKey
+		record.KeySource = model.KeyShared
+		record.Name = cmp.Or(record.Name, ci.RunName)
+		job.Name = c.jobName(ci, job)
+		job.Attempt = ci.Attempt
 	case record.Key == "":
-		record.Stream = cmp.Or(record.Stream, ci.Stream)
+		return // an earlier run that lay in the same folder
 	case record.KeySource == model.KeyShared && isRecent:
-		part.Attempt = ci.Attempt
+		job.Attempt = ci.Attempt
+	}
+	if takesKey || isRecent {
+		job.URL = cmp.Or(job.URL, ci.URL)
+		job.Caller = c.ci.Caller
 	}
 	if isRecent && (record.Key != ci.RunKey || c.options.RunID != "") {
-		part.Pipeline = ci.RunKey
+		job.Pipeline = ci.RunKey
 	}
-	fillGit(&record.Git, known)
+}
+
+// jobName adds the CI's name for the job to any that the file gives. Parallel copies differ by shard, or else by node.
+func (c *runContext) jobName(ci *CI, job *model.Job) string {
+	name := strings.TrimSpace(ci.Job + " " + job.Name)
+	if job.Shards == 0 && c.options.Shards == 0 {
+		name = strings.TrimSpace(name + " " + ci.Node)
+	}
+	return name
 }
 
 func (c *runContext) fromCheckout(git *model.Git) {
 	head := c.checkout.head().Git
-	// A pull request's job checks out a merge, whose hash and message are on no branch.
-	if model.SameCommit(head.Commit, c.ci.MergeCommit) && !model.SameCommit(head.Commit, git.Commit) {
-		head.Commit, head.Message, head.Branch = "", "", ""
+	// A pull request's job checks out a merge, which is on no branch.
+	if model.SameCommit(head.Commit, git.Tested) && !model.SameCommit(head.Commit, git.Commit) {
+		head.Branch = ""
 	}
-	if git.Commit == "" || head.Commit == "" || model.SameCommit(git.Commit, head.Commit) {
+	if !git.OtherCommit(&head) {
 		head.Dirty = c.checkout.dirty()
 	}
 	head.Repository = c.checkout.repository()
-	fillGit(git, head)
-}
-
-// fillGit completes git from a lesser source, unless that describes another commit.
-func fillGit(git *model.Git, from model.Git) {
-	git.Repository = cmp.Or(git.Repository, from.Repository)
-	if git.Commit != "" && from.Commit != "" && !model.SameCommit(git.Commit, from.Commit) {
-		return
-	}
-	if strings.HasSuffix(from.Branch, ":"+git.Branch) { // only the CI knows that it is a fork's
-		git.Branch = from.Branch
-	}
-	git.Commit, git.Branch, git.Dirty = cmp.Or(git.Commit, from.Commit), cmp.Or(git.Branch, from.Branch), cmp.Or(git.Dirty, from.Dirty)
-	git.Message, git.PullRequest = cmp.Or(git.Message, from.Message), cmp.Or(git.PullRequest, from.PullRequest)
+	git.Fill(head)
 }

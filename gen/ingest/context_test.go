@@ -45,7 +45,7 @@ func TestGitContext(t *testing.T) {
 	equal(t, importOne(t, ingest.Options{Dir: dir, Commit: "fffffff"}, "new.xml").Git, model.Git{Commit: "fffffff", Repository: want.Repository})
 
 	old := importOne(t, ingest.Options{Dir: dir, Environ: onGitHub}, "old.xml")
-	equal(t, old.Label, model.Label{Key: old.Parts[0].Digest[:12], Stream: "default"})
+	equal(t, old.Label, model.Label{Key: old.Jobs[0].Digest[:12], Stream: "default"})
 
 	files{"code.txt": "22"}.writeTo(t, dir)
 	equal(t, importOne(t, ingest.Options{Dir: dir}, "new.xml").Dirty, model.DirtyYes)
@@ -58,12 +58,12 @@ func TestPipelineNamesTheRun(t *testing.T) {
 	equal(t, record.Label, model.Label{Key: "900", Stream: "CI", Name: "CI #12", Git: model.Git{
 		Commit: commit, Branch: "main", Dirty: model.DirtyNo, Message: "Begin", Repository: "https://github.com/team/shop",
 	}})
-	part := record.Parts[0]
-	equal(t, []string{part.Job, part.URL}, []string{"test Linux", "https://github.com/team/shop/actions/runs/900"})
-	equal(t, part.Attempt, 2)
+	job := record.Jobs[0]
+	equal(t, []string{job.Name, job.URL}, []string{"test Linux", "https://github.com/team/shop/actions/runs/900"})
+	equal(t, job.Attempt, 2)
 
 	own := importOne(t, o, "zen.jsonl")
-	equal(t, []string{own.Key, own.Stream, own.Parts[0].Job}, []string{"2024-03-01T10-00-00-000Z__nightly", "Shop", ""})
+	equal(t, []string{own.Key, own.Stream, own.Jobs[0].Name}, []string{"2024-03-01T10-00-00-000Z__nightly", "Shop", ""})
 
 	o.Each = true
 	if runs := importAll(t, o, "a.xml", "b.xml"); runs[0].Key == runs[1].Key {
@@ -81,7 +81,7 @@ func TestPullRequestFromAFork(t *testing.T) {
 	})
 	environ := append([]string{"GITHUB_SHA=" + merge, "GITHUB_EVENT_PATH=" + filepath.Join(dir, "event.json")}, onGitHub...)
 	equal(t, importOne(t, ingest.Options{Dir: dir, Environ: environ}, "a.xml").Git,
-		model.Git{Commit: "abc123", Branch: "guest:main", PullRequest: "5", Dirty: model.DirtyNo, Repository: "https://github.com/team/shop"})
+		model.Git{Commit: "abc123", Tested: merge, Branch: "guest:main", PullRequest: "5", Dirty: model.DirtyNo, Repository: "https://github.com/team/shop"})
 	ci, _ := ingest.DetectCI(environ)
 	equal(t, ci.Private, true)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/archive"
 	"github.com/testlore/testlore/gen/ingest"
 )
 
@@ -140,13 +142,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestPlaywrightReport(t *testing.T) {
 	record := importOne(t, inInputs(t), "playwright/report.json")
 	equal(t, slices.Sorted(slices.Values(describe(record))), slices.Sorted(slices.Values(playwrightResults)))
-	equal(t, record.Parts[0].Steps, model.Steps{1, 1, 0, 1, 1, 1})
+	equal(t, record.Jobs[0].Steps, model.Steps{1, 1, 0, 1, 1, 1})
 	equal(t, record.Results[1].Test.Tags, []string{"smoke"})
-	equal(t, record.Results[2].Detail.Stack, "Error: off by one\n    at tests\\cart.spec.ts:6:9")
+	equal(t, record.Results[2].Last().Stack, "Error: off by one\n    at tests\\cart.spec.ts:6:9")
 
-	part := importOne(t, inInputs(t), "playwright-outcomes.json").Parts[0]
-	equal(t, []int{part.Shard, part.Shards}, []int{1, 2})
-	equal(t, []string{string(part.Verdict), part.Problem}, []string{"failed", "global teardown failed"})
+	job := importOne(t, inInputs(t), "playwright-outcomes.json").Jobs[0]
+	equal(t, []int{job.Shard, job.Shards}, []int{1, 2})
+	equal(t, []string{string(job.Verdict), job.Problem}, []string{"failed", "global teardown failed"})
 }
 
 func TestZenInAnyLayout(t *testing.T) {
@@ -155,7 +157,7 @@ func TestZenInAnyLayout(t *testing.T) {
 	want := importAll(t, ingest.Options{Dir: files{"a": first + second}.write(t)}, "a")
 	equal(t, len(want), 2)
 	equal(t, want[0].Results[0].Test.Tags, []string{"smoke"})
-	equal(t, *want[0].Results[2].Detail, model.Detail{Message: "Error: off by one", Stack: "Error: off by one\n    at tests/cart.spec.ts:6:9", File: "tests/cart.spec.ts", Line: 6})
+	equal(t, want[0].Results[2].Last().Error, model.Error{Message: "Error: off by one", Stack: "Error: off by one\n    at tests/cart.spec.ts:6:9", File: "tests/cart.spec.ts", Line: 6})
 	if want[0].Results[1].Test != want[1].Results[1].Test {
 		t.Error("runs do not share their tests")
 	}
@@ -184,7 +186,7 @@ func TestCutZenFileKeepsItsCounts(t *testing.T) {
 	}
 	wantError(t, report.Broken[0], "a.jsonl: line 3", "cut off")
 	equal(t, len(records[0].Results), 2)
-	equal(t, records[0].Parts[0].DetailsState, model.Partial)
+	equal(t, records[0].Jobs[0].DetailsState, model.Partial)
 	equal(t, countsOf(records[0]), model.Counts{Total: 3, Passed: 2, Failed: 1, Flaky: model.Unknown})
 }
 
@@ -196,7 +198,7 @@ func TestCheckmate(t *testing.T) {
 	})
 	equal(t, countsOf(records[0]), model.Counts{Total: 6, Passed: 3, Failed: 3, Errors: 1, Flaky: model.Unknown})
 	equal(t, countsOf(records[1]), model.Counts{Total: 5, Passed: 3, Failed: 2, Errors: 1, Flaky: model.Unknown})
-	equal(t, records[0].Parts[0].DetailsState, model.Unavailable)
+	equal(t, records[0].Jobs[0].DetailsState, model.Unavailable)
 	if !strings.HasPrefix(records[1].Key, "cm-run-1a2-") {
 		t.Errorf("a later run with the same short id has the key %q", records[1].Key)
 	}
@@ -205,8 +207,8 @@ func TestCheckmate(t *testing.T) {
 func TestFitNesse(t *testing.T) {
 	records := importAll(t, inInputs(t), "fitnesse")
 	equal(t, []string{records[0].Key, records[1].Key}, []string{"20240301110000-Shop", "20240301120000-Shop.Cart"})
-	equal(t, records[0].Parts[0].StartedAt, morning.UnixMilli())
-	equal(t, *records[0].Results[0].Detail.Page, model.Page{Right: 1, Wrong: 1, Tables: []model.Table{{
+	equal(t, records[0].Jobs[0].StartedAt, morning.UnixMilli())
+	equal(t, *records[0].Results[0].Last().Page, model.Page{Right: 1, Wrong: 1, Tables: []model.Table{{
 		{{Text: "total & tax"}, {Text: "4", Status: "fail"}},
 		{{Text: "a | b", Status: "pass", Nested: true}},
 	}}})
@@ -224,7 +226,7 @@ func TestPurgedFitNesseSuiteIsKnown(t *testing.T) {
 	o := inInputs(t)
 	page := strings.ReplaceAll(input(t, "fitnesse/Shop.Cart/20240301120000_1_0_0_0.xml"), "Cart", "SuiteTearDown")
 	files{"fitnesse/Shop.SuiteTearDown/20240301110002_1_0_0_0.xml": page}.writeTo(t, o.Dir)
-	equal(t, importAll(t, o, "fitnesse")[0].Parts[0].Absorbed, []string{importOne(t, o, "fitnesse/Shop").Parts[0].Digest})
+	equal(t, importAll(t, o, "fitnesse")[0].Jobs[0].Absorbed[:1], []string{importOne(t, o, "fitnesse/Shop").Jobs[0].Digest})
 }
 
 func TestTimes(t *testing.T) {
@@ -233,7 +235,7 @@ func TestTimes(t *testing.T) {
 		"Fri, 01 Mar 2024 10:00:00 GMT", "2024-03-01 10:00:00 UTC", "1709287200", "1709287200000", "2024/03/01 10:00:00",
 	} {
 		dir := files{"a.xml": `<testsuite timestamp="` + stamp + `"/>`}.write(t)
-		if got := importOne(t, ingest.Options{Dir: dir}, "a.xml").Parts[0].StartedAt; got != morning.UnixMilli() {
+		if got := importOne(t, ingest.Options{Dir: dir}, "a.xml").Jobs[0].StartedAt; got != morning.UnixMilli() {
 			t.Errorf("%s was read as %v", stamp, time.UnixMilli(got).UTC())
 		}
 	}
@@ -246,37 +248,50 @@ func TestTimes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, records[0].Parts[0].StartedAt, morning.UnixMilli())
+		equal(t, records[0].Jobs[0].StartedAt, morning.UnixMilli())
 		equal(t, len(report.Notes), notes)
 	}
 }
 
 func TestExportComesBack(t *testing.T) {
+	started := morning.UnixMilli()
 	want := &model.Record{
 		Label: model.Label{Key: "77", Stream: "e2e", Name: "Nightly", Git: model.Git{Commit: "abc", Dirty: model.DirtyYes}},
-		Origin: model.Origin{Tool: "playwright", Parts: []model.Part{
-			{Job: "a", Digest: "1", Format: "zen", StartedAt: morning.UnixMilli()}, {Job: "b", Digest: "2", StartedAt: morning.UnixMilli(), DurationMs: -1},
-		}},
+		Jobs: []model.Job{
+			{Name: "a", Attempt: 1, Superseded: true, Tool: "playwright", Digest: "1", StartedAt: started},
+			{Name: "a", Attempt: 2, Tool: "playwright", Digest: "2", StartedAt: started, DurationMs: -1},
+		},
 		Results: []model.Result{{
 			Test:    &model.Test{Project: "p", File: "a.spec.ts", Suite: "a.spec.ts > b", Title: "b c"},
-			Outcome: model.Errored, DurationMs: model.Unknown, Part: 1, Attempts: 2,
-			Detail: &model.Detail{Message: "m", Earlier: []model.Attempt{{Outcome: model.TimedOut, JobAttempt: 1}}},
+			Outcome: model.Errored, DurationMs: model.Unknown, Job: 1, AttemptCount: 2,
+			Attempts: []model.Attempt{{Outcome: model.TimedOut, SupersededJob: 1}, {Error: model.Error{Message: "m"}}},
 		}},
 		KeySource: model.KeyOwn,
 	}
-	text := func(value any) string {
-		data, err := json.Marshal(value)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(data)
+	export := func(run, result string) string {
+		return `{"reportFormat":"CTRF","extra":{"testlore":` + run + `},"results":{"tool":{"name":"playwright"},"tests":[
+		{"name":"b c","suite":["a.spec.ts","b"],"filePath":"a.spec.ts","browser":"p","status":"failed","rawStatus":"error",
+		"duration":0,"extra":{"testlore":` + result + `}}]}}`
 	}
-	export := `{"reportFormat":"CTRF","extra":{"testlore":{"label":` + text(want.Label) + `,"origin":` + text(want.Origin) + `}},"results":{"tool":{"name":"playwright"},"tests":[
-		{"name":"b c","suite":["a.spec.ts","b"],"filePath":"a.spec.ts","browser":"p","status":"failed","rawStatus":"error","duration":0,
-		"extra":{"testlore":{"part":1,"attempts":2,"duration_unknown":true,"detail":` + text(want.Results[0].Detail) + `}}}]}}`
-	o := ingest.Options{Dir: files{"a.json": export, "b.json": strings.Replace(export, `"part":1`, `"part":2`, 1)}.write(t)}
-	got := importOne(t, o, "a.json")
-	got.Inputs = nil
-	equal(t, got, want)
-	wantRefusal(t, o, "b.json", "a part that the run does not have")
+	run, runErr := json.Marshal(archive.CTRFRun{Run: &want.Label, Jobs: want.Jobs})
+	result, resultErr := json.Marshal(archive.CTRFResultOf(&want.Results[0]))
+	if err := errors.Join(runErr, resultErr); err != nil {
+		t.Fatal(err)
+	}
+	current := export(string(run), string(result))
+	ofFormat1 := export(`{"label":{"Key":"77","Stream":"e2e","Name":"Nightly","Commit":"abc","Dirty":2},
+		"origin":{"tool":"playwright","parts":[
+			{"job":"a","attempt":1,"superseded":true,"digest":"1","started_at":1709287200000,"duration_ms":0},
+			{"job":"a","attempt":2,"digest":"2","started_at":1709287200000,"duration_ms":-1}]}}`,
+		`{"part":1,"attempts":2,"duration_unknown":true,
+		"detail":{"Message":"m","Earlier":[{"outcome":"timed_out","duration_ms":0,"job_attempt":1}]}}`)
+	o := ingest.Options{Dir: files{
+		"2.json": current, "1.json": ofFormat1, "bad.json": strings.Replace(current, `"part":1`, `"part":2`, 1),
+	}.write(t)}
+	for _, name := range []string{"2.json", "1.json"} {
+		got := importOne(t, o, name)
+		got.Inputs = nil
+		equal(t, got, want)
+	}
+	wantRefusal(t, o, "bad.json", "a job that the run cannot have")
 }

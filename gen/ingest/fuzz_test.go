@@ -22,7 +22,7 @@ func FuzzImport(f *testing.F) {
 		files{"a.json": a, "b.xml": b}.writeTo(t, dir)
 		records, _, _ := tryImport(ingest.Options{Dir: dir}, ".")
 		for _, record := range records {
-			if record.Key == "" || record.Stream == "" || !archive.PlausibleTime(record.Parts[0].StartedAt) {
+			if record.Key == "" || record.Stream == "" || !archive.PlausibleTime(record.Jobs[0].StartedAt) {
 				t.Errorf("incomplete record: %+v", record)
 			}
 			if text := strings.Join(describe(record), "") + record.Key + record.Name; !utf8.ValidString(text) || strings.Contains(text, "\x1b") {

@@ -144,13 +144,11 @@ func describe(records ...*model.Record) []string {
 		for _, r := range record.Results {
 			line := &strings.Builder{}
 			fmt.Fprintf(line, "%s|%s|%s|%s %s %d", r.Test.Project, r.Test.File, r.Test.Suite, r.Test.Title, r.Outcome, r.DurationMs)
-			if r.Detail != nil {
-				if r.Detail.Message != "" {
-					line.WriteString(": " + r.Detail.Message)
-				}
-				for _, attempt := range r.Detail.Earlier {
-					fmt.Fprintf(line, " (after %s: %s)", attempt.Outcome, attempt.Message)
-				}
+			if r.Last().Message != "" {
+				line.WriteString(": " + r.Last().Message)
+			}
+			for _, attempt := range r.Earlier() {
+				fmt.Fprintf(line, " (after %s: %s)", attempt.Outcome, attempt.Message)
 			}
 			lines = append(lines, line.String())
 		}
@@ -159,7 +157,7 @@ func describe(records ...*model.Record) []string {
 }
 
 func countsOf(record *model.Record) model.Counts {
-	if counts := record.Parts[0].Counts; counts != nil {
+	if counts := record.Jobs[0].Counts; counts != nil {
 		return *counts
 	}
 	var outcomes model.Histogram

@@ -12,6 +12,7 @@ import (
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
+	"github.com/testlore/testlore/gen/assemble"
 )
 
 // Options say what the files do not, and override what they do.
@@ -23,8 +24,10 @@ type Options struct {
 	Job           string
 	Shard, Shards int
 	Started       time.Time
-	Links         []model.Link
-	Errors        ErrorPolicy
+	// ExitCode is the runner's, if known.
+	ExitCode *int
+	Links    []model.Link
+	Errors   ErrorPolicy
 	// Query is the path of the SQL file that reads a SQLite database.
 	Query string
 	// Masks match the volatile parts of titles.
@@ -33,6 +36,8 @@ type Options struct {
 	Stdin   io.Reader
 	Environ []string
 	Dir     string
+	// Zone is this machine's. Nil is UTC.
+	Zone *time.Location
 	// Exclude is a folder that is never searched for input: the site being written.
 	Exclude string
 	// Progress may be nil.
@@ -59,26 +64,36 @@ func (o *Options) check(paths []string) error {
 }
 
 // override applies the flags, which outrank every other source.
-func (o *Options) override(record *model.Record, exported bool) {
+func (o *Options) override(record *model.Record, piece assemble.Piece) {
 	if o.RunID != "" {
-		record.Key, record.KeySource = o.RunID, model.KeyShared
+		record.Key = o.RunID
+		record.KeySource = model.KeyShared
 	}
-	record.Name, record.Stream = cmp.Or(o.Name, record.Name), cmp.Or(o.Stream, record.Stream, DefaultStream)
-	record.Commit, record.Branch = cmp.Or(o.Commit, record.Commit), cmp.Or(o.Branch, record.Branch)
-	record.Links = slices.Concat(record.Links, o.Links)
-	if exported {
+	record.Name = cmp.Or(o.Name, record.Name)
+	record.Stream = cmp.Or(o.Stream, record.Stream, DefaultStream)
+	record.StreamFromCI = record.StreamFromCI && o.Stream == ""
+	record.Commit = cmp.Or(o.Commit, record.Commit)
+	record.Branch = cmp.Or(o.Branch, record.Branch)
+	job := &record.Jobs[0]
+	job.Links = slices.Concat(job.Links, o.Links)
+	if piece.Exported {
 		return
 	}
-	part := &record.Parts[0]
-	part.JobChosen = o.Job != ""
-	if part.Job = cmp.Or(o.Job, part.Job); o.Job == "" && o.Project != "" {
-		// The jobs of a matrix can share a name, and then only their project tells them apart.
-		part.Job = strings.TrimSpace(part.Job + " " + o.Project)
-	}
+	job.Named = o.Job != ""
+	// The jobs of a matrix can share a name, and then only their project tells them apart.
+	job.Name = cmp.Or(o.Job, strings.TrimSpace(job.Name+" "+o.Project))
 	if o.Shards > 0 {
-		part.Shard, part.Shards = o.Shard, o.Shards
+		job.Shard = o.Shard
+		job.Shards = o.Shards
+	}
+	if job.Shards == 0 && !job.Named {
+		job.WrittenAt = 0
 	}
 	if !o.Started.IsZero() {
-		part.StartedAt = o.Started.UnixMilli()
+		job.StartedAt = o.Started.UnixMilli()
+		job.Undated = false
+	}
+	if o.ExitCode != nil && !piece.OthersFailed {
+		job.ExitCode = o.ExitCode
 	}
 }

@@ -7,9 +7,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
+	"github.com/testlore/testlore/gen/assemble"
 )
 
 // pass is one reading of all the inputs.
@@ -19,10 +21,9 @@ type pass struct {
 	report  Report
 	cleaner *cleaner
 	context *runContext
-	shards  shardSeries
-	batch   batch
-	named   map[[2]string]int64 // by stream and key, when the first such run was recorded
+	grouper *assemble.Grouper
 
+	batch     int // of the source being read
 	records   int
 	titleFrom int64  // the start of the run that gave report.Title
 	firstKey  string // of the file being read
@@ -30,8 +31,12 @@ type pass struct {
 }
 
 func newPass(im *Import, yield func(*model.Record) error) *pass {
-	p := &pass{Import: im, yield: yield, context: newRunContext(&im.options), named: map[[2]string]int64{}}
+	p := &pass{Import: im, yield: yield, context: newRunContext(&im.options)}
 	p.cleaner = newCleaner(&im.options, p.context.workspace)
+	p.grouper = &assemble.Grouper{Emit: p.emit, Note: p.note, Call: assemble.Call{
+		OneRun: im.options.RunID != "", Backfill: im.options.Each, Now: time.Now(), Zone: im.options.Zone,
+		InPipeline: p.context.inPipeline, Predates: p.context.predates,
+	}}
 	return p
 }
 
@@ -56,7 +61,7 @@ func (p *pass) run() error {
 			p.options.Progress(done+partly, total)
 		}
 	}
-	if err := p.endBatch(); err != nil {
+	if err := p.grouper.End(); err != nil {
 		return err
 	}
 	if p.cleaner.sawBadText {
@@ -75,11 +80,11 @@ func (p *pass) take(r reading) error {
 	if r.source == nil {
 		return nil
 	}
-	if r.source.batch != p.batch.number {
-		if err := p.endBatch(); err != nil {
+	if r.source.batch != p.batch {
+		if err := p.grouper.End(); err != nil {
 			return err
 		}
-		p.batch = batch{number: r.source.batch}
+		p.batch = r.source.batch
 	}
 	if r.report != nil {
 		return p.receive(r.report)
@@ -119,14 +124,16 @@ func (p *pass) endFile(r reading) {
 		return
 	}
 	err := fmt.Errorf("%s: %w", r.source.Name, withoutPath(r.err))
-	switch isOther := errors.Is(err, archive.ErrNotResults); {
+	isOther := errors.Is(err, archive.ErrNotResults)
+	switch {
 	case isOther && !r.source.named:
-		if p.report.PassedOver++; r.format != nil {
+		p.report.PassedOver++
+		if r.format != nil {
 			p.hint = err
 		}
 		return
 	case !isOther && (r.format == nil || !r.format.HoldsRuns()):
-		p.batch.broken = append(p.batch.broken, model.Input{Name: p.cleaner.name(path.Base(r.source.Name)), Key: inputKey(r.source.Name)})
+		p.grouper.Unread(model.Input{Name: path.Base(r.source.Name), Key: inputKey(r.source.Name)})
 	}
 	p.report.Broken = append(p.report.Broken, err)
 }
@@ -137,96 +144,13 @@ func (p *pass) receive(r *archive.Report) error {
 	if !slices.Contains(p.report.Formats, r.Format.Name) {
 		p.report.Formats = append(p.report.Formats, r.Format.Name)
 	}
-	if r.Format.Join != nil {
-		p.batch.unjoined = append(p.batch.unjoined, r)
-		return nil
-	}
-	if p.options.RunID != "" && p.firstKey != "" && p.firstKey != r.Key {
+	if r.Format.HoldsRuns() && p.options.RunID != "" && cmp.Or(p.firstKey, r.Key) != r.Key {
 		return fmt.Errorf("%s holds several runs, and --run-id names one; leave --run-id out", r.Files[0])
 	}
 	p.firstKey = r.Key
-	return p.route(r)
-}
-
-// route hands on a report that names its run, and keeps any other for the end of its batch.
-func (p *pass) route(r *archive.Report) error {
 	for _, note := range r.Notes {
 		p.note(r.Files[0] + ": " + p.cleaner.name(note))
 	}
-	if len(r.Apart) > 0 && p.options.RunID == "" {
-		return differentRuns(r.Apart[0], r.Apart[1])
-	}
 	p.cleaner.clean(r)
-	if r.Key == "" {
-		p.keepLoose(r)
-		return nil
-	}
-	p.shards.join(r)
-	p.separateNamesakes(r)
-	if newest := p.batch.newest; len(newest) > 0 && newest[0].Key == r.Key {
-		p.batch.newest = append(p.batch.newest, r)
-	} else if len(r.Results) > 0 && (len(newest) == 0 || startOf(r) > startOf(newest[0])) {
-		p.batch.newest = []*archive.Report{r}
-	}
-	return p.emit(r, "", r.Series != "" && p.shards.isFirstRecent(r))
-}
-
-// separateNamesakes keeps apart runs of different times that have one id, as checkmate's short ones soon do.
-func (p *pass) separateNamesakes(r *archive.Report) {
-	if !r.Format.HoldsRuns() || r.Series != "" {
-		return
-	}
-	name, recorded := [2]string{r.Stream, r.Key}, cmp.Or(r.Written, r.Part().StartedAt)
-	if first, seen := p.named[name]; !seen {
-		p.named[name] = recorded
-	} else if first != recorded {
-		r.Key = model.NamesakeKey(r.Key, recorded)
-	}
-}
-
-// emit completes a report. derivedKey serves if nothing names its run; mayBeCurrent
-// says that it can be the run of the pipeline that is calling.
-func (p *pass) emit(r *archive.Report, derivedKey string, mayBeCurrent bool) error {
-	record := r.Record
-	record.Parts = slices.Clone(r.Parts)
-	for _, name := range r.Files {
-		record.Inputs = append(record.Inputs, inputKey(name))
-	}
-	if !r.Exported {
-		record.Parts[0].Digest = p.digest(r, r.Sum)
-		if r.BareSum != 0 && r.BareSum != r.Sum { // so that a purged folder does not replace the whole run
-			record.Parts[0].Absorbed = []string{p.digest(r, r.BareSum)}
-		}
-		record.Parts[0].StartedAt = startOf(r)
-		p.context.complete(&record, r, mayBeCurrent)
-	}
-	if record.Key == "" {
-		record.Key, record.KeySource = derivedKey, model.KeyDerived
-	}
-	p.options.override(&record, r.Exported)
-	links := len(record.Links)
-	if p.cleaner.cleanRun(&record); len(record.Links) < links {
-		p.note(r.Files[0] + ": left out links that are not http(s) or relative addresses, or that hold credentials")
-	}
-	p.options.Errors.Apply(&record)
-	if started := record.Parts[0].StartedAt; r.Title != "" && started >= p.titleFrom {
-		p.report.Title, p.titleFrom = p.cleaner.name(r.Title), started
-	}
-	p.records++
-	return p.yield(&record)
-}
-
-// startOf is when a report's tests began or, if it does not say, when its file was written.
-func startOf(r *archive.Report) int64 {
-	if started := r.Part().StartedAt; started != 0 {
-		return started
-	}
-	return r.Modified.UnixMilli()
-}
-
-func endOf(r *archive.Report) int64 {
-	if r.Part().StartedAt != 0 {
-		return r.End()
-	}
-	return r.Modified.UnixMilli()
+	return p.grouper.Add(r)
 }

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -31,22 +32,37 @@ func (p ErrorPolicy) check() error {
 	return nil
 }
 
-// Apply strips what the policy does not allow. It leaves shared details unchanged.
+// Apply strips what the policy does not allow.
 func (p ErrorPolicy) Apply(record *model.Record) {
 	if p == "" || p == ErrorsFull {
 		return
 	}
-	for i := range record.Parts {
-		if part := &record.Parts[i]; part.Problem != "" {
-			if part.Problem = p.message(part.Problem); part.Problem == "" {
-				part.Problem = withheldProblem
+	for i := range record.Jobs {
+		record.Jobs[i].RewriteText(p.withhold)
+	}
+	for i := range record.Results {
+		result := &record.Results[i]
+		result.RewriteText(p.withhold)
+		for i := range result.Attempts {
+			page := result.Attempts[i].Page
+			if page != nil && p == ErrorsNone {
+				page.Tables = nil // the rewrite has made the page the result's own
 			}
 		}
 	}
-	for i := range record.Results {
-		if result := &record.Results[i]; result.Detail != nil {
-			result.Detail = p.detail(result.Detail)
-		}
+}
+
+// withhold drops any kind of text that it does not name, so that a new kind cannot leak.
+func (p ErrorPolicy) withhold(kind model.TextKind, text string) string {
+	switch kind {
+	case model.TextName, model.TextSubject, model.TextCommand, model.TextAddress:
+		return text
+	case model.TextProblem:
+		return cmp.Or(p.message(text), withheldProblem)
+	case model.TextMessage, model.TextCell:
+		return p.message(text)
+	default:
+		return ""
 	}
 }
 
@@ -56,40 +72,6 @@ func (p ErrorPolicy) message(text string) string {
 		return ""
 	}
 	return archive.WithoutFrames(text)
-}
-
-func (p ErrorPolicy) detail(full *model.Detail) *model.Detail {
-	detail := &model.Detail{Message: p.message(full.Message), Earlier: slices.Clone(full.Earlier)}
-	for i := range detail.Earlier {
-		attempt := &detail.Earlier[i]
-		attempt.Message, attempt.Stack = p.message(attempt.Message), ""
-	}
-	if full.Page != nil {
-		page := *full.Page
-		page.Tables, detail.Page = p.tables(page.Tables), &page
-	}
-	if detail.Message == "" && detail.Earlier == nil && detail.Page == nil {
-		return nil
-	}
-	return detail
-}
-
-func (p ErrorPolicy) tables(full []model.Table) []model.Table {
-	if p != ErrorsMessage {
-		return nil
-	}
-	tables := slices.Clone(full)
-	for t := range tables {
-		tables[t] = slices.Clone(tables[t])
-		for y, row := range tables[t] {
-			row = slices.Clone(row)
-			for x := range row {
-				row[x].Text = p.message(row[x].Text)
-			}
-			tables[t][y] = row
-		}
-	}
-	return tables
 }
 
 // CheckLink accepts an http(s) or relative address without credentials.

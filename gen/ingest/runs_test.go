@@ -27,24 +27,27 @@ func TestFilesOfOneAddAreOneRun(t *testing.T) {
 	run := records[0]
 	equal(t, report, ingest.Report{Files: 2, PassedOver: 3, Formats: []string{"junit"}})
 	equal(t, countsOf(run), model.Counts{Total: 2, Passed: 1, Failed: 1})
-	equal(t, []int64{run.Parts[0].StartedAt, run.Parts[0].DurationMs}, []int64{morning.UnixMilli(), 6000})
+	equal(t, []int64{run.Jobs[0].StartedAt, run.Jobs[0].DurationMs}, []int64{morning.UnixMilli(), 6000})
 	equal(t, run.KeySource, model.KeyDerived)
 	for _, paths := range [][]string{{"y"}, {"y/**/*.xml"}, {"x/2.xml", "x/1.xml", "x"}} {
 		equal(t, importOne(t, o, paths...).Key, run.Key)
 	}
-	if o.Project = "linux"; importOne(t, o, "x").Parts[0].Digest == run.Parts[0].Digest {
+	if o.Project = "linux"; importOne(t, o, "x").Jobs[0].Digest == run.Jobs[0].Digest {
 		t.Error("--project does not change the digest")
 	}
 }
 
 func TestSameTestsHoursApart(t *testing.T) {
 	o := ingest.Options{Dir: files{"1.xml": junit(morning, "a", "b"), "2.xml": junit(morning.Add(3*time.Hour), "a", "b")}.write(t)}
-	wantRefusal(t, o, ".", "1.xml", "2.xml", "--each", "--run-id")
+	records, report, err := tryImport(o, ".")
+	if err != nil || len(records) != 2 || !strings.Contains(report.Notes[0], "hold 2 runs") {
+		t.Fatal(err, len(records), report.Notes)
+	}
 	equal(t, len(importOne(t, ingest.Options{Dir: o.Dir, RunID: "7"}, ".").Results), 4)
 	equal(t, len(importAll(t, ingest.Options{Dir: o.Dir, Each: true}, "*.xml")), 2)
 
 	first := input(t, "allure/results/b-result.json")
-	wantRefusal(t, ingest.Options{Dir: files{"a-result.json": first, "b-result.json": strings.ReplaceAll(first, "17092", "17099")}.write(t)}, ".", "--each")
+	equal(t, len(importAll(t, ingest.Options{Dir: files{"a-result.json": first, "b-result.json": strings.ReplaceAll(first, "17092", "17099")}.write(t)}, ".")), 2)
 }
 
 func TestMatrixKeepsEveryResult(t *testing.T) {
@@ -82,7 +85,7 @@ func TestOneRunInSeveralFormats(t *testing.T) {
 		if err != nil || len(records) != 1 || !strings.Contains(strings.Join(report.Notes, ""), "counted once") {
 			t.Fatal(want, err, report.Notes)
 		}
-		equal(t, records[0].Parts[0].Format, want)
+		equal(t, records[0].Jobs[0].Format, want)
 		equal(t, len(records[0].Results), 3)
 	}
 	o.Dir = files{
@@ -92,7 +95,9 @@ func TestOneRunInSeveralFormats(t *testing.T) {
 		_, _, err := tryImport(o, "a.json", unclear)
 		wantError(t, err, "a.json", unclear+"/a.xml", "two formats")
 	}
-	equal(t, len(importOne(t, o, "a.json", "other").Results), 3)
+	jobs := importAll(t, o, "a.json", "other")
+	equal(t, []int{len(jobs[0].Results) + len(jobs[1].Results), len(jobs)}, []int{3, 2})
+	equal(t, jobs[0].Key, jobs[1].Key)
 }
 
 func TestReportsWithIDs(t *testing.T) {
@@ -116,14 +121,14 @@ func TestOwnShardsShareAKey(t *testing.T) {
 	}
 	var got []string
 	for _, record := range importAll(t, ingest.Options{Dir: files{"a": zen("00", 2), "b": zen("01", 1), "c": zen("30", 1), "d": zen("31", 2)}.write(t)}, ".") {
-		got = append(got, fmt.Sprintf("%s %d/%d", record.Key[11:], record.Parts[0].Shard, record.Parts[0].Shards))
+		got = append(got, fmt.Sprintf("%s %d/%d", record.Key[11:], record.Jobs[0].Shard, record.Jobs[0].Shards))
 	}
 	equal(t, got, []string{"10-00-00-000Z__nightly 2/2", "10-00-00-000Z__nightly 1/2", "10-30-00-000Z__nightly 1/2", "10-30-00-000Z__nightly 2/2"})
 
 	first := input(t, "playwright-outcomes.json")
 	second := strings.NewReplacer(`"current": 1`, `"current": 2`, "pay.spec", "cart.spec").Replace(first)
 	shards := importAll(t, ingest.Options{Dir: files{"a": first, "b": second}.write(t)}, ".")
-	equal(t, []int{shards[0].Parts[0].Shard, shards[1].Parts[0].Shard}, []int{1, 2})
+	equal(t, []int{shards[0].Jobs[0].Shard, shards[1].Jobs[0].Shard}, []int{1, 2})
 	equal(t, shards[0].Key, shards[1].Key)
 }
 
@@ -137,7 +142,7 @@ func TestBrokenFiles(t *testing.T) {
 	whole := junit(morning, "a", "b", "c")
 	o := ingest.Options{Dir: files{"r/good.xml": junit(morning, "z"), "r/cut.xml": whole[:len(whole)-20], "r/empty.xml": "", "pom.xml": "<project/>"}.write(t)}
 	records, report, err := tryImport(o, "r", "pom.xml")
-	if err != nil || len(report.Broken) != 3 || len(records[0].Parts[0].Broken) != 2 {
+	if err != nil || len(report.Broken) != 3 || len(records[0].Jobs[0].Unread) != 2 {
 		t.Fatal(err, report.Broken)
 	}
 	wantError(t, report.Broken[0], "r/cut.xml: line 3", "cut off")
@@ -150,7 +155,7 @@ func TestBrokenFiles(t *testing.T) {
 	wantRefusal(t, o, "p*.xml", "found no test results among 1 files")
 
 	files{"r/cut.xml": whole}.writeTo(t, o.Dir)
-	equal(t, importOne(t, o, "./r/cut.xml").Inputs, []string{records[0].Parts[0].Broken[0].Key})
+	equal(t, importOne(t, o, "./r/cut.xml").Inputs, []string{records[0].Jobs[0].Unread[0].Key})
 }
 
 func TestBadJSONNamesItsPlace(t *testing.T) {
@@ -256,7 +261,7 @@ func TestLimits(t *testing.T) {
 	wantRefusal(t, o, "deep.json", "depth")
 
 	results := importOne(t, o, "long.xml").Results
-	if message := results[0].Detail.Message; len(message) > 4096 || !strings.HasSuffix(message, "é… [cut]") {
+	if message := results[0].Last().Message; len(message) > 4096 || !strings.HasSuffix(message, "é… [cut]") {
 		t.Errorf("a message of %d bytes ends in %q", len(message), message[len(message)-20:])
 	}
 	if a, b := results[0].Test.Title, results[1].Test.Title; len(a) > 1024 || a == b {
@@ -295,11 +300,11 @@ func TestVolatileNames(t *testing.T) {
 func TestErrorPolicies(t *testing.T) {
 	o := inInputs(t)
 	o.Errors = ingest.ErrorsMessage
-	equal(t, *importOne(t, o, "playwright/zen.jsonl").Results[2].Detail, model.Detail{Message: "Error: off by one"})
+	equal(t, importOne(t, o, "playwright/zen.jsonl").Results[2].Last().Error, model.Error{Message: "Error: off by one"})
 	o.Errors = ingest.ErrorsNone
 	equal(t, describe(importOne(t, o, "junit/go-rerun.xml"))[0], "|example.com/shop/cart||TestTotal flaky 250 (after failed: )")
-	equal(t, *importAll(t, o, "fitnesse")[0].Results[0].Detail, model.Detail{Page: &model.Page{Right: 1, Wrong: 1}})
-	equal(t, importOne(t, o, "playwright-outcomes.json").Parts[0].Problem, "An error occurred outside the tests.")
+	equal(t, importAll(t, o, "fitnesse")[0].Results[0].Last().Page, &model.Page{Right: 1, Wrong: 1})
+	equal(t, importOne(t, o, "playwright-outcomes.json").Jobs[0].Problem, "An error occurred outside the tests.")
 	o.Errors = "some"
 	wantRefusal(t, o, "fitnesse", "full, message or none")
 }

@@ -60,11 +60,11 @@ func TestQuery(t *testing.T) {
 
 	records := importAll(t, ingest.Options{Dir: dir, Query: "good.sql"}, "other.db")
 	equal(t, describe(records...), []string{"|||opens passed 5", "|||closes skipped -1"})
-	first, second := records[0].Parts[0], records[1].Parts[0]
+	first, second := records[0].Jobs[0], records[1].Jobs[0]
 	equal(t, []model.Verdict{first.Verdict, second.Verdict}, []model.Verdict{model.VerdictFailed, model.VerdictStopped})
 	equal(t, []*int{first.ExitCode, second.ExitCode}, []*int{new(1), nil})
-	equal(t, records[0].Recipe, model.Recipe{Script: "e2e", Options: "--token ***"})
-	equal(t, append(records[0].Links, records[1].Links...), []model.Link{{Name: "report", URL: "reports/1/index.html"}})
+	equal(t, records[0].Jobs[0].Recipe, model.Recipe{Script: "e2e", Options: "--token ***"})
+	equal(t, append(records[0].Jobs[0].Links, records[1].Jobs[0].Links...), []model.Link{{Name: "report", URL: "reports/1/index.html"}})
 	equal(t, countsOf(records[1]), model.UnknownCounts())
 	equal(t, second.StartedAt, 1709297200000)
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/assemble"
 )
 
 // Input is runs to add. Records may be gone through more than once.
@@ -22,6 +23,7 @@ type Input struct {
 	Title       string
 	SourceTitle func() string
 	Aliases     []history.Alias
+	Joins       []history.Alias
 	// Restore lets removed runs come back.
 	Restore bool
 }
@@ -32,7 +34,9 @@ type Added struct {
 	Blocked                 int // removed earlier
 	Pruned                  int // by the site's policy
 	Results                 int
-	// Last is the run that the last record went to, if it is in the history.
+	// Runs are those that the records went to and that are in the history, oldest first.
+	Runs []*model.Run
+	// Last is the one of them that the last record went to, or nil.
 	Last    *model.Run
 	History *history.History
 }
@@ -41,31 +45,34 @@ type Added struct {
 func (s *Site) Add(ctx context.Context, input Input) (Added, error) {
 	var a *adder
 	err := s.change(ctx, func(d *draft) error {
-		a = &adder{draft: d, restore: input.Restore, fate: map[runKey]fate{}}
+		a = newAdder(d, input.Restore)
 		return a.addAll(ctx, input)
 	})
 	if err != nil {
 		return Added{}, err
 	}
-	return a.report(), nil
+	return a.report(a.committed), nil
 }
 
-type fate uint8
+// effect is what an add did to a run. Of several, the highest is reported.
+type effect uint8
 
 const (
-	unchanged fate = iota + 1
+	unchanged effect = iota + 1
 	blocked
 	updated
 	created
 )
 
+// adder stores records where package assemble places them.
 type adder struct {
 	*draft
 	restore bool
-	buried  map[string]bool // tombstones
-	homes   *homes          // nil until asked for
-	fate    map[runKey]fate
-	last    runKey
+	// alone makes a stored run give way to the records that belong to it, and not join them.
+	alone   bool
+	removed map[string]bool // tombstones
+	effects map[assemble.RunKey]effect
+	last    assemble.RunKey
 	results int
 	pruned  int
 
@@ -74,17 +81,18 @@ type adder struct {
 	openID string
 }
 
+func newAdder(d *draft, restore bool) *adder {
+	return &adder{draft: d, restore: restore, effects: map[assemble.RunKey]effect{}}
+}
+
 func (a *adder) addAll(ctx context.Context, input Input) error {
 	tombstones, err := a.loader.Tombstones(ctx, a.manifest.Removed)
 	if err != nil {
 		return a.site.locate(err)
 	}
-	a.buried = map[string]bool{}
-	for _, hash := range slices.Concat(tombstones...) {
-		a.buried[hash] = true
-	}
+	a.removed = setOf(slices.Concat(tombstones...))
 	for record, err := range input.Records {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		if err := a.add(ctx, record); err != nil {
@@ -95,109 +103,173 @@ func (a *adder) addAll(ctx context.Context, input Input) error {
 		return a.site.locate(err)
 	}
 	a.setTitle(input)
-	for _, alias := range input.Aliases {
-		if checkAlias(a.manifest.Aliases, alias) == nil {
-			a.manifest.Aliases, a.changed = append(a.manifest.Aliases, alias), true
-		}
+	if err := a.addAliases(ctx, input); err != nil {
+		return a.site.locate(err)
 	}
-	if a.state.Manifest() == nil {
-		a.changed = true
-	}
-	if policy := a.manifest.Retention; policy != nil && a.changed {
-		expired := a.site.Expired(a.liveRuns(), *policy)
-		if slices.ContainsFunc(expired, a.isPending) {
-			if err := a.settle(ctx); err != nil {
-				return a.site.locate(err)
-			}
-		}
-		a.pruned = len(a.remove(expired))
-	}
+	a.changed = a.changed || a.state.Manifest() == nil
 	a.summary = "Add test results"
-	return nil
+	return a.site.locate(a.applyRetention(ctx))
 }
 
 func (a *adder) setTitle(input Input) {
 	m := a.manifest
 	switch {
 	case input.Title != "" && (input.Title != m.Title || !m.TitleChosen):
-		m.Title, m.TitleChosen, a.changed = input.Title, true, true
+		m.Title = input.Title
+		m.TitleChosen = true
+		a.changed = true
 	case m.Title == "" && input.SourceTitle != nil && a.changed:
-		if m.Title = input.SourceTitle(); m.Title == "" && a.runs[a.last] != nil && a.runs[a.last].Repository != "" {
-			m.Title = path.Base(a.runs[a.last].Repository)
-		}
+		m.Title = cmp.Or(input.SourceTitle(), repositoryName(a.runs.Get(a.last)))
 	}
 }
 
+func repositoryName(run *model.Run) string {
+	if run == nil || run.Repository == "" {
+		return ""
+	}
+	return path.Base(run.Repository)
+}
+
+func (a *adder) addAliases(ctx context.Context, input Input) error {
+	for _, alias := range input.Aliases {
+		if checkAlias(a.manifest.Aliases, alias) == nil {
+			a.manifest.Aliases = append(a.manifest.Aliases, alias)
+			a.changed = true
+		}
+	}
+	if len(input.Joins) == 0 {
+		return nil
+	}
+	index, err := a.entryIndex(ctx)
+	if err != nil {
+		return err
+	}
+	for _, join := range input.Joins {
+		a.changed = index.join(join) || a.changed
+	}
+	return nil
+}
+
+func (a *adder) applyRetention(ctx context.Context) error {
+	if a.manifest.Retention == nil || !a.changed {
+		return nil
+	}
+	expired := a.site.Expired(a.runs.All(), *a.manifest.Retention)
+	if slices.ContainsFunc(expired, a.isPending) {
+		if err := a.settle(ctx); err != nil {
+			return err
+		}
+	}
+	a.pruned = len(a.remove(expired))
+	return nil
+}
+
 func (a *adder) add(ctx context.Context, record *model.Record) error {
-	if record.Key == "" || len(record.Parts) == 0 {
-		return fmt.Errorf("run %q has no id or no parts", record.Name)
+	if record.Key == "" || len(record.Jobs) == 0 {
+		return fmt.Errorf("run %q has no id or no jobs", record.Name)
 	}
-	record = withValidText(record)
-	wholeRun := record.KeySource == model.KeyOwn && record.Parts[0].Shards == 0
-	if a.open == nil || keyOf(&record.Label) != keyOf(&a.open.Label) || wholeRun {
-		if err := a.seal(ctx); err != nil {
-			return err
-		}
+	record = withValidKey(record)
+	placement := a.runs.Place(record)
+	if a.alone && placement.Run != nil && a.effects[assemble.KeyOf(&placement.Run.Label)] == 0 {
+		record.Key = placement.Run.Key
+		a.drop(placement.Run)
+		placement = assemble.Placement{}
 	}
-	if a.open == nil && record.KeySource != model.KeyShared {
-		if run := a.holder(record); run != nil {
-			a.last = keyOf(&run.Label)
-			a.fate[a.last] = max(a.fate[a.last], unchanged)
-			return nil
-		}
-		if err := a.rekey(ctx, record); err != nil {
-			return err
-		}
+	a.last = assemble.KeyOf(&record.Label)
+	if placement.Run != nil {
+		a.last = assemble.KeyOf(&placement.Run.Label)
 	}
-	key := keyOf(&record.Label)
-	stored := a.runs[key]
-	outcome, err := a.place(ctx, record, stored)
-	a.fate[key], a.last = max(a.fate[key], outcome), key
-	if outcome >= updated {
+	done, err := a.store(ctx, record, placement)
+	a.effects[a.last] = max(a.effects[a.last], done)
+	if done >= updated {
 		a.results += len(record.Results)
 	}
 	return err
 }
 
-func (a *adder) place(ctx context.Context, record *model.Record, stored *model.Run) (fate, error) {
+// withValidKey copies a record, so that placing it leaves the caller's alone, with its key as it will be stored.
+func withValidKey(record *model.Record) *model.Record {
+	own := *record
+	own.Key = strings.ToValidUTF8(own.Key, "\uFFFD")
+	own.Stream = strings.ToValidUTF8(own.Stream, "\uFFFD")
+	own.Jobs = slices.Clone(own.Jobs)
+	return &own
+}
+
+func (a *adder) store(ctx context.Context, record *model.Record, placement assemble.Placement) (effect, error) {
+	stored := placement.Run
 	switch {
-	case a.open != nil:
-		a.open.Results = slices.Clone(a.open.Results) // they may still be the caller's
-		if mergeRecords(a.open, record) {
-			return updated, nil
-		}
+	case placement.Known:
 		return unchanged, nil
-	case stored == nil && a.wasRemoved(record) && !a.restore:
+	case stored == nil && !a.restore && assemble.WasRemoved(record, a.removed):
 		return blocked, nil
-	case stored == nil:
-		a.open, a.openID = record, a.freeID(&record.Label)
-		return created, nil
 	}
-	parts := stored.Origin().Parts
-	if knowsAll(parts, record.Parts) {
-		return unchanged, nil
+	record, err := a.takeIn(ctx, record, placement.Covered)
+	if err != nil {
+		return 0, err
 	}
-	whole := record
-	if len(record.Parts) == 1 || !knowsAll(record.Parts, parts) { // unless it is a later state of the same run, from another site
-		var err error
-		if whole, err = a.readBack(ctx, stored); err != nil {
+	if stored == nil {
+		if err := a.seal(ctx); err != nil {
 			return 0, err
 		}
-		if !mergeRecords(whole, record) {
-			return unchanged, nil
-		}
+		a.keepOpen(record, a.freeID(&record.Label))
+		return created, nil
 	}
-	a.drop(stored)
-	a.open, a.openID = whole, stored.ID
+	merged, changed, err := a.merge(ctx, stored, record)
+	if err != nil || !changed {
+		return unchanged, err
+	}
+	if !a.isOpen(stored) {
+		if err := a.seal(ctx); err != nil {
+			return 0, err
+		}
+		a.drop(stored)
+	}
+	a.keepOpen(merged, stored.ID)
 	return updated, nil
 }
 
-// withValidText copies a record, so that merging leaves the caller's alone, with its key as it will be stored.
-func withValidText(record *model.Record) *model.Record {
-	own := *record
-	own.Key, own.Stream = strings.ToValidUTF8(own.Key, "\uFFFD"), strings.ToValidUTF8(own.Stream, "\uFFFD")
-	own.Parts, own.Links = slices.Clone(own.Parts), slices.Clip(own.Links)
-	return &own
+func (a *adder) merge(ctx context.Context, stored *model.Run, record *model.Record) (*model.Record, bool, error) {
+	index, err := a.entryIndex(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	whole, err := a.readBack(ctx, stored)
+	if err != nil {
+		return nil, false, err
+	}
+	merged, changed := assemble.Merge(index.identified(whole), index.identified(record))
+	return merged, changed, nil
+}
+
+// takeIn merges runs into a record that includes them, and deletes them.
+func (a *adder) takeIn(ctx context.Context, record *model.Record, covered []*model.Run) (*model.Record, error) {
+	for _, run := range covered {
+		if err := a.seal(ctx); err != nil {
+			return nil, err
+		}
+		key := assemble.KeyOf(&run.Label)
+		run = a.runs.Get(key) // sealing may have numbered it
+		whole, err := a.readBack(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		record, _ = assemble.Merge(record, whole)
+		a.drop(run)
+		delete(a.effects, key)
+	}
+	return record, nil
+}
+
+// keepOpen lets later records find the run before it has a number.
+func (a *adder) keepOpen(record *model.Record, id string) {
+	a.open = record
+	a.openID = id
+	a.runs.Put(&model.Run{Number: a.manifest.NextRun, ID: id, Label: record.Label, Jobs: record.Jobs})
+}
+
+func (a *adder) isOpen(run *model.Run) bool {
+	return a.open != nil && assemble.KeyOf(&run.Label) == assemble.KeyOf(&a.open.Label)
 }
 
 func (a *adder) isPending(run *model.Run) bool {
@@ -205,6 +277,9 @@ func (a *adder) isPending(run *model.Run) bool {
 }
 
 func (a *adder) readBack(ctx context.Context, run *model.Run) (*model.Record, error) {
+	if a.isOpen(run) {
+		return a.open, nil
+	}
 	if a.isPending(run) {
 		if err := a.settle(ctx); err != nil {
 			return nil, err
@@ -214,13 +289,19 @@ func (a *adder) readBack(ctx context.Context, run *model.Run) (*model.Record, er
 	return RecordOf(ctx, &history.History{Manifest: &manifest, Loader: a.loader}, run)
 }
 
-// freeID is the run's key, unless a run of another stream has that id.
+// freeID is the run's key, unless a run of another stream has that id or it would not work as one.
 func (a *adder) freeID(label *model.Label) string {
-	id := label.Key
-	for n := 1; a.ids[id] || id == "latest" || strings.HasPrefix(id, "latest~") || strings.Trim(id, ".") == ""; n++ {
-		if id = strings.Replace(label.Key, "~", "-", 1) + "." + label.Stream; n > 1 {
-			id += "." + strconv.Itoa(n)
-		}
+	usable := func(id string) bool {
+		reserved := id == "latest" || strings.HasPrefix(id, "latest~") || strings.Trim(id, ".") == ""
+		return !reserved && !a.ids[id]
+	}
+	if usable(label.Key) {
+		return label.Key
+	}
+	inStream := strings.Replace(label.Key, "~", "-", 1) + "." + label.Stream
+	id := inStream
+	for n := 2; !usable(id); n++ {
+		id = inStream + "." + strconv.Itoa(n)
 	}
 	return id
 }
@@ -231,42 +312,48 @@ func (a *adder) seal(ctx context.Context) error {
 	if record == nil {
 		return nil
 	}
-	if a.open = nil; len(record.Parts) > math.MaxUint16 {
-		return fmt.Errorf("run %s would have more than %d parts; give separate runs their own --run-id", a.openID, math.MaxUint16)
+	a.open = nil
+	if len(record.Jobs) > math.MaxUint16 {
+		return fmt.Errorf("run %s would have more than %d jobs; give separate runs their own --run-id",
+			a.openID, math.MaxUint16)
+	}
+	if slices.ContainsFunc(record.Results, func(r model.Result) bool { return int(r.Job) >= len(record.Jobs) }) {
+		return fmt.Errorf("run %s has a result of a job that it does not list", a.openID)
 	}
 	index, err := a.entryIndex(ctx)
 	if err != nil {
 		return err
 	}
-	entries := make([]int32, len(record.Results))
-	for i := range record.Results {
-		if int(record.Results[i].Part) >= len(record.Parts) {
-			return fmt.Errorf("run %s has a result of a part that it does not list", a.openID)
-		}
-		entries[i] = index.number(record.Results[i].Test)
-	}
-	run, err := summarize(record)
-	if err != nil {
-		return err
-	}
-	run.Number, run.ID = a.manifest.NextRun, a.openID
+	run := record.Summary()
+	run.ID = a.openID
+	run.Number = a.manifest.NextRun
 	a.manifest.NextRun++
-	a.newRuns, a.changed = append(a.newRuns, run), true
+	a.newRuns = append(a.newRuns, run)
+	a.changed = true
 	a.list(&run)
-	if a.homes != nil {
-		a.homes.note(&run)
-	}
-	if len(entries) == 0 {
+	if len(record.Results) == 0 {
 		return nil
 	}
-	return a.addPending(runBlock(run.Number, record.Results, entries))
+	return a.addPending(runBlock(run.Number, record.Results, index.numbers(record.Results)))
 }
 
-func (a *adder) report() Added {
-	added := Added{Pruned: a.pruned, Results: a.results, Last: a.runs[a.last], History: a.committed}
-	counters := map[fate]*int{unchanged: &added.Unchanged, blocked: &added.Blocked, updated: &added.Updated, created: &added.New}
-	for _, fate := range a.fate {
-		*counters[fate]++
+// report says what was done, with the runs as a history has them.
+func (a *adder) report(h *history.History) Added {
+	added := Added{Pruned: a.pruned, Results: a.results, History: h}
+	counters := map[effect]*int{
+		unchanged: &added.Unchanged, blocked: &added.Blocked, updated: &added.Updated, created: &added.New,
+	}
+	for _, done := range a.effects {
+		*counters[done]++
+	}
+	for _, run := range h.AllRuns {
+		key := assemble.KeyOf(&run.Label)
+		if a.effects[key] != 0 {
+			added.Runs = append(added.Runs, run)
+		}
+		if key == a.last {
+			added.Last = run
+		}
 	}
 	return added
 }

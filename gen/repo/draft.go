@@ -3,13 +3,13 @@ package repo
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/assemble"
 	"github.com/testlore/testlore/gen/store"
 )
 
@@ -18,12 +18,12 @@ type draft struct {
 	site     *Site
 	state    store.State
 	now      time.Time
-	pages    map[string][]byte // as stored
 	manifest *history.Manifest
 	loader   *history.Loader
 	written  *overlay
+	edition  Edition // nil if only the history is written
 
-	runs     map[runKey]*model.Run
+	runs     assemble.Index
 	ids      map[string]bool
 	byNumber map[int32]*model.Run // dropped runs too
 	entries  *entryIndex          // nil until results are added
@@ -42,28 +42,37 @@ type draft struct {
 	summary    string
 	committed  *history.History
 	deletedOld int
+	drawErr    error
 }
 
-type runKey struct{ stream, key string }
-
-func keyOf(label *model.Label) runKey { return runKey{label.Stream, label.Key} }
-
-func (s *Site) newDraft(ctx context.Context, state store.State) (*draft, error) {
+// openDraft starts the revision after a stored one, in the current format.
+func (s *Site) openDraft(ctx context.Context, state store.State, manifest *history.Manifest) (*draft, error) {
 	d := &draft{
-		site: s, state: state, now: s.now(), written: &overlay{under: state, files: map[string][]byte{}},
-		runs: map[runKey]*model.Run{}, ids: map[string]bool{}, byNumber: map[int32]*model.Run{}, dropped: map[int32]*model.Run{},
+		site: s, state: state, now: s.now(), manifest: manifest,
+		written: &overlay{under: state, files: map[string][]byte{}},
+		ids:     map[string]bool{}, byNumber: map[int32]*model.Run{}, dropped: map[int32]*model.Run{},
 	}
 	d.loader = &history.Loader{Source: d.written}
-	var err error
-	if d.manifest, err = s.manifestOf(state); errors.Is(err, ErrNoHistory) {
-		d.manifest = &history.Manifest{Format: history.FormatVersion, Runs: []history.File{}, Tests: []history.File{}, Segments: []history.Segment{}}
+	d.manifest.Revision++
+	if manifest.Format == history.FormatVersion {
+		return d, nil
+	}
+	d.changed = true
+	return d, s.locate(d.migrate(ctx))
+}
+
+// newDraft is openDraft with the runs listed, also for a store that has no history yet.
+func (s *Site) newDraft(ctx context.Context, state store.State) (*draft, error) {
+	manifest, err := s.manifestOf(state)
+	if errors.Is(err, ErrNoHistory) {
+		manifest = history.NewManifest()
 	} else if err != nil {
 		return nil, err
 	}
-	if err := d.checkOwnership(ctx); err != nil {
-		return nil, s.locate(err)
+	d, err := s.openDraft(ctx, state, manifest)
+	if err != nil {
+		return nil, err
 	}
-	d.manifest.Revision++
 	h, err := d.history(ctx)
 	if err != nil {
 		return nil, s.locate(err)
@@ -75,7 +84,9 @@ func (s *Site) newDraft(ctx context.Context, state store.State) (*draft, error) 
 }
 
 func (d *draft) list(run *model.Run) {
-	d.runs[keyOf(&run.Label)], d.ids[run.ID], d.byNumber[run.Number] = run, true, run
+	d.runs.Put(run)
+	d.ids[run.ID] = true
+	d.byNumber[run.Number] = run
 }
 
 // history opens what the draft has written so far.
@@ -104,9 +115,10 @@ func (d *draft) write(kind string, rows int, data []byte) history.File {
 
 // drop takes a run out. Its rows leave the files when the draft settles.
 func (d *draft) drop(run *model.Run) {
-	delete(d.runs, keyOf(&run.Label))
+	d.runs.Delete(assemble.KeyOf(&run.Label))
 	delete(d.ids, run.ID)
-	d.dropped[run.Number], d.changed = run, true
+	d.dropped[run.Number] = run
+	d.changed = true
 }
 
 // settle writes all that is pending, takes dropped runs out of the files, and merges small files.
@@ -116,8 +128,12 @@ func (d *draft) settle(ctx context.Context) error {
 		return err
 	}
 	m := d.manifest
-	m.Runs, err = runList(d).update(ctx, m.Runs, d.newRuns, func(run *model.Run) bool { return d.dropped[run.Number] == nil })
-	if err != nil {
+	keepRun := func(run *model.Run) bool { return d.dropped[run.Number] == nil }
+	if m.Runs, err = runList(d).update(ctx, m.Runs, d.newRuns, keepRun); err != nil {
+		return err
+	}
+	keepJob := func(job *history.JobRow) bool { return d.dropped[job.Run] == nil }
+	if m.Jobs, err = jobList(d).update(ctx, m.Jobs, history.JobRowsOf(d.newRuns), keepJob); err != nil {
 		return err
 	}
 	if len(d.tombstones) > 0 {
@@ -128,25 +144,6 @@ func (d *draft) settle(ctx context.Context) error {
 	d.newRuns, d.tombstones = nil, nil
 	clear(d.dropped)
 	return d.settleEntries(ctx, orphans)
-}
-
-func (d *draft) commit(ctx context.Context) error {
-	if d.abandoned {
-		return nil
-	}
-	if d.changed {
-		if err := d.settle(ctx); err != nil {
-			return d.site.locate(err)
-		}
-	}
-	change, err := d.publish(ctx)
-	if err != nil {
-		return d.site.locate(err)
-	}
-	if change.Manifest == nil && len(change.Files)+len(change.Pages) == 0 {
-		return nil
-	}
-	return d.state.Commit(ctx, change)
 }
 
 // overlay reads a draft's new files, and the store's where it has none.
@@ -188,25 +185,14 @@ func (o *overlay) Read(ctx context.Context, names []string) ([][]byte, error) {
 	return contents, nil
 }
 
-// checkOwnership refuses a place where a commit would overwrite someone else's
-// file, or start a new history over one that has lost its manifest.
-func (d *draft) checkOwnership(ctx context.Context) error {
-	if d.site.Viewer == nil {
-		return nil
-	}
-	names := []string{pageName, badgeName}
-	if d.hasTwins() {
-		names = append(names, manifestTwin)
-	}
-	contents, err := d.state.Read(ctx, names)
-	if err != nil {
+// checkWritable refuses a site that a commit would harm: one that uses a feature of a later
+// program, holds someone else's pages, or has lost its manifest.
+func (d *draft) checkWritable(ctx context.Context) (err error) {
+	if err := d.manifest.CheckWritable(); err != nil || d.site.Publisher == nil {
 		return err
 	}
-	d.pages = map[string][]byte{}
-	for i, name := range names {
-		if d.pages[name] = contents[i]; contents[i] != nil && !isOurPage(contents[i]) {
-			return fmt.Errorf("%s is there already and was not written by testlore; move it, or choose another folder with --site", name)
-		}
+	if d.edition, err = d.site.Publisher.Begin(ctx, d.state); err != nil {
+		return err
 	}
 	if d.state.Manifest() != nil {
 		return nil
@@ -216,8 +202,11 @@ func (d *draft) checkOwnership(ctx context.Context) error {
 		return err
 	}
 	// Files of revision 1 alone are what a first writer leaves when it is stopped.
-	committedBefore := func(name string) bool { revision, ok := revisionOf(name); return ok && revision > 1 }
-	if slices.ContainsFunc(files, committedBefore) || (len(files) > 0 && d.pages[pageName] != nil) {
+	committedBefore := func(name string) bool {
+		revision, ok := revisionOf(name)
+		return ok && revision > 1
+	}
+	if slices.ContainsFunc(files, committedBefore) || (len(files) > 0 && d.edition.HasPage()) {
 		return &history.DamageError{File: history.ManifestName, Missing: true}
 	}
 	return nil

@@ -15,13 +15,17 @@ import (
 type entryIndex struct {
 	known     map[entryKey]int32
 	byPointer map[*model.Test]int32
-	added     []history.Entry // not yet written
-
+	paths     map[string]string // by id, where known
+	joined    map[string]string // present ids by former ones
 	// By entry number. The same id or file has the same number.
 	test, file numbering
+
+	// Not yet written:
+	added      []history.Entry
+	addedJoins []history.Alias
 }
 
-type entryKey struct{ id, tags string }
+type entryKey struct{ id, path, tags string }
 
 // numbering gives each distinct string a number, and records one string for each entry.
 type numbering struct {
@@ -57,33 +61,56 @@ func (d *draft) entryIndex(ctx context.Context) (*entryIndex, error) {
 		size += len(entries)
 	}
 	index := &entryIndex{known: make(map[entryKey]int32, size), byPointer: map[*model.Test]int32{}}
+	index.paths = map[string]string{}
+	index.joined = map[string]string{}
 	index.test.index = make(map[string]int32, size)
 	for _, entries := range files {
 		for i := range entries {
 			index.note(&entries[i])
 		}
 	}
+	joins, err := d.loader.JoinRows(ctx, d.manifest.Joins)
+	if err != nil {
+		return nil, err
+	}
+	for _, join := range slices.Concat(joins...) {
+		index.joined[join.Old] = join.New
+	}
 	d.entries = index
 	return index, nil
 }
 
 func (x *entryIndex) note(e *history.Entry) {
-	x.known[entryKey{e.ID, e.TagLines}] = e.Number
+	x.known[entryKey{e.ID, e.Path, e.TagLines}] = e.Number
+	if e.Path != "" {
+		x.paths[e.ID] = e.Path
+	}
 	x.test.set(e.Number, e.ID)
 	x.file.set(e.Number, e.File)
 }
 
-// number finds or makes a test's entry.
+// numbers finds or makes the entries of a run's results.
+func (x *entryIndex) numbers(results []model.Result) []int32 {
+	entries := make([]int32, len(results))
+	for i := range results {
+		entries[i] = x.number(results[i].Test)
+	}
+	x.joinFormerIDs(results, entries)
+	return entries
+}
+
 func (x *entryIndex) number(test *model.Test) int32 {
 	if number, ok := x.byPointer[test]; ok {
 		return number
 	}
-	key := entryKey{test.ID(), tagLines(test.Tags)}
+	id := x.identify(test)
+	key := entryKey{id, x.paths[id], tagLines(test.Tags)}
 	number, ok := x.known[key]
 	if !ok {
 		number = int32(len(x.test.of))
 		x.added = append(x.added, history.Entry{
-			Number: number, ID: key.id, Project: test.Project, File: test.File, Suite: test.Suite, Title: test.Title, TagLines: key.tags,
+			Number: number, ID: id, Project: test.Project, File: test.File, Suite: test.Suite, Title: test.Title,
+			Path: key.path, TagLines: key.tags,
 		})
 		x.note(&x.added[len(x.added)-1])
 	}
@@ -104,7 +131,7 @@ func tagLines(tags []string) string {
 
 // settleEntries writes new entries, and removes those orphans that no result refers to any more.
 func (d *draft) settleEntries(ctx context.Context, orphans map[int32]bool) (err error) {
-	if d.entries == nil || len(d.entries.added)+len(orphans) == 0 {
+	if d.entries == nil || len(d.entries.added)+len(d.entries.addedJoins)+len(orphans) == 0 {
 		return nil
 	}
 	if err := d.discardUsed(ctx, orphans); err != nil {
@@ -115,7 +142,12 @@ func (d *draft) settleEntries(ctx context.Context, orphans map[int32]bool) (err 
 	if err != nil {
 		return err
 	}
-	if d.entries.added = nil; len(orphans) > 0 {
+	if m.Joins, err = joinList(d).update(ctx, m.Joins, d.entries.addedJoins, nil); err != nil {
+		return err
+	}
+	d.entries.added = nil
+	d.entries.addedJoins = nil
+	if len(orphans) > 0 {
 		d.entries = nil
 	}
 	files, err := d.loader.EntryRows(ctx, m.Tests)

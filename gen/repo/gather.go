@@ -17,8 +17,12 @@ func runBlock(run int32, results []model.Result, entries []int32) *history.Block
 	var seen map[int32]int32
 	for i := range results {
 		r := &results[i]
-		b.Outcome[i], b.Duration[i], b.Attempts[i], b.Part[i] = r.Outcome, max(r.DurationMs, model.Unknown), r.Attempts, r.Part
-		if r.Detail != nil {
+		b.Outcome[i] = r.Outcome
+		b.Duration[i] = max(r.DurationMs, model.Unknown)
+		b.Attempts[i] = r.AttemptCount
+		b.Job[i] = r.Job
+		setMarks(b, int32(i), r.Marks)
+		if r.Attempts != nil {
 			if seen == nil {
 				seen = map[int32]int32{}
 			}
@@ -28,9 +32,7 @@ func runBlock(run int32, results []model.Result, entries []int32) *history.Block
 	for i := 0; seen != nil && i < n; i++ {
 		if nth, ok := seen[entries[i]]; ok {
 			seen[entries[i]]++
-			if detail := results[i].Detail; detail != nil {
-				b.Details = history.AppendDetail(b.Details, entries[i], run, nth, detail)
-			}
+			b.Details = history.AppendDetails(b.Details, entries[i], run, nth, &results[i])
 		}
 	}
 	return b
@@ -39,8 +41,18 @@ func runBlock(run int32, results []model.Result, entries []int32) *history.Block
 func newBlock(firstRun int32, rows int) *history.Block {
 	return &history.Block{
 		FirstRun: firstRun, Run: make([]uint16, rows), Outcome: make([]model.Outcome, rows),
-		Duration: make([]int32, rows), Attempts: make([]uint8, rows), Part: make([]uint16, rows),
+		Duration: make([]int32, rows), Attempts: make([]uint8, rows), Job: make([]uint16, rows),
 	}
+}
+
+func setMarks(b *history.Block, row int32, marks model.Marks) {
+	if marks == (model.Marks{}) {
+		return
+	}
+	if b.Marks == nil {
+		b.Marks = make([]model.Marks, len(b.Run))
+	}
+	b.Marks[row] = marks
 }
 
 // rowsOf also serves a runBlock, which has no Start.
@@ -107,7 +119,10 @@ func scatter(out *history.Block, next []int32, b *history.Block, gone *[history.
 		for row, to := rowsOf(b, i); row < to; row++ {
 			if run := b.Run[row] + shift; !gone[run] {
 				out.Run[at], out.Outcome[at], out.Duration[at] = run, b.Outcome[row], b.Duration[row]
-				out.Attempts[at], out.Part[at] = b.Attempts[row], b.Part[row]
+				out.Attempts[at], out.Job[at] = b.Attempts[row], b.Job[row]
+				if b.Marks != nil {
+					setMarks(out, at, b.Marks[row])
+				}
 				at++
 			}
 		}
@@ -122,7 +137,7 @@ func scatter(out *history.Block, next []int32, b *history.Block, gone *[history.
 
 func textBytes(details []history.DetailRow) (n int) {
 	for i := range details {
-		n += len(details[i].Message) + len(details[i].Stack) + len(details[i].PageJSON)
+		n += len(details[i].Message) + len(details[i].Stack) + len(details[i].TablesJSON)
 	}
 	return n
 }

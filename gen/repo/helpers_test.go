@@ -1,4 +1,4 @@
-package repo
+package repo_test
 
 import (
 	"context"
@@ -10,6 +10,8 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/publish"
+	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 	"github.com/testlore/testlore/gen/viewer"
 )
@@ -31,13 +33,14 @@ func smallViewer(context.Context) (viewer.Assets, error) {
 	}, nil
 }
 
-func folderSite(t *testing.T) (*Site, string) {
+func folderSite(t *testing.T) (*repo.Site, string) {
 	folder := t.TempDir()
-	return &Site{Store: must(store.New(folder, nil, "")), Viewer: smallViewer}, folder
+	s := must(store.New(folder, nil, ""))
+	return &repo.Site{Store: s, Publisher: publish.For(s, smallViewer)}, folder
 }
 
-func inputOf(records ...*model.Record) Input {
-	return Input{Records: func(yield func(*model.Record, error) bool) {
+func inputOf(records ...*model.Record) repo.Input {
+	return repo.Input{Records: func(yield func(*model.Record, error) bool) {
 		for _, record := range records {
 			if !yield(record, nil) {
 				return
@@ -46,7 +49,7 @@ func inputOf(records ...*model.Record) Input {
 	}}
 }
 
-func add(t *testing.T, s *Site, records ...*model.Record) Added {
+func add(t *testing.T, s *repo.Site, records ...*model.Record) repo.Added {
 	t.Helper()
 	added, err := s.Add(t.Context(), inputOf(records...))
 	if err != nil {
@@ -55,7 +58,7 @@ func add(t *testing.T, s *Site, records ...*model.Record) Added {
 	return added
 }
 
-func read(t *testing.T, s *Site) *history.History {
+func read(t *testing.T, s *repo.Site) *history.History {
 	t.Helper()
 	snapshot, err := s.Read(t.Context())
 	if err != nil {
@@ -65,7 +68,7 @@ func read(t *testing.T, s *Site) *history.History {
 	return snapshot.History
 }
 
-func verify(t *testing.T, s *Site) {
+func verify(t *testing.T, s *repo.Site) {
 	t.Helper()
 	if found, err := s.Verify(t.Context()); err != nil || found.Damage != nil {
 		t.Fatalf("verify: %v %v", err, found.Damage)
@@ -73,20 +76,21 @@ func verify(t *testing.T, s *Site) {
 }
 
 // record reads results written as "title=outcome". A failure gets the message "title broke".
-func record(key string, part model.Part, results string) *model.Record {
-	if part.StartedAt == 0 {
-		part.StartedAt = epoch.UnixMilli()
+func record(key string, job model.Job, results string) *model.Record {
+	if job.StartedAt == 0 {
+		job.StartedAt = epoch.UnixMilli()
 	}
-	part.DurationMs, part.Digest = 1000, model.HashID(results, strconv.FormatInt(part.StartedAt, 10), fmt.Sprint(part.Broken))
-	r := &model.Record{Label: model.Label{Key: key, Stream: "s"}, Origin: model.Origin{Parts: []model.Part{part}}}
+	job.DurationMs, job.Digest = 1000, model.HashID(results, strconv.FormatInt(job.StartedAt, 10), fmt.Sprint(job.Unread))
+	r := &model.Record{Label: model.Label{Key: key, Stream: "s"}, Jobs: []model.Job{job}}
 	for field := range strings.FieldsSeq(results) {
 		title, outcome, _ := strings.Cut(field, "=")
-		result := model.Result{Test: &model.Test{Title: title}, Attempts: 1, DurationMs: 10}
+		title = strings.Replace(title, "unloaded", model.NotLoaded, 1)
+		result := model.Result{Test: &model.Test{Title: title}, AttemptCount: 1, DurationMs: 10}
 		if err := result.Outcome.UnmarshalText([]byte(outcome)); err != nil {
 			panic(err)
 		}
 		if result.Outcome.Failing() {
-			result.Detail = &model.Detail{Message: title + " broke"}
+			result.SetError(&model.Error{Message: title + " broke"})
 		}
 		r.Results = append(r.Results, result)
 	}

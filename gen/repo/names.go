@@ -12,11 +12,10 @@ import (
 const (
 	dataFolder   = "data"
 	viewerFolder = "viewer"
-	pageName     = "index.html"
-	badgeName    = "badge.svg"
-	twinSuffix   = ".js"
-	manifestTwin = history.ManifestName + twinSuffix
 )
+
+// CopySuffix makes the name of a file's script copy, which lives as long as the file.
+const CopySuffix = ".js"
 
 // dataName holds the revision that first lists the file. A name is therefore
 // never used again, and clean-up cannot take a file that a writer still needs.
@@ -36,7 +35,7 @@ func revisionOf(name string) (int, bool) {
 		return 0, false
 	}
 	stem, tail, _ := strings.Cut(rest, separator)
-	if extension := strings.TrimSuffix(tail, twinSuffix); folder == dataFolder && extension != "parquet" && extension != "json" {
+	if extension := strings.TrimSuffix(tail, CopySuffix); folder == dataFolder && extension != "parquet" && extension != "json" {
 		return 0, false
 	}
 	fields := strings.Split(stem, "-")
@@ -47,8 +46,8 @@ func revisionOf(name string) (int, bool) {
 	return revision, err == nil
 }
 
-// Owns reports whether a name is one that testlore writes in a site.
+// Owns reports whether a name is that of the manifest, or of an immutable file that testlore writes.
 func Owns(name string) bool {
 	_, immutable := revisionOf(name)
-	return immutable || name == history.ManifestName || name == manifestTwin || name == pageName || name == badgeName
+	return immutable || name == history.ManifestName
 }

@@ -5,64 +5,45 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/store"
 )
 
-// Preview gives the history as it would be with some runs added, and the newest
-// of those, without writing. They stand alone: a stored run with the same key or input makes way.
-func (s *Site) Preview(ctx context.Context, records iter.Seq2[*model.Record, error]) (*Snapshot, *model.Run, error) {
+// Preview gives the history as it would be with some records added, and the runs that they make, oldest
+// first, without writing. Those stand alone: a stored run that they would join makes way.
+func (s *Site) Preview(ctx context.Context, records iter.Seq2[*model.Record, error]) (*Snapshot, []*model.Run, error) {
 	state, err := s.Store.Open(ctx, store.ForReading)
 	if err != nil {
 		return nil, nil, err
 	}
-	h, run, err := (&Site{Store: s.Store, Now: s.Now}).preview(ctx, state, records)
+	added, err := s.preview(ctx, state, records)
 	if err != nil {
 		return nil, nil, errors.Join(err, state.Close())
 	}
-	return &Snapshot{h, state}, run, nil
+	return &Snapshot{added.History, state}, added.Runs, nil
 }
 
-func (s *Site) preview(ctx context.Context, state store.State, records iter.Seq2[*model.Record, error]) (*history.History, *model.Run, error) {
+func (s *Site) preview(ctx context.Context, state store.State, records iter.Seq2[*model.Record, error]) (Added, error) {
 	d, err := s.newDraft(ctx, state)
 	if err != nil {
-		return nil, nil, err
+		return Added{}, err
 	}
 	d.manifest.Retention = nil
-	a := &adder{draft: d, restore: true, fate: map[runKey]fate{}}
-	alone := func(yield func(*model.Record, error) bool) {
-		for record, err := range records {
-			if err == nil {
-				for _, stored := range []*model.Run{d.runs[keyOf(&record.Label)], a.holder(record)} {
-					if stored != nil && a.fate[keyOf(&stored.Label)] == 0 {
-						d.drop(stored)
-					}
-				}
-			}
-			if !yield(record, err) {
-				return
-			}
-		}
-	}
-	if err := a.addAll(ctx, Input{Records: alone}); err != nil {
-		return nil, nil, err
+	a := newAdder(d, true)
+	a.alone = true
+	if err := a.addAll(ctx, Input{Records: records}); err != nil {
+		return Added{}, err
 	}
 	if err := d.settle(ctx); err != nil {
-		return nil, nil, s.locate(err)
+		return Added{}, s.locate(err)
 	}
 	h, err := d.history(ctx)
 	if err != nil {
-		return nil, nil, s.locate(err)
+		return Added{}, s.locate(err)
 	}
-	var newest *model.Run
-	for _, run := range h.AllRuns {
-		if a.fate[keyOf(&run.Label)] != 0 {
-			newest = run
-		}
+	added := a.report(h)
+	if len(added.Runs) == 0 {
+		return Added{}, errors.New("the files hold no run")
 	}
-	if newest == nil {
-		return nil, nil, errors.New("the files hold no run")
-	}
-	return h, newest, nil
+	return added, nil
 }

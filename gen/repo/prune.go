@@ -2,11 +2,11 @@ package repo
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/assemble"
 )
 
 // Removal says which runs to remove, and how.
@@ -47,7 +47,7 @@ func (s *Site) Remove(ctx context.Context, r Removal) (Removed, error) {
 			d.manifest.Retention, d.changed = r.Policy, true
 		}
 		removed.Runs = d.remove(runs)
-		removed.Left, removed.Policy, last = len(d.runs), d.manifest.Retention, d
+		removed.Left, removed.Policy, last = d.runs.Len(), d.manifest.Retention, d
 		d.abandoned, d.deleteNow, d.tidy, d.summary = r.DryRun, r.Now, true, "Remove test runs"
 		return nil
 	})
@@ -77,15 +77,12 @@ func (s *Site) Expired(runs []*model.Run, policy history.Retention) []*model.Run
 	return old
 }
 
-func (d *draft) liveRuns() []*model.Run {
-	return slices.SortedFunc(maps.Values(d.runs), model.CompareRuns)
-}
-
 func (d *draft) remove(runs []*model.Run) (removed []*model.Run) {
 	for _, run := range runs {
-		if d.runs[keyOf(&run.Label)] != nil {
+		if d.runs.Get(assemble.KeyOf(&run.Label)) != nil {
 			d.drop(run)
-			d.tombstones, removed = append(d.tombstones, tombstonesOf(run)...), append(removed, run)
+			d.tombstones = append(d.tombstones, assemble.Tombstones(run)...)
+			removed = append(removed, run)
 		}
 	}
 	return removed

@@ -22,7 +22,7 @@ func Records(ctx context.Context, h *history.History, runs []*model.Run, entries
 			records := make([]model.Record, batch[len(batch)-1].Number-batch[0].Number+1)
 			recordOf := func(run *model.Run) *model.Record { return &records[run.Number-batch[0].Number] }
 			for _, run := range batch {
-				*recordOf(run) = model.Record{Label: run.Label, Origin: run.Origin(), Results: make([]model.Result, 0, run.Results)}
+				*recordOf(run) = model.Record{Label: run.Label, Jobs: slices.Clone(run.Jobs), Results: make([]model.Result, 0, run.Results)}
 			}
 			var entry *history.Entry
 			var test *model.Test
@@ -34,9 +34,9 @@ func Records(ctx context.Context, h *history.History, runs []*model.Run, entries
 					test = tests[entry]
 				}
 				record := recordOf(s.Run)
-				record.Results = append(record.Results, model.Result{
-					Test: test, Detail: s.Detail(), DurationMs: s.DurationMs, Part: s.Part, Attempts: s.Attempts, Outcome: s.Outcome,
-				})
+				result := s.Result()
+				result.Test = test
+				record.Results = append(record.Results, *result)
 			})
 			if err != nil {
 				yield(nil, err)

@@ -1,4 +1,4 @@
-package repo
+package repo_test
 
 import (
 	"cmp"
@@ -17,6 +17,7 @@ import (
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
+	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 )
 
@@ -42,35 +43,35 @@ func newReference(seed uint64) *reference {
 
 func pick[T any](dice *rand.Rand, from ...T) T { return from[dice.IntN(len(from))] }
 
-// newPart is a new run, or one more job of a stored run.
-func (ref *reference) newPart() *model.Record {
+// newJob is a new run, or one more job of a stored run.
+func (ref *reference) newJob() *model.Record {
 	dice := ref.dice
 	ref.made++
-	part := model.Part{Job: fmt.Sprint(ref.made), Digest: fmt.Sprint(ref.made), DurationMs: 5, StartedAt: epoch.UnixMilli() + dice.Int64N(20*86400)*1000 + int64(ref.made)}
+	job := model.Job{Name: fmt.Sprint(ref.made), Digest: fmt.Sprint(ref.made), DurationMs: 5, StartedAt: epoch.UnixMilli() + dice.Int64N(20*86400)*1000 + int64(ref.made)}
 	r := &model.Record{Label: model.Label{Key: fmt.Sprint("r", ref.made), Stream: pick(dice, "unit", "e2e"), Git: model.Git{Branch: pick(dice, "main", "main", "pr")}}}
 	if keys := slices.Sorted(maps.Keys(ref.runs)); len(keys) > 0 && dice.IntN(5) == 0 {
 		stored := ref.runs[pick(dice, keys...)]
-		r.Label, part.StartedAt = stored.Label, stored.Parts[0].StartedAt
+		r.Label, job.StartedAt = stored.Label, stored.Jobs[0].StartedAt
 	}
-	r.Parts = []model.Part{part}
+	r.Jobs = []model.Job{job}
 	for range dice.IntN(24) {
-		result := model.Result{Test: pick(dice, ref.tests...), Outcome: model.Outcome(dice.IntN(model.OutcomeCount) * dice.IntN(2)), DurationMs: dice.Int32N(40) - 1, Attempts: uint8(dice.IntN(3))}
+		result := model.Result{Test: pick(dice, ref.tests...), Outcome: model.Outcome(dice.IntN(model.OutcomeCount) * dice.IntN(2)), DurationMs: dice.Int32N(40) - 1, AttemptCount: uint8(dice.IntN(3))}
 		if result.Outcome.Failing() && dice.IntN(4) > 0 {
-			result.Detail = &model.Detail{Message: fmt.Sprint("error ", dice.IntN(1000))}
+			result.SetError(&model.Error{Message: fmt.Sprint("error ", dice.IntN(1000))})
 		}
 		r.Results = append(r.Results, result)
 	}
 	if ref.runs[r.Key] == nil {
-		ref.runs[r.Key] = &model.Record{Label: r.Label, Origin: r.Origin}
+		ref.runs[r.Key] = &model.Record{Label: r.Label, Jobs: r.Jobs}
 	}
 	ref.runs[r.Key].Results = append(ref.runs[r.Key].Results, r.Results...)
 	return r
 }
 
-func (ref *reference) change(t *testing.T, s *Site) {
+func (ref *reference) change(t *testing.T, s *repo.Site) {
 	switch dice := ref.dice; dice.IntN(10) {
 	case 0:
-		must(s.Remove(t.Context(), Removal{Now: true, Choose: func(h *history.History) (runs []*model.Run, _ error) {
+		must(s.Remove(t.Context(), repo.Removal{Now: true, Choose: func(h *history.History) (runs []*model.Run, _ error) {
 			for _, run := range h.AllRuns {
 				if dice.IntN(6) == 0 {
 					runs = append(runs, run)
@@ -87,7 +88,7 @@ func (ref *reference) change(t *testing.T, s *Site) {
 	default:
 		var records []*model.Record
 		for range 1 + dice.IntN(pick(dice, 1, 1, 12)) {
-			records = append(records, ref.newPart())
+			records = append(records, ref.newJob())
 		}
 		add(t, s, records...)
 	}
@@ -133,10 +134,10 @@ func (sum *naiveSum) counts() string {
 func (ref *reference) answer(f query.Filter) answers {
 	a := answers{map[string]string{}, map[string]string{}, map[string]string{}, nil, map[string][]string{}}
 	byRun, byFile, byTest := map[string]*naiveSum{}, map[string]*naiveSum{}, map[string]*naiveSum{}
-	runs := slices.SortedFunc(maps.Values(ref.runs), func(a, b *model.Record) int { return cmp.Compare(a.Parts[0].StartedAt, b.Parts[0].StartedAt) })
+	runs := slices.SortedFunc(maps.Values(ref.runs), func(a, b *model.Record) int { return cmp.Compare(a.Jobs[0].StartedAt, b.Jobs[0].StartedAt) })
 	for _, run := range runs {
 		zone, _ := f.Zone.(table.GoZone)
-		day := query.Date(time.UnixMilli(run.Parts[0].StartedAt).In(zone.Location).Format(time.DateOnly))
+		day := query.Date(time.UnixMilli(run.Jobs[0].StartedAt).In(zone.Location).Format(time.DateOnly))
 		if day < f.From || f.To != "" && day > f.To || f.Stream != "" && run.Stream != f.Stream || f.Branch != "" && run.Branch != f.Branch {
 			continue
 		}
@@ -148,7 +149,7 @@ func (ref *reference) answer(f query.Filter) answers {
 				continue
 			}
 			id := ref.nameOf(r.Test.ID())
-			a.Results = append(a.Results, fmt.Sprint(run.Key, id, r.Outcome, r.DurationMs, r.Attempts, r.Detail.ErrorText()))
+			a.Results = append(a.Results, fmt.Sprint(run.Key, id, r.Outcome, r.DurationMs, r.AttemptCount, r.ErrorText()))
 			a.Strips[id] = query.Newest(append(a.Strips[id], run.Key), query.StripLength)
 			for key, sums := range map[string]map[string]*naiveSum{run.Key: byRun, r.Test.File: byFile, id: byTest} {
 				if sums[key] == nil {
@@ -196,7 +197,7 @@ func (ref *reference) ask(t *testing.T, s *query.Selection) answers {
 		Tests: rowsByKey(tests.Table, ref.nameOf, "id", "total_duration_ms", "runs"), Strips: map[string][]string{},
 	}
 	for _, r := range must(s.Results(ctx, history.WithAll)) {
-		a.Results = append(a.Results, fmt.Sprint(r.Run.ID, ref.nameOf(r.Entry.ID), r.Outcome, r.DurationMs, r.Attempts, r.ErrorText()))
+		a.Results = append(a.Results, fmt.Sprint(r.Run.ID, ref.nameOf(r.Entry.ID), r.Outcome, r.DurationMs, r.AttemptCount, r.ErrorText()))
 	}
 	slices.Sort(a.Results)
 	all := make([]int32, tests.Rows)
@@ -219,8 +220,8 @@ func (ref *reference) ask(t *testing.T, s *query.Selection) answers {
 func TestQueriesMatchANaiveReference(t *testing.T) {
 	for seed := range uint64(20) {
 		ref := newReference(seed)
-		s := &Site{Store: store.NewMemory(), Limits: Limits{SegmentRows: 60 << (seed % 4), SliceRows: 45, ListRows: 9, TotalsRuns: 2}}
-		add(t, s, ref.newPart())
+		s := &repo.Site{Store: store.NewMemory(), Limits: repo.Limits{SegmentRows: 60 << (seed % 4), SliceRows: 45, ListRows: 9, TotalsRuns: 2}}
+		add(t, s, ref.newJob())
 		for step := range 30 {
 			ref.change(t, s)
 			verify(t, s)
@@ -231,9 +232,9 @@ func TestQueriesMatchANaiveReference(t *testing.T) {
 				}
 			}
 		}
-		copied := &Site{Store: store.NewMemory()}
+		copied := &repo.Site{Store: store.NewMemory()}
 		h := read(t, s)
-		must(copied.Add(t.Context(), Input{Records: Records(t.Context(), h, h.AllRuns, nil), Aliases: h.Aliases}))
+		must(copied.Add(t.Context(), repo.Input{Records: repo.Records(t.Context(), h, h.AllRuns, nil), Aliases: h.Aliases}))
 		all := query.Filter{Zone: table.UTC}
 		if difference := diff.Diff(ref.answer(all), ref.ask(t, query.Select(read(t, copied), all, 0))); difference != "" {
 			t.Fatalf("seed %d, the copy (-want +got):\n%s", seed, difference)

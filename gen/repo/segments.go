@@ -78,7 +78,7 @@ func (d *draft) settleSegments(ctx context.Context) (orphans map[int32]bool, err
 		sizes[i] = p.rows
 	}
 	// A run that waits for more shards would only have to be taken out again.
-	awaited := len(d.newRuns) == 1 && awaitsShards(d.newRuns[0].Origin().Parts)
+	awaited := len(d.newRuns) == 1 && len(model.MissingShards(d.newRuns[0].Jobs)) > 0
 	fits := func(t tier) bool { return (!awaited || t.to < len(pieces)) && d.fits(pieces[t.from:t.to], t.rows) }
 	orphans = map[int32]bool{}
 	segments := []history.Segment{}

@@ -1,5 +1,4 @@
-// Package repo changes a history and writes the site around it: it adds runs,
-// merges segments, prunes, verifies, and publishes the viewer and the exports.
+// Package repo stores a history: it adds runs, merges segments, migrates, prunes and verifies.
 //
 // A change is a draft on top of one revision. It becomes the next revision when
 // the manifest is swapped; a writer that loses the swap drafts it again.
@@ -14,14 +13,15 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/gen/store"
-	"github.com/testlore/testlore/gen/viewer"
 )
 
 // Site is a history in a store.
 type Site struct {
 	Store store.Store
-	// Viewer supplies the viewer's files. When nil, only the history is written.
-	Viewer func(context.Context) (viewer.Assets, error)
+	// Publisher makes the pages. When nil, only the history is written.
+	Publisher Publisher
+	// Warn, if set, is told of a failure that did not stop a change.
+	Warn func(error)
 	// Now defaults to the clock.
 	Now func() time.Time
 	// Limits defaults to DefaultLimits.
@@ -58,7 +58,12 @@ func (s *Site) historyOf(ctx context.Context, state store.State) (*history.Histo
 	if err != nil {
 		return nil, err
 	}
-	h, err := history.Open(ctx, &history.Loader{Source: state}, manifest)
+	d, err := s.openDraft(ctx, state, manifest)
+	if err != nil {
+		return nil, err
+	}
+	manifest.Revision-- // the draft only converts an earlier format, and is never committed
+	h, err := history.Open(ctx, d.loader, manifest)
 	return h, s.locate(err)
 }
 
@@ -118,6 +123,9 @@ func (s *Site) tryChange(ctx context.Context, edit func(*draft) error) (err erro
 	}
 	defer func() { err = errors.Join(err, state.Close()) }()
 	d, err := s.newDraft(ctx, state)
+	if err == nil {
+		err = s.locate(d.checkWritable(ctx))
+	}
 	if err != nil {
 		return fmt.Errorf("%w. Nothing was changed", err)
 	}

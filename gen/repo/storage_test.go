@@ -1,4 +1,4 @@
-package repo
+package repo_test
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 )
 
@@ -33,7 +34,7 @@ func contentsOf(t *testing.T, folder string) map[string]string {
 }
 
 func numbered(n int, results string) *model.Record {
-	return record(fmt.Sprint("r", n), model.Part{StartedAt: epoch.Add(time.Duration(n) * time.Hour).UnixMilli()}, results)
+	return record(fmt.Sprint("r", n), model.Job{StartedAt: epoch.Add(time.Duration(n) * time.Hour).UnixMilli()}, results)
 }
 
 func write(t *testing.T, path, content string) {
@@ -44,7 +45,7 @@ func write(t *testing.T, path, content string) {
 }
 
 func TestFilesStayFewAndRowsAreRewrittenFewTimes(t *testing.T) {
-	s := &Site{Store: store.NewMemory(), Limits: Limits{SegmentRows: 64 * 3, SliceRows: 100, ListRows: 64, TotalsRuns: 8}}
+	s := &repo.Site{Store: store.NewMemory(), Limits: repo.Limits{SegmentRows: 64 * 3, SliceRows: 100, ListRows: 64, TotalsRuns: 8}}
 	seen, written := map[string]bool{}, 0
 	const runs = 300
 	for n := range runs {
@@ -92,8 +93,8 @@ func TestReplacedFilesOutliveTheGracePeriodAndNoLonger(t *testing.T) {
 			}
 		}
 		for name, unused := range needed {
-			for _, name := range []string{name, name + twinSuffix} {
-				if _, there := files[name]; !there && unused < Grace || there && unused > Grace+2*checkpointEvery {
+			for _, name := range []string{name, name + repo.CopySuffix} {
+				if _, there := files[name]; !there && unused < repo.Grace || there && unused > repo.Grace+2*(5*time.Minute) {
 					t.Fatalf("after run %d, %s has been unused for %s and is there: %v", n, name, unused, there)
 				}
 			}
@@ -111,14 +112,14 @@ func TestRemovedRunsLeaveTheFilesAndDoNotReturn(t *testing.T) {
 	add(t, s, numbered(2, "a=failed"))
 	latest := func(h *history.History) ([]*model.Run, error) { return h.AllRuns[len(h.AllRuns)-1:], nil }
 	before := contentsOf(t, folder)
-	if must(s.Remove(t.Context(), Removal{Choose: latest, DryRun: true, Now: true})); !maps.Equal(before, contentsOf(t, folder)) {
+	if must(s.Remove(t.Context(), repo.Removal{Choose: latest, DryRun: true, Now: true})); !maps.Equal(before, contentsOf(t, folder)) {
 		t.Fatal("a dry run changed the site")
 	}
-	must(s.Remove(t.Context(), Removal{Choose: latest, Now: true}))
+	must(s.Remove(t.Context(), repo.Removal{Choose: latest, Now: true}))
 	h := read(t, s)
 	for name, content := range contentsOf(t, folder) {
-		listed := slices.ContainsFunc(h.Files(), func(f history.File) bool { return f.Name == strings.TrimSuffix(name, twinSuffix) })
-		if strings.HasPrefix(name, dataFolder) && !listed || strings.Contains(content, "leaked") {
+		listed := slices.ContainsFunc(h.Files(), func(f history.File) bool { return f.Name == strings.TrimSuffix(name, repo.CopySuffix) })
+		if strings.HasPrefix(name, "data") && !listed || strings.Contains(content, "leaked") {
 			t.Errorf("%s is still there, or holds the run", name)
 		}
 	}
@@ -136,10 +137,10 @@ func TestRemovedRunsLeaveTheFilesAndDoNotReturn(t *testing.T) {
 }
 
 func TestAPolicyAppliesAfterEachAddWithinEachLine(t *testing.T) {
-	s := &Site{Store: store.NewMemory(), Now: func() time.Time { return epoch.AddDate(0, 0, 2) }}
+	s := &repo.Site{Store: store.NewMemory(), Now: func() time.Time { return epoch.AddDate(0, 0, 2) }}
 	on := func(branch string, n int) *model.Record { r := numbered(n, "a=passed"); r.Branch = branch; return r }
 	add(t, s, on("main", 1))
-	must(s.Remove(t.Context(), Removal{SetPolicy: true, Policy: &history.Retention{Keep: 2, Days: 3}, Choose: func(*history.History) ([]*model.Run, error) { return nil, nil }}))
+	must(s.Remove(t.Context(), repo.Removal{SetPolicy: true, Policy: &history.Retention{Keep: 2, Days: 3}, Choose: func(*history.History) ([]*model.Run, error) { return nil, nil }}))
 	added := add(t, s, on("pr", 2), on("pr", 3), on("pr", 4), on("main", -100))
 	var ids []string
 	for _, run := range read(t, s).AllRuns {
@@ -153,9 +154,9 @@ func TestAPolicyAppliesAfterEachAddWithinEachLine(t *testing.T) {
 
 func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
 	for want, spoil := range map[string]func(folder string, h *history.History){
-		"index.html is there already": func(folder string, _ *history.History) { write(t, filepath.Join(folder, pageName), "<p>mine") },
+		"index.html is there already": func(folder string, _ *history.History) { write(t, filepath.Join(folder, "index.html"), "<p>mine") },
 		"upgrade testlore": func(folder string, _ *history.History) {
-			write(t, filepath.Join(folder, "manifest.json"), `{"testlore_format":2}`)
+			write(t, filepath.Join(folder, "manifest.json"), `{"testlore_format":3}`)
 		},
 		"manifest.json is damaged": func(folder string, _ *history.History) {
 			write(t, filepath.Join(folder, "manifest.json"), `{"testlore_for`)
@@ -179,17 +180,17 @@ func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
 	}
 }
 
-func TestAddingAgainRestoresPagesAndTwins(t *testing.T) {
+func TestAddingAgainRestoresPagesAndScriptCopies(t *testing.T) {
 	s, folder := folderSite(t)
 	add(t, s, numbered(1, "a=passed"))
 	whole := contentsOf(t, folder)
 	for name := range whole {
-		if strings.HasSuffix(name, twinSuffix) || name == pageName {
+		if strings.HasSuffix(name, repo.CopySuffix) || name == "index.html" {
 			_ = os.Remove(filepath.Join(folder, name))
 		}
 	}
 	if found := must(s.Verify(t.Context())); len(found.Damage) == 0 {
-		t.Error("verify misses the lost twins")
+		t.Error("verify misses the lost script copies")
 	}
 	if add(t, s, numbered(1, "a=passed")); !maps.Equal(whole, contentsOf(t, folder)) {
 		t.Error("the site is not as it was")

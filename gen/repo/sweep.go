@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/gen/store"
 )
 
 // Grace is how long replaced files stay. Hosts cache a manifest for up to ten minutes.
@@ -56,20 +57,21 @@ func (d *draft) sweep(ctx context.Context) ([]string, error) {
 		revision, live = checkpoint.Revision, append(live, then...)
 	}
 	m.Checkpoints = m.Checkpoints[due:]
-	stored, err := d.storedNames(ctx)
+	stored, err := StoredNames(ctx, d.state)
 	keep := setOf(live)
 	return slices.DeleteFunc(stored, func(name string) bool {
 		first, ours := revisionOf(name)
-		return !ours || first > revision || keep[strings.TrimSuffix(name, twinSuffix)] || keep[path.Dir(name)]
+		return !ours || first > revision || keep[strings.TrimSuffix(name, CopySuffix)] || keep[path.Dir(name)]
 	}), err
 }
 
-func (d *draft) storedNames(ctx context.Context) ([]string, error) {
-	data, err := d.state.List(ctx, dataFolder)
+// StoredNames lists the folders that hold immutable files.
+func StoredNames(ctx context.Context, state store.State) ([]string, error) {
+	data, err := state.List(ctx, dataFolder)
 	if err != nil {
 		return nil, err
 	}
-	assets, err := d.state.List(ctx, viewerFolder)
+	assets, err := state.List(ctx, viewerFolder)
 	return append(data, assets...), err
 }
 

@@ -13,7 +13,7 @@ import (
 type Limits struct {
 	SegmentRows int
 	SliceRows   int
-	ListRows    int // of a runs, tests or removed file
+	ListRows    int // of a runs, jobs, tests, joins or removed file
 	TotalsRuns  int // the fewest runs for which a segment gets totals
 }
 
@@ -52,6 +52,14 @@ type list[Row any] struct {
 
 func runList(d *draft) list[model.Run] {
 	return list[model.Run]{d, "runs", history.RunSchema(), d.loader.RunRows}
+}
+
+func jobList(d *draft) list[history.JobRow] {
+	return list[history.JobRow]{d, "jobs", history.JobSchema(), d.loader.JobRows}
+}
+
+func joinList(d *draft) list[history.Alias] {
+	return list[history.Alias]{d, "joins", history.JoinSchema(), d.loader.JoinRows}
 }
 
 func entryList(d *draft) list[history.Entry] {

@@ -1,17 +1,14 @@
 package repo
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/store"
-	"github.com/testlore/testlore/gen/viewer"
 )
 
 // Verified is what Verify found.
@@ -32,9 +29,20 @@ func (s *Site) Verify(ctx context.Context) (Verified, error) {
 	if err != nil {
 		return Verified{}, err
 	}
-	v := &verifier{state: state, manifest: manifest, Verified: Verified{Files: len(manifest.Files()), Bytes: manifest.Bytes()}}
-	if err := v.checkFiles(ctx, s.Store.Kind() == store.KindFolder); err != nil || v.unreadable {
+	v := &verifier{site: s, state: state, manifest: manifest, Verified: Verified{Files: len(manifest.Files()), Bytes: manifest.Bytes()}}
+	if err := v.checkFiles(ctx); err != nil {
 		return v.Verified, err
+	}
+	unreadable := len(v.Damage) > 0
+	if s.Publisher != nil {
+		derived, err := s.Publisher.Verify(ctx, state, manifest)
+		if err != nil {
+			return v.Verified, err
+		}
+		v.Damage = append(v.Damage, derived...)
+	}
+	if unreadable {
+		return v.Verified, nil
 	}
 	var damage *history.DamageError
 	if err := v.checkContent(ctx); errors.As(err, &damage) {
@@ -47,58 +55,36 @@ func (s *Site) Verify(ctx context.Context) (Verified, error) {
 
 type verifier struct {
 	Verified
-	state      store.State
-	manifest   *history.Manifest
-	unreadable bool
+	state    store.State
+	manifest *history.Manifest
+	site     *Site
 }
 
 func (v *verifier) report(file, format string, arguments ...any) {
 	v.Damage = append(v.Damage, &history.DamageError{File: file, Cause: fmt.Sprintf(format, arguments...)})
 }
 
-func (v *verifier) checkFiles(ctx context.Context, local bool) error {
-	twins := local && v.manifest.Viewer != nil
-	var derived []error
-	const remedy = "delete it if it is there, and `testlore prune` writes it again"
+func (v *verifier) checkFiles(ctx context.Context) error {
 	for files := range slices.Chunk(v.manifest.Files(), 64) {
 		var names []string
 		for _, file := range files {
-			if names = append(names, file.Name); twins {
-				names = append(names, file.Name+twinSuffix)
-			}
+			names = append(names, file.Name)
 		}
 		contents, err := v.state.Read(ctx, names)
 		if err != nil {
 			return err
 		}
-		stride := len(names) / len(files)
 		for i, file := range files {
-			if err := file.Check(contents[i*stride]); err != nil {
-				v.Damage, v.unreadable = append(v.Damage, err), true
-			} else if twins && !bytes.Equal(bytes.ReplaceAll(contents[i*stride+1], []byte("\r"), nil), twin(file.Name, contents[i*stride]).Data) {
-				derived = append(derived, fmt.Errorf("%s%s, the copy for file://, is missing or damaged; %s", file.Name, twinSuffix, remedy))
+			if err := file.Check(contents[i]); err != nil {
+				v.Damage = append(v.Damage, err)
 			}
 		}
 	}
-	v.Damage = append(v.Damage, derived...)
-	if v.manifest.Viewer == nil {
-		return nil
-	}
-	var names []string
-	for _, name := range []string{viewer.WASMFile, viewer.StyleFile, viewer.ChartsFile} {
-		names = append(names, path.Join(v.manifest.Viewer.Folder, name))
-	}
-	contents, err := v.state.Read(ctx, names)
-	for i, content := range contents {
-		if content == nil {
-			v.Damage = append(v.Damage, fmt.Errorf("%s, a file of the viewer, is missing; `testlore prune` writes it again", names[i]))
-		}
-	}
-	return err
+	return nil
 }
 
 func (v *verifier) checkContent(ctx context.Context) error {
-	h, err := history.Open(ctx, &history.Loader{Source: v.state}, v.manifest)
+	h, err := v.site.historyOf(ctx, v.state)
 	if err != nil {
 		return err
 	}
@@ -164,7 +150,9 @@ func (v *verifier) checkRuns(runs []*model.Run, byRun []model.Histogram) {
 	ids := map[string]bool{}
 	for i, run := range runs {
 		counts := byRun[i].Counts()
-		ownCounts := slices.ContainsFunc(run.Origin().Parts, func(p model.Part) bool { return p.Counts != nil || p.CountsState == model.Unavailable })
+		ownCounts := slices.ContainsFunc(run.Jobs, func(job model.Job) bool {
+			return job.Counts != nil || job.CountsState == model.Unavailable
+		})
 		switch {
 		case ids[run.ID]:
 			v.report(history.ManifestName, "two runs have the id %s", run.ID)

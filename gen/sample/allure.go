@@ -1,7 +1,6 @@
 package sample
 
 import (
-	"cmp"
 	"crypto/md5"
 	"encoding/json"
 	"fmt"
@@ -36,7 +35,7 @@ type allureTest struct {
 
 // newAllureTest names a test as Allure 3 does on reading AppendJUnit's output, so that its history joins up.
 func newAllureTest(record *model.Record, result model.Result) (allureTest, allureError) {
-	test, detail, start := result.Test, cmp.Or(result.Detail, &model.Detail{}), record.Parts[0].StartedAt
+	test, detail, start := result.Test, result.Last(), record.Jobs[0].StartedAt
 	fullName := test.Suite + "." + test.Title
 	return allureTest{
 		Name: test.Title, FullName: fullName, HistoryID: allureHash(fullName) + "." + allureHash(""),
@@ -86,7 +85,7 @@ func AppendAllureHistory(out []byte, record *model.Record) []byte {
 		Results   map[string]item `json:"testResults"`
 		Metrics   struct{}        `json:"metrics"`
 		URL       string          `json:"url"`
-	}{UUID: allureHash(record.Key), Name: record.Stream, Timestamp: record.Parts[0].StartedAt, Results: map[string]item{}}
+	}{UUID: allureHash(record.Key), Name: record.Stream, Timestamp: record.Jobs[0].StartedAt, Results: map[string]item{}}
 	for _, result := range record.Results {
 		test, failure := newAllureTest(record, result)
 		line.Known = append(line.Known, allureHash(test.FullName))

@@ -16,7 +16,7 @@ func AppendCheckmate(out []byte, record *model.Record) []byte {
 		failed := model.CountsOf(record.Results[i : i+1]).Failing()
 		out = fmt.Appendf(out, `{"id":"cm-run-%x","timestamp":%q,"git":{"commit":%q,"branch":%q,"dirty":false,"message":%q},`+
 			`"summary":{"total":1,"passed":%d,"failed":%d,"errors":0,"duration_ms":%d},"spec_file":%q}`+"\n",
-			i, timestamp(record.Parts[0].StartedAt+int64(i)*1000), record.Commit[:7], record.Branch, record.Message,
+			i, timestamp(record.Jobs[0].StartedAt+int64(i)*1000), record.Commit[:7], record.Branch, record.Message,
 			1-failed, failed, result.DurationMs, result.Test.File)
 	}
 	return out
@@ -24,7 +24,7 @@ func AppendCheckmate(out []byte, record *model.Record) []byte {
 
 // WriteFitNesse writes each result into dir as a FitNesse page's history file, with a small table.
 func WriteFitNesse(dir string, record *model.Record) error {
-	started := time.UnixMilli(record.Parts[0].StartedAt).UTC()
+	started := time.UnixMilli(record.Jobs[0].StartedAt).UTC()
 	for i, result := range record.Results {
 		wrong := model.CountsOf(record.Results[i : i+1]).Failing()
 		row := fmt.Sprintf(`<tr><td>%s</td><td><span class="%s">true</span></td></tr>`, result.Test.Title, []string{"pass", "fail"}[wrong])

@@ -38,17 +38,17 @@ func (p *Plan) Record(index int) *model.Record {
 	busyMs := int64(0)
 	for _, result := range p.Results(index) {
 		record.Results = append(record.Results, result)
-		busyMs += int64(result.DurationMs) * int64(result.Attempts)
+		busyMs += int64(result.DurationMs) * int64(result.AttemptCount)
 	}
-	part := model.Part{
-		Digest:    model.HashID(record.Key, run.Commit, fmt.Sprint(p.Seed, len(p.Tests), p.Mix)),
+	job := model.Job{
+		Tool: "vitest", Digest: model.HashID(record.Key, run.Commit, fmt.Sprint(p.Seed, len(p.Tests), p.Mix)),
 		StartedAt: run.StartedAt.UnixMilli(), DurationMs: 1500 + busyMs*11/10/workers, Workers: workers,
 	}
-	record.Tool = "vitest"
 	if p.Browser {
-		record.Tool, part.Steps = "playwright", steps(record.Results)
+		job.Tool = "playwright"
+		job.Steps = steps(record.Results)
 	}
-	record.Parts = []model.Part{part}
+	record.Jobs = []model.Job{job}
 	return record
 }
 
@@ -85,24 +85,29 @@ func (p *Plan) result(dice *rand.Rand, run *Run, index int) model.Result {
 	for !fixed && failures < allowed && test.FlakeRate > 0 && dice.Float64() < test.FlakeRate {
 		failures++
 	}
-	result := model.Result{Test: &test.Test, DurationMs: p.duration(dice, run, test), Attempts: uint8(min(failures+1, allowed))}
+	result := model.Result{Test: &test.Test, DurationMs: p.duration(dice, run, test), AttemptCount: uint8(min(failures+1, allowed))}
 	if failures == 0 {
 		return result
 	}
 
-	last := model.Attempt{Outcome: model.Failed, DurationMs: result.DurationMs, Message: errorMessage(dice, test, index, down)}
+	last := model.Attempt{Outcome: model.Failed, DurationMs: result.DurationMs}
+	last.Message = errorMessage(dice, test, index, down)
 	if strings.HasPrefix(last.Message, timeoutMessage) {
 		last.Outcome, last.DurationMs = model.TimedOut, timeoutMs
 	}
 	line := 12 + index*17%140
 	last.Stack = fmt.Sprintf("%s\n    at %s:%d:%d", last.Message, test.File, line, 5+index%30)
 	result.Outcome = model.Flaky
-	result.Detail = &model.Detail{Earlier: slices.Repeat([]model.Attempt{last}, int(result.Attempts)-1)}
-	if failures >= allowed {
-		result.Outcome, result.DurationMs = last.Outcome, last.DurationMs
-		result.Detail.Message, result.Detail.Stack = last.Message, last.Stack
-		result.Detail.File, result.Detail.Line = test.File, line
+	result.Attempts = slices.Repeat([]model.Attempt{last}, int(result.AttemptCount))
+	final := &result.Attempts[len(result.Attempts)-1]
+	if failures < allowed {
+		*final = model.Attempt{DurationMs: result.DurationMs}
+		return result
 	}
+	result.Outcome = last.Outcome
+	result.DurationMs = last.DurationMs
+	final.File = test.File
+	final.Line = line
 	return result
 }
 

@@ -2,7 +2,6 @@ package sample
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"text/template"
 	"time"
@@ -95,14 +94,14 @@ func (c reportCase) Status(passed, failed, skipped string) string {
 
 // Render writes a sample's run in the format.
 func (r Report) Render(record *model.Record) ([]byte, error) {
-	part := record.Parts[0]
+	job := record.Jobs[0]
 	run := reportRun{
-		Counts: model.CountsOf(record.Results), Start: timestamp(part.StartedAt),
-		StartMs: part.StartedAt, StopMs: part.StartedAt + part.DurationMs,
+		Counts: model.CountsOf(record.Results), Start: timestamp(job.StartedAt),
+		StartMs: job.StartedAt, StopMs: job.StartedAt + job.DurationMs,
 	}
 	for results := range byFile(record.Results) {
 		for _, result := range results {
-			detail := cmp.Or(result.Detail, &model.Detail{})
+			detail := result.Last()
 			run.Cases = append(run.Cases, reportCase{result.Test, detail.Message, detail.Stack, result.DurationMs, result.Outcome})
 		}
 		run.Files = append(run.Files, run.Cases[len(run.Cases)-len(results):])

@@ -44,7 +44,7 @@ func TestTypicalHistory(t *testing.T) {
 	var counts model.Counts
 	var started []int64
 	for record := range (Shape{Runs: 1000, Tests: 500, Seed: 1, End: end}).Records() {
-		counts, started = counts.Plus(model.CountsOf(record.Results)), append(started, record.Parts[0].StartedAt)
+		counts, started = counts.Plus(model.CountsOf(record.Results)), append(started, record.Jobs[0].StartedAt)
 	}
 	if share := float64(counts.Failing()) / float64(counts.Total); share < 0.005 || share > 0.02 {
 		t.Errorf("%.2f%% of results fail, want about 1%%", 100*share)
@@ -73,7 +73,7 @@ func TestZenAndJUnitNameTheSameResults(t *testing.T) {
 	record := eventfulRun()
 	for name, data := range map[string][]byte{"run.jsonl": AppendZen(nil, record), "run.xml": AppendJUnit(nil, record)} {
 		got := read(t, name, data).Results
-		if diff := cmp.Diff(record.Results, got, cmpopts.IgnoreFields(model.Result{}, "Detail", "Attempts"), cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(record.Results, got, cmpopts.IgnoreFields(model.Result{}, "Attempts", "AttemptCount"), cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -108,8 +108,8 @@ func TestDemoReadsBackWhole(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := read(t, want.Key+".json", data)
-			if got.Label != want.Label || !cmp.Equal(got.Origin, want.Origin) || got.End() > now.UnixMilli() {
-				t.Fatalf("got %+v %+v, want %+v %+v, over by now", got.Label, got.Origin, want.Label, want.Origin)
+			if got.Label != want.Label || !cmp.Equal(got.Jobs, want.Jobs) || got.End() > now.UnixMilli() {
+				t.Fatalf("got %+v %+v, want %+v %+v, over by now", got.Label, got.Jobs, want.Label, want.Jobs)
 			}
 			if diff := cmp.Diff(want.Results[:20], got.Results[:20], cmpopts.EquateEmpty()); diff != "" || len(got.Results) != len(want.Results) {
 				t.Fatalf("%s: %s", want.Key, diff)

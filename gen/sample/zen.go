@@ -15,9 +15,9 @@ var zenStatuses = [model.OutcomeCount]string{"passed", "passed", "failed", "fail
 func AppendZen(out []byte, record *model.Record) []byte {
 	head := zenRunFields(record)
 	for _, result := range record.Results {
-		test, detail := result.Test, cmp.Or(result.Detail, &model.Detail{})
+		test, detail := result.Test, result.Last()
 		project := cmp.Or(test.Project, "unknown")
-		failures := len(detail.Earlier)
+		failures := len(result.Earlier())
 		if result.Outcome.Failing() {
 			failures++
 		}
@@ -28,7 +28,7 @@ func AppendZen(out []byte, record *model.Record) []byte {
 		out = appendText(out, "project", project)
 		out = appendText(out, "status", zenStatuses[result.Outcome])
 		out = appendNumber(out, "duration_ms", int64(result.DurationMs))
-		out = appendNumber(out, "attempts", int64(result.Attempts))
+		out = appendNumber(out, "attempts", int64(result.AttemptCount))
 		out = appendNumber(out, "failed_attempts", int64(failures))
 		out = strconv.AppendBool(appendKey(out, "passed_on_retry"), result.Outcome == model.Flaky)
 		if detail.Message == "" {
@@ -50,7 +50,7 @@ func AppendZen(out []byte, record *model.Record) []byte {
 
 // zenRunFields is the start of every line of a run.
 func zenRunFields(record *model.Record) []byte {
-	part, counts := record.Parts[0], model.CountsOf(record.Results)
+	job, counts := record.Jobs[0], model.CountsOf(record.Results)
 	sequentialMs, projects := int64(0), map[string]bool{}
 	for _, result := range record.Results {
 		sequentialMs += int64(result.DurationMs)
@@ -59,13 +59,13 @@ func zenRunFields(record *model.Record) []byte {
 	out := appendQuoted([]byte(`{"run_id":`), record.Key)
 	out = appendText(out, "run_name", record.Name)
 	out = appendText(out, "project_name", record.Stream)
-	out = appendText(out, "started_at", timestamp(part.StartedAt))
-	out = appendText(out, "ended_at", timestamp(part.StartedAt+part.DurationMs))
+	out = appendText(out, "started_at", timestamp(job.StartedAt))
+	out = appendText(out, "ended_at", timestamp(job.StartedAt+job.DurationMs))
 	out = fmt.Appendf(out, `,"run_duration_ms":%d,"run_sequential_duration_ms":%d,"run_total":%d,"run_passed":%d,"run_failed":%d`+
 		`,"run_skipped":%d,"run_timed_out":%d,"run_interrupted":%d,"run_workers":%d,"run_projects":%d`,
-		part.DurationMs, sequentialMs, counts.Total, counts.Passed, counts.Failed,
-		counts.Skipped, counts.TimedOut, counts.Interrupted, part.Workers, len(projects))
-	for category, n := range part.Steps {
+		job.DurationMs, sequentialMs, counts.Total, counts.Passed, counts.Failed,
+		counts.Skipped, counts.TimedOut, counts.Interrupted, job.Workers, len(projects))
+	for category, n := range job.Steps {
 		out = appendNumber(out, "step_"+model.StepNames[category], int64(n))
 	}
 	out = appendText(out, "git_branch", record.Branch)

@@ -121,10 +121,11 @@ func TestSortedColumnsComeBack(t *testing.T) {
 	}
 }
 
-func TestAMissingColumnOrCutFileIsAnError(t *testing.T) {
+func TestAMissingColumnIsUnknownAndACutFileIsAnError(t *testing.T) {
 	data, _ := sampleSchema[:1].Encode([]sample{{Text: "x"}})
-	if _, err := sampleSchema.Decode(data); err == nil || !strings.Contains(err.Error(), "column big: missing") {
-		t.Errorf("got %v", err)
+	rows, err := sampleSchema.Decode(data)
+	if err != nil || rows[0].Text != "x" || rows[0].Big != Null {
+		t.Errorf("got %+v, %v", rows, err)
 	}
 	for size := range data {
 		if _, err := sampleSchema[:1].Decode(data[:size]); err == nil {

@@ -72,8 +72,15 @@ type chunk struct {
 	count      int     // rows with a value
 }
 
+// Has reports whether the file has a column.
+func (f *File) Has(name string) bool { return f.index(name) >= 0 }
+
+func (f *File) index(name string) int {
+	return slices.IndexFunc(f.meta.Schema[1:], func(e format.SchemaElement) bool { return e.Name == name })
+}
+
 func (f *File) chunk(name string) (chunk, error) {
-	i := slices.IndexFunc(f.meta.Schema[1:], func(e format.SchemaElement) bool { return e.Name == name })
+	i := f.index(name)
 	if i < 0 {
 		return chunk{}, errors.New("missing")
 	}

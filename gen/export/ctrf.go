@@ -1,6 +1,7 @@
-package repo
+package export
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"math"
@@ -14,22 +15,20 @@ import (
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
+	"github.com/testlore/testlore/gen/archive"
 )
 
 type ctrfReport struct {
-	ReportFormat string        `json:"reportFormat"`
-	SpecVersion  string        `json:"specVersion"`
-	ReportID     string        `json:"reportId"`
-	RunID        string        `json:"runId"`
-	Timestamp    time.Time     `json:"timestamp"`
-	GeneratedBy  string        `json:"generatedBy"`
-	Results      ctrfResults   `json:"results"`
-	Insights     ctrfInsights  `json:"insights"`
-	Baseline     *ctrfBaseline `json:"baseline,omitempty"`
-	Extra        ctrfExtra[struct {
-		Label  model.Label  `json:"label"`
-		Origin model.Origin `json:"origin"`
-	}] `json:"extra"`
+	ReportFormat string                     `json:"reportFormat"`
+	SpecVersion  string                     `json:"specVersion"`
+	ReportID     string                     `json:"reportId"`
+	RunID        string                     `json:"runId"`
+	Timestamp    time.Time                  `json:"timestamp"`
+	GeneratedBy  string                     `json:"generatedBy"`
+	Results      ctrfResults                `json:"results"`
+	Insights     ctrfInsights               `json:"insights"`
+	Baseline     *ctrfBaseline              `json:"baseline,omitempty"`
+	Extra        ctrfExtra[archive.CTRFRun] `json:"extra"`
 }
 
 // ctrfExtra holds what CTRF has no field for, so that the file comes back as the same run.
@@ -48,28 +47,23 @@ type ctrfResults struct {
 }
 
 type ctrfTest struct {
-	TestID        string        `json:"testId"`
-	Name          string        `json:"name"`
-	Status        string        `json:"status"`
-	RawStatus     string        `json:"rawStatus"`
-	Duration      int32         `json:"duration"`
-	Suite         []string      `json:"suite,omitempty"`
-	FilePath      string        `json:"filePath,omitempty"`
-	Browser       string        `json:"browser,omitempty"`
-	Tags          []string      `json:"tags,omitempty"`
-	Message       string        `json:"message,omitempty"`
-	Trace         string        `json:"trace,omitempty"`
-	Line          int           `json:"line,omitempty"`
-	Retries       int           `json:"retries"`
-	RetryAttempts []ctrfAttempt `json:"retryAttempts,omitempty"`
-	Flaky         bool          `json:"flaky"`
-	Insights      ctrfInsights  `json:"insights"`
-	Extra         ctrfExtra[struct {
-		Part            uint16        `json:"part"`
-		Attempts        uint8         `json:"attempts"`
-		DurationUnknown bool          `json:"duration_unknown,omitempty"`
-		Detail          *model.Detail `json:"detail,omitempty"`
-	}] `json:"extra"`
+	TestID        string                        `json:"testId"`
+	Name          string                        `json:"name"`
+	Status        string                        `json:"status"`
+	RawStatus     string                        `json:"rawStatus"`
+	Duration      int32                         `json:"duration"`
+	Suite         []string                      `json:"suite,omitempty"`
+	FilePath      string                        `json:"filePath,omitempty"`
+	Browser       string                        `json:"browser,omitempty"`
+	Tags          []string                      `json:"tags,omitempty"`
+	Message       string                        `json:"message,omitempty"`
+	Trace         string                        `json:"trace,omitempty"`
+	Line          int                           `json:"line,omitempty"`
+	Retries       int                           `json:"retries"`
+	RetryAttempts []ctrfAttempt                 `json:"retryAttempts,omitempty"`
+	Flaky         bool                          `json:"flaky"`
+	Insights      ctrfInsights                  `json:"insights"`
+	Extra         ctrfExtra[archive.CTRFResult] `json:"extra"`
 }
 
 type ctrfAttempt struct {
@@ -114,8 +108,8 @@ func InsightsJSON(insights *query.Insights, runsKey string, nulls bool) map[stri
 	return object
 }
 
-// ExportCTRF writes a run, with insights over the selection's runs of its stream up to it. The baseline may be nil.
-func ExportCTRF(ctx context.Context, s *query.Selection, run, baselineRun *model.Run) ([]byte, error) {
+// CTRF writes a run, with insights over the selection's runs of its stream up to it. The baseline may be nil.
+func CTRF(ctx context.Context, s *query.Selection, run, baselineRun *model.Run) ([]byte, error) {
 	s = s.Of(append(slices.DeleteFunc(slices.Clone(s.Runs), func(r *model.Run) bool { return r.Stream != run.Stream || model.CompareRuns(r, run) >= 0 }), run))
 	results, err := s.Of([]*model.Run{run}).Results(ctx, history.WithAll)
 	if err != nil {
@@ -158,16 +152,16 @@ func reportID(run *model.Run) string {
 }
 
 func ctrfHeader(run *query.Summary) *ctrfReport {
-	origin := run.Origin()
+	job := &run.Jobs[0]
 	report := &ctrfReport{
 		ReportFormat: "CTRF", SpecVersion: "0.0.0", ReportID: reportID(run.Run), RunID: run.Key,
 		Timestamp: time.UnixMilli(run.StartedAt).UTC(), GeneratedBy: "testlore",
 	}
-	report.Extra.Testlore.Label, report.Extra.Testlore.Origin = run.Label, origin
+	report.Extra.Testlore = archive.CTRFRun{Run: &run.Label, Jobs: run.Jobs}
 	results := &report.Results
-	if results.Tool.Name, results.Tool.Version, results.Tests = origin.Tool, origin.ToolVersion, []ctrfTest{}; origin.Tool == "" {
-		results.Tool.Name = "unknown"
-	}
+	results.Tool.Name = cmp.Or(job.Tool, "unknown")
+	results.Tool.Version = job.ToolVersion
+	results.Tests = []ctrfTest{}
 	// The schema requires these numbers. The extra keeps which of them are unknown.
 	count := func(n int) int64 { return int64(max(n, 0)) }
 	results.Summary = map[string]int64{
@@ -177,7 +171,7 @@ func ctrfHeader(run *query.Summary) *ctrfReport {
 	results.Environment = map[string]string{}
 	for key, value := range map[string]string{
 		"reportName": run.Name, "appName": run.Stream, "commit": run.Commit, "branchName": run.Branch,
-		"repositoryUrl": run.Repository, "buildUrl": origin.Parts[0].URL,
+		"repositoryUrl": run.Repository, "buildUrl": job.URL,
 	} {
 		if value != "" {
 			results.Environment[key] = value
@@ -197,20 +191,24 @@ func ctrfStatus(outcome model.Outcome) string {
 }
 
 func ctrfTestOf(r *history.Stored) ctrfTest {
+	result := r.Result()
+	result.Test = r.Entry.Test()
+	last := result.Last()
 	test := ctrfTest{
-		TestID: r.Entry.ID, Name: r.Entry.Title, Status: ctrfStatus(r.Outcome), RawStatus: r.Outcome.String(), Duration: max(r.DurationMs, 0),
-		FilePath: r.Entry.File, Browser: r.Entry.Project, Tags: r.Entry.Tags(), Retries: max(int(r.Attempts)-1, 0), Flaky: r.Outcome == model.Flaky,
+		TestID: r.Entry.ID, Name: r.Entry.Title, FilePath: r.Entry.File, Browser: r.Entry.Project, Tags: r.Entry.Tags(),
+		Status: ctrfStatus(r.Outcome), RawStatus: r.Outcome.String(), Duration: max(r.DurationMs, 0),
+		Retries: max(int(r.AttemptCount)-1, 0), Flaky: r.Outcome == model.Flaky,
+		Message: last.Message, Trace: last.Stack, Line: last.Line,
 	}
 	if r.Entry.Suite != "" {
 		test.Suite = strings.Split(r.Entry.Suite, model.SuiteSeparator)
 	}
-	own := &test.Extra.Testlore
-	own.Part, own.Attempts, own.DurationUnknown, own.Detail = r.Part, r.Attempts, r.DurationMs == model.Unknown, r.Detail()
-	if detail := own.Detail; detail != nil {
-		test.Message, test.Trace, test.Line = detail.Message, detail.Stack, detail.Line
-		for i, attempt := range detail.Earlier {
-			test.RetryAttempts = append(test.RetryAttempts, ctrfAttempt{i + 1, ctrfStatus(attempt.Outcome), max(attempt.DurationMs, 0), attempt.Message, attempt.Stack})
-		}
+	for i, attempt := range result.Earlier() {
+		test.RetryAttempts = append(test.RetryAttempts, ctrfAttempt{
+			Attempt: i + 1, Status: ctrfStatus(attempt.Outcome), Duration: max(attempt.DurationMs, 0),
+			Message: attempt.Message, Trace: attempt.Stack,
+		})
 	}
+	test.Extra.Testlore = archive.CTRFResultOf(result)
 	return test
 }

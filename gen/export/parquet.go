@@ -1,4 +1,4 @@
-package repo
+package export
 
 import (
 	"context"
@@ -40,9 +40,9 @@ type flatResult struct {
 
 const exportFile = "testlore-results.parquet"
 
-// ExportParquet writes the selection's results as one flat table, in a folder for each UTC month.
+// Parquet writes the selection's results as one flat table, in a folder for each UTC month.
 // It replaces an earlier export, and touches no other file.
-func ExportParquet(ctx context.Context, s *query.Selection, folder string) (results int, err error) {
+func Parquet(ctx context.Context, s *query.Selection, folder string) (results int, err error) {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return 0, err
 	}
@@ -119,6 +119,6 @@ func flatten(r *history.Stored, test *history.Entry) flatResult {
 		RunID: r.Run.ID, Stream: r.Run.Stream, StartedAt: r.Run.StartedAt, Commit: r.Run.Commit, Branch: r.Run.Branch,
 		TestID: test.ID, Project: test.Project, File: test.File, Suite: test.Suite, Title: test.Title, Tags: r.Entry.TagLines,
 		Status: status.String(), Flaky: r.Outcome == model.Flaky, Exception: r.Outcome == model.Errored,
-		Attempts: int32(r.Attempts), Error: r.ErrorText(),
+		Attempts: int32(r.AttemptCount), Error: r.ErrorText(),
 	}
 }

@@ -1,4 +1,4 @@
-package repo
+package publish
 
 import (
 	"bytes"
@@ -14,7 +14,6 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/ui"
-	"github.com/testlore/testlore/gen/store"
 	"github.com/testlore/testlore/gen/viewer"
 )
 
@@ -22,12 +21,6 @@ import (
 const pageMark = "Written by testlore"
 
 func isOurPage(data []byte) bool { return bytes.Contains(data[:min(len(data), 200)], []byte(pageMark)) }
-
-// twin wraps a file in a classic script, the only thing that a page on file:// can load.
-func twin(name string, data []byte) store.File {
-	script := fmt.Appendf(make([]byte, 0, len(data)*4/3+200), "// %s\ntestloreFile(%q,\"", pageMark, name)
-	return store.File{Name: name + twinSuffix, Data: append(base64.StdEncoding.AppendEncode(script, data), "\");\n"...)}
-}
 
 // shell is what differs between a site's page and a self-contained one.
 type shell struct {

@@ -1,9 +1,10 @@
-package ingest
+package assemble
 
 import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +16,7 @@ import (
 
 // dropOtherFormats leaves out the reports that repeat, in a poorer format, what another one holds.
 // stored are reports that have already been handed on, and so always win.
-func (p *pass) dropOtherFormats(loose, stored []*archive.Report) ([]*archive.Report, error) {
+func (g *Grouper) dropOtherFormats(loose, stored []*archive.Report) ([]*archive.Report, error) {
 	byFormat := map[*archive.Format][]*archive.Report{}
 	for _, r := range loose {
 		byFormat[r.Format] = append(byFormat[r.Format], r)
@@ -25,26 +26,44 @@ func (p *pass) dropOtherFormats(loose, stored []*archive.Report) ([]*archive.Rep
 	})
 	var kept []*archive.Report
 	for _, format := range formats {
-		richer := slices.DeleteFunc(slices.Concat(stored, kept), func(r *archive.Report) bool { return r.Format == format })
+		sameFormat := func(r *archive.Report) bool { return r.Format == format }
+		richer := slices.DeleteFunc(slices.Concat(stored, kept), sameFormat)
 		if len(richer) == 0 {
 			kept = append(kept, byFormat[format]...)
 			continue
 		}
 		index := newNameIndex(richer)
-		for _, r := range byFormat[format] {
-			switch match := index.claim(r); {
-			case match.isTwin(r):
-				p.note(fmt.Sprintf("%s holds the same results as %s; counted once, from the %s file", r.Files[0], match.with.Files[0], match.with.Format.Name))
-			case 2*match.named > len(r.Results), 2*index.unnamedElsewhere(r) > len(r.Results):
-				other := cmp.Or(match.with, richer[0])
-				return nil, fmt.Errorf("%s and %s hold much the same tests in two formats, but not the same results; "+
-					"add only one of them, or pass --each if they are different runs", r.Files[0], other.Files[0])
-			default:
-				kept = append(kept, r)
+		for _, folder := range groupBy(byFormat[format], folderOf) {
+			index.releaseCopied()
+			for _, r := range folder {
+				isCopy, err := g.isCopy(r, index, richer[0])
+				if err != nil {
+					return nil, err
+				}
+				if !isCopy {
+					kept = append(kept, r)
+				}
 			}
 		}
 	}
 	return kept, nil
+}
+
+func folderOf(r *archive.Report) string { return path.Dir(r.Files[0]) }
+
+// isCopy refuses a report that is neither a copy of a richer one nor of other tests.
+func (g *Grouper) isCopy(r *archive.Report, index nameIndex, richer *archive.Report) (bool, error) {
+	match := index.claim(r)
+	if match.agrees(r) {
+		g.Note(fmt.Sprintf("%s holds the same results as %s; counted once, from the %s file",
+			r.Files[0], match.with.Files[0], match.with.Format.Name))
+		return true, nil
+	}
+	if 2*max(match.named, index.unnamedElsewhere(r)) > len(r.Results) {
+		return false, fmt.Errorf("%s and %s hold much the same tests in two formats, but not the same results; "+
+			"add only one of them, or pass --each if they are different runs", r.Files[0], cmp.Or(match.with, richer).Files[0])
+	}
+	return false, nil
 }
 
 // nameIndex finds results by the letters of their names, since formats split and punctuate names differently.
@@ -55,6 +74,9 @@ type candidate struct {
 	report  *archive.Report
 	claimed bool
 }
+
+// isSpent reports whether the candidate can never be claimed again.
+func (c *candidate) isSpent() bool { return c.claimed && !c.report.Format.WritesCopies }
 
 func newNameIndex(reports []*archive.Report) nameIndex {
 	index := nameIndex{}
@@ -69,6 +91,15 @@ func newNameIndex(reports []*archive.Report) nameIndex {
 	return index
 }
 
+// releaseCopied lets results be claimed again whose runner writes a poorer copy into each of several folders.
+func (index nameIndex) releaseCopied() {
+	for _, candidates := range index {
+		for _, c := range candidates {
+			c.claimed = c.claimed && !c.report.Format.WritesCopies
+		}
+	}
+}
+
 // looseNames spells a test with its suite, by its title alone, and without a qualifier or parameters.
 func looseNames(t *model.Test) []string {
 	letters := func(text string) string {
@@ -80,8 +111,9 @@ func looseNames(t *model.Test) []string {
 		}, text)
 	}
 	bare := t.Title[strings.LastIndex(t.Title, "::")+1:]
-	if at := strings.IndexAny(bare, "[("); at > 0 {
-		bare = bare[:at]
+	parameters := strings.IndexAny(bare, "[(")
+	if parameters > 0 {
+		bare = bare[:parameters]
 	}
 	return slices.Compact([]string{letters(t.Suite + t.Title), letters(t.Title), letters(bare)})
 }
@@ -93,9 +125,10 @@ type match struct {
 	disagreements  int
 }
 
-// isTwin allows a few outcomes to differ, as formats disagree on expected failures.
-func (m match) isTwin(r *archive.Report) bool {
-	return m.with != nil && m.named == len(r.Results) && m.hiddenFailures == 0 && 5*m.disagreements <= m.named
+// agrees allows a few outcomes to differ, as formats disagree on expected failures.
+func (m match) agrees(r *archive.Report) bool {
+	allNamed := m.with != nil && m.named == len(r.Results)
+	return allNamed && m.hiddenFailures == 0 && 5*m.disagreements <= m.named
 }
 
 // claim pairs each of r's results with an unclaimed one from the same time.
@@ -123,12 +156,13 @@ func (index nameIndex) claim(r *archive.Report) match {
 
 func (index nameIndex) pair(m *match, r *archive.Report, test *model.Test, fits func(*candidate) bool) bool {
 	for _, name := range looseNames(test) {
-		for len(index[name]) > 0 && index[name][0].claimed {
+		for len(index[name]) > 0 && index[name][0].isSpent() {
 			index[name] = index[name][1:]
 		}
 		for _, c := range index[name] {
 			if !c.claimed && fits(c) && simultaneous(c.report, r) {
-				c.claimed, m.with = true, c.report
+				c.claimed = true
+				m.with = c.report
 				m.named++
 				return true
 			}
@@ -144,9 +178,10 @@ func (index nameIndex) unnamedElsewhere(r *archive.Report) int {
 }
 
 func (index nameIndex) count(r *archive.Report, fits func(*candidate) bool) int {
+	hasFitting := func(name string) bool { return slices.ContainsFunc(index[name], fits) }
 	n := 0
 	for _, result := range r.Results {
-		if slices.ContainsFunc(looseNames(result.Test), func(name string) bool { return slices.ContainsFunc(index[name], fits) }) {
+		if slices.ContainsFunc(looseNames(result.Test), hasFitting) {
 			n++
 		}
 	}
@@ -163,12 +198,12 @@ func sharesNames(a, b []*archive.Report) bool {
 
 // simultaneous reports whether two reports can describe the same moment.
 func simultaneous(a, b *archive.Report) bool {
-	if a.Part().StartedAt == 0 || b.Part().StartedAt == 0 {
+	if a.Job().Undated || b.Job().Undated {
 		return true
 	}
 	slack := 2 * time.Minute
 	if a.Zoneless || b.Zoneless {
-		slack += widestZone
+		slack += WidestZone
 	}
-	return max(startOf(b)-endOf(a), startOf(a)-endOf(b)) <= slack.Milliseconds()
+	return pauseBetween(a, b) <= slack
 }

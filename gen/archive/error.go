@@ -7,8 +7,8 @@ import (
 	"github.com/testlore/testlore/app/model"
 )
 
-// newDetail is nil if there is no text. A missing message is taken from the stack.
-func newDetail(message, stack string) *model.Detail {
+// newError is nil if there is no text. A missing message is taken from the stack.
+func newError(message, stack string) *model.Error {
 	message, stack = strings.TrimSpace(bounded(message)), strings.TrimSpace(bounded(stack))
 	if message == "" {
 		message = WithoutFrames(stack)
@@ -19,7 +19,7 @@ func newDetail(message, stack string) *model.Detail {
 	if stack == message {
 		stack = ""
 	}
-	return &model.Detail{Message: message, Stack: stack}
+	return &model.Error{Message: message, Stack: stack}
 }
 
 func bounded(text string) string {
@@ -58,8 +58,26 @@ func isFrame(line string) bool {
 	return strings.Contains(line, ".rb:") && strings.Contains(line, ":in ")
 }
 
+// errorOf gives a copy of the last attempt's error, or nil if it has none.
+func errorOf(result *model.Result) *model.Error {
+	last := result.Last()
+	if last.Message == "" {
+		return nil
+	}
+	return &last.Error
+}
+
+// raisedAt sets where an error, which may be nil, was raised.
+func raisedAt(problem *model.Error, file string, line int) *model.Error {
+	if problem != nil {
+		problem.File = file
+		problem.Line = line
+	}
+	return problem
+}
+
 // joinProblems keeps the first message and every stack.
-func joinProblems(first, next *model.Detail) *model.Detail {
+func joinProblems(first, next *model.Error) *model.Error {
 	if first == nil || next == nil {
 		return cmp.Or(first, next)
 	}

@@ -1,4 +1,4 @@
-package repo
+package repo_test
 
 import (
 	"fmt"
@@ -9,20 +9,21 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
 )
 
 // describe gives each run as "verdict details: title=outcome/attempts ...".
-func describe(t *testing.T, s *Site) string {
+func describe(t *testing.T, s *repo.Site) string {
 	t.Helper()
 	h := read(t, s)
 	var runs []string
 	for _, run := range h.AllRuns {
 		var results []string
-		for _, r := range must(RecordOf(t.Context(), h, run)).Results {
+		for _, r := range must(repo.RecordOf(t.Context(), h, run)).Results {
 			text := r.Test.Title + "=" + r.Outcome.String()
-			if r.Attempts > 1 {
-				text += fmt.Sprintf("/%d(%s)", r.Attempts, r.Detail.ErrorText())
+			if r.AttemptCount > 1 {
+				text += fmt.Sprintf("/%d(%s)", r.AttemptCount, r.ErrorText())
 			}
 			results = append(results, text)
 		}
@@ -45,7 +46,7 @@ func permutations(n int) (all [][]int) {
 }
 
 func TestPartsOfOneRun(t *testing.T) {
-	type p = model.Part
+	type p = model.Job
 	later := func(minutes int) int64 { return epoch.Add(time.Duration(minutes) * time.Minute).UnixMilli() }
 	with := func(r *model.Record, source model.KeySource, inputs ...string) *model.Record {
 		r.KeySource, r.Inputs = source, inputs
@@ -65,8 +66,8 @@ func TestPartsOfOneRun(t *testing.T) {
 			record("r", p{Shard: 1, Shards: 3}, "a=passed"), record("r", p{Shard: 3, Shards: 3}, "b=passed"),
 		}, "partial: a=passed b=passed"},
 		{"a re-run supersedes only its own job", true, []*model.Record{
-			record("r", p{Job: "linux", Attempt: 1}, "a=failed b=passed"), record("r", p{Job: "mac", Attempt: 1}, "a=failed"),
-			record("r", p{Job: "linux", Attempt: 2, StartedAt: later(90)}, "a=passed b=passed"),
+			record("r", p{Name: "linux", Attempt: 1}, "a=failed b=passed"), record("r", p{Name: "mac", Attempt: 1}, "a=failed"),
+			record("r", p{Name: "linux", Attempt: 2, StartedAt: later(90)}, "a=passed b=passed"),
 		}, "failed complete: a=failed a=flaky/2(a broke) b=passed/2()"},
 		{"three attempts", true, []*model.Record{
 			record("r", p{Attempt: 1}, "a=failed"), record("r", p{Attempt: 2, StartedAt: later(5)}, "a=timed_out"), record("r", p{Attempt: 3, StartedAt: later(9)}, "a=passed"),
@@ -75,7 +76,7 @@ func TestPartsOfOneRun(t *testing.T) {
 			record("r", p{Attempt: 1}, "a=failed b=passed c=failed"), record("r", p{Attempt: 2, StartedAt: later(5)}, "a=passed"),
 		}, "failed complete: a=flaky/2(a broke) b=passed c=failed"},
 		{"a re-run replaces a job that did not build", true, []*model.Record{
-			record("r", p{Attempt: 1}, "build=error"), record("r", p{Attempt: 2, StartedAt: later(5)}, "a=passed"),
+			record("r", p{Attempt: 1}, "unloaded=error"), record("r", p{Attempt: 2, StartedAt: later(5)}, "a=passed"),
 		}, "passed complete: a=passed"},
 		{"a matrix keeps every result", true, []*model.Record{
 			record("r", p{Attempt: 1}, "a=failed"), record("r", p{Attempt: 1, StartedAt: later(1)}, "a=passed"),
@@ -90,13 +91,13 @@ func TestPartsOfOneRun(t *testing.T) {
 			with(record("r", p{}, "a=failed b=passed"), model.KeyOwn), with(record("r", p{}, "a=passed b=passed"), model.KeyOwn),
 		}, "passed complete: a=passed b=passed"},
 		{"the repaired file completes the run", false, []*model.Record{
-			with(record("x", p{Broken: broken}, "a=passed"), model.KeyDerived, "a"), with(record("y", p{StartedAt: later(1)}, "c=passed"), model.KeyDerived, "c"),
+			with(record("x", p{Unread: broken}, "a=passed"), model.KeyDerived, "a"), with(record("y", p{StartedAt: later(1)}, "c=passed"), model.KeyDerived, "c"),
 		}, "passed complete: a=passed c=passed"},
 		{"so does the repaired folder", false, []*model.Record{
-			with(record("x", p{Broken: broken}, "a=passed"), model.KeyDerived, "a"), with(record("y", p{}, "a=passed c=failed"), model.KeyDerived, "a", "c"),
+			with(record("x", p{Unread: broken}, "a=passed"), model.KeyDerived, "a"), with(record("y", p{}, "a=passed c=failed"), model.KeyDerived, "a", "c"),
 		}, "failed complete: a=passed c=failed"},
 		{"the next run at the same paths repairs nothing", false, []*model.Record{
-			with(record("x", p{Broken: broken}, "a=passed"), model.KeyDerived, "a"), with(record("y", p{StartedAt: later(9)}, "a=failed c=passed"), model.KeyDerived, "a", "c"),
+			with(record("x", p{Unread: broken}, "a=passed"), model.KeyDerived, "a"), with(record("y", p{StartedAt: later(9)}, "a=failed c=passed"), model.KeyDerived, "a", "c"),
 		}, "partial: a=passed | failed complete: a=failed c=passed"},
 		{"shards without an id find each other", false, []*model.Record{
 			with(record("w", p{Shard: 1, Shards: 2}, "a=passed"), model.KeyDerived), with(record("x", p{Shard: 1, Shards: 2, StartedAt: later(5)}, "a=failed"), model.KeyDerived),
@@ -116,14 +117,14 @@ func TestPartsOfOneRun(t *testing.T) {
 		}
 		for _, order := range orders {
 			t.Run(fmt.Sprint(c.name, order), func(t *testing.T) {
-				apart, together := &Site{Store: store.NewMemory()}, &Site{Store: store.NewMemory()}
+				apart, together := &repo.Site{Store: store.NewMemory()}, &repo.Site{Store: store.NewMemory()}
 				var records []*model.Record
 				for _, i := range order {
 					add(t, apart, c.records[i])
 					records = append(records, c.records[i])
 				}
 				add(t, together, records...)
-				for _, s := range []*Site{apart, together} {
+				for _, s := range []*repo.Site{apart, together} {
 					if got := describe(t, s); got != c.want {
 						t.Errorf("got  %s\nwant %s", got, c.want)
 					}
@@ -132,7 +133,7 @@ func TestPartsOfOneRun(t *testing.T) {
 						t.Errorf("adding again changed the history: %+v", added)
 					}
 					verify(t, s)
-					must(s.Remove(t.Context(), Removal{Choose: func(h *history.History) ([]*model.Run, error) { return h.AllRuns, nil }}))
+					must(s.Remove(t.Context(), repo.Removal{Choose: func(h *history.History) ([]*model.Run, error) { return h.AllRuns, nil }}))
 					if add(t, s, records...); describe(t, s) != "" {
 						t.Errorf("after its removal, the run came back as %s", describe(t, s))
 					}
@@ -143,9 +144,9 @@ func TestPartsOfOneRun(t *testing.T) {
 }
 
 func TestTheWaitForARerunIsNotWallTime(t *testing.T) {
-	s := &Site{Store: store.NewMemory()}
+	s := &repo.Site{Store: store.NewMemory()}
 	shard := func(n, attempt int, after time.Duration) *model.Record {
-		return record("r", model.Part{Shard: n, Shards: 2, Attempt: attempt, StartedAt: epoch.Add(after).UnixMilli()}, fmt.Sprintf("t%d=failed", n))
+		return record("r", model.Job{Shard: n, Shards: 2, Attempt: attempt, StartedAt: epoch.Add(after).UnixMilli()}, fmt.Sprintf("t%d=failed", n))
 	}
 	run := add(t, s, shard(1, 1, 0), shard(2, 1, 0), shard(2, 2, 3*time.Hour)).Last
 	if run.DurationMs != 2000 || run.StartedAt != epoch.UnixMilli() {
@@ -154,10 +155,10 @@ func TestTheWaitForARerunIsNotWallTime(t *testing.T) {
 }
 
 func TestOneKeyInTwoStreamsIsTwoRuns(t *testing.T) {
-	s := &Site{Store: store.NewMemory()}
-	other := record("42", model.Part{}, "b=passed")
+	s := &repo.Site{Store: store.NewMemory()}
+	other := record("42", model.Job{}, "b=passed")
 	other.Stream = "e2e"
-	add(t, s, record("42", model.Part{}, "a=passed"), other)
+	add(t, s, record("42", model.Job{}, "a=passed"), other)
 	if runs := read(t, s).AllRuns; len(runs) != 2 || runs[0].ID != "42" || runs[1].ID != "42.e2e" {
 		t.Errorf("got %+v", runs)
 	}
@@ -165,8 +166,8 @@ func TestOneKeyInTwoStreamsIsTwoRuns(t *testing.T) {
 
 func TestUnknownCountsAreNotZero(t *testing.T) {
 	unknown := model.UnknownCounts()
-	r := record("r", model.Part{Counts: &unknown, CountsState: model.Unavailable, DetailsState: model.Unavailable}, "")
-	s := &Site{Store: store.NewMemory()}
+	r := record("r", model.Job{Counts: &unknown, CountsState: model.Unavailable, DetailsState: model.Unavailable}, "")
+	s := &repo.Site{Store: store.NewMemory()}
 	add(t, s, r)
 	if run := read(t, s).AllRuns[0]; run.Counts != unknown || run.Verdict != "" || run.Files != model.Unknown || run.TestTimeMs != model.Unknown {
 		t.Errorf("got %+v", run)

@@ -1,0 +1,17 @@
+package history
+
+import "fmt"
+
+// DamageError names a file that is missing or not as it was written.
+type DamageError struct {
+	File    string
+	Cause   string
+	Missing bool
+}
+
+func (e *DamageError) Error() string {
+	if e.Missing {
+		return e.File + " is missing; restore it from a copy of the site"
+	}
+	return fmt.Sprintf("%s is damaged (%s); restore it from a copy of the site", e.File, e.Cause)
+}
