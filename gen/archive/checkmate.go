@@ -3,8 +3,6 @@ package archive
 import (
 	"errors"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/testlore/testlore/app/model"
 )
 
@@ -34,9 +32,9 @@ type checkmateRun struct {
 }
 
 func readCheckmate(in *input, emit func(*Report) error) error {
-	return eachRecord(in, func(line []byte) error {
+	return eachRecord(in, func(rec *record) error {
 		var run checkmateRun
-		if err := json.Unmarshal(line, &run, lenient); err != nil {
+		if err := decodeRecord(rec, &run); err != nil {
 			return err
 		}
 		counts, err := run.counts()
@@ -44,9 +42,15 @@ func readCheckmate(in *input, emit func(*Report) error) error {
 			return err
 		}
 		r := newReport("checkmate")
-		r.Key, r.KeySource, r.Spec = string(run.ID), model.KeyOwn, run.Spec
-		r.Git = model.Git{Commit: string(run.Git.Commit), Branch: string(run.Git.Branch), Dirty: run.Git.Dirty.dirty(), Message: string(run.Git.Message)}
-		r.Job().StartedAt, r.Job().DurationMs = r.at(run.Timestamp), runMs(run.Summary.Duration.float())
+		r.Key = string(run.ID)
+		r.KeySource = model.KeyOwn
+		r.Spec = run.Spec
+		r.Git = model.Git{
+			Commit: string(run.Git.Commit), Branch: string(run.Git.Branch),
+			Dirty: run.Git.Dirty.dirty(), Message: string(run.Git.Message),
+		}
+		r.Job().StartedAt = r.at(run.Timestamp)
+		r.Job().DurationMs = runMs(run.Summary.Duration.float())
 		r.setCounts(counts)
 		return emit(r)
 	})
@@ -54,15 +58,19 @@ func readCheckmate(in *input, emit func(*Report) error) error {
 
 func (run *checkmateRun) counts() (model.Counts, error) {
 	s := run.Summary
-	c := model.Counts{Total: s.Total.count(), Passed: s.Passed.count(), Failed: s.Failed.orZero(), Errors: s.Errors.orZero(), Flaky: model.Unknown}
-	if run.ID == "" || c.Total < 0 || c.Passed < 0 {
+	c := model.Counts{
+		Total: s.Total.count(), Passed: s.Passed.count(), Failed: s.Failed.orZero(), Errors: s.Errors.orZero(),
+		Flaky: model.Unknown,
+	}
+	if run.ID == "" || min(c.Total, c.Passed) < 0 {
 		return c, errors.New("the run lacks its id, summary.total or summary.passed")
 	}
 	// The format does not say whether errors are among the failures, but the total does.
 	if c.Passed+c.Failed+c.Errors <= c.Total || c.Errors > c.Failed {
 		c.Failed += c.Errors
 	}
-	if c.Skipped = c.Total - c.Passed - c.Failed; c.Skipped < 0 {
+	c.Skipped = c.Total - c.Passed - c.Failed
+	if c.Skipped < 0 {
 		return c, errors.New("the summary counts more passes and failures than its total")
 	}
 	return c, nil

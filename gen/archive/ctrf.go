@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/archive/jsonscan"
 )
 
 var ctrfFormat = Format{
@@ -26,13 +27,13 @@ type ctrfReport struct {
 	Extra     object[struct {
 		Testlore *CTRFRun `json:"testlore"`
 	}] `json:"extra"`
-	Results *struct {
+	Results struct {
 		Tool object[struct {
 			Name    string `json:"name"`
 			Version scalar `json:"version"`
 		}] `json:"tool"`
 		Summary     ctrfSummary             `json:"summary"`
-		Tests       longArray[ctrfTest]     `json:"tests"`
+		Tests       jsonscan.Stream         `json:"tests"`
 		Environment object[ctrfEnvironment] `json:"environment"`
 	} `json:"results"`
 }
@@ -89,38 +90,52 @@ type ctrfTest struct {
 	}] `json:"extra"`
 }
 
+// ctrfRest is what a test says beside its result. Its meaning depends on fields that may come after the tests.
+type ctrfRest struct {
+	suite     stringList
+	variant   string
+	rawStatus scalar
+	own       *CTRFResult
+}
+
 func readCTRF(in *input) (*Report, error) {
 	var doc ctrfReport
+	var results []model.Result
+	var rests []ctrfRest
+	doc.Results.Tests = eachResult(in, func(t *ctrfTest) error {
+		result, err := t.result(t.test())
+		if err != nil {
+			return fmt.Errorf("test %.80q: %w", t.Name, err)
+		}
+		results = append(results, result)
+		rests = append(rests, ctrfRest{t.Suite, t.variant(), t.RawStatus, t.Extra.value.Testlore})
+		return nil
+	})
 	if err := decodeJSON(in, &doc); err != nil {
 		return nil, err
 	}
-	if doc.Results == nil {
-		return nil, errors.New(`the CTRF report has no "results"`)
+	summary := doc.Results.Summary
+	if !doc.Results.Tests.Found && summary == (ctrfSummary{}) {
+		return nil, errors.New(`the CTRF report has no "results" with tests or a summary`)
 	}
 	r := doc.header()
+	r.Results = results
 	own := doc.Extra.value.Testlore
-	r.Exported = own != nil
-	r.Results = make([]model.Result, len(doc.Results.Tests))
-	variants := make([]string, len(r.Results))
-	for i := range doc.Results.Tests {
-		t := &doc.Results.Tests[i]
-		result, err := t.result(t.test(r))
-		if err != nil {
-			return nil, fmt.Errorf("test %d (%.80q): %w", i+1, t.Name, err)
-		}
-		r.Results[i], variants[i] = result, t.variant()
-	}
 	if own != nil {
-		return r, own.restore(r, doc.Results.Tests)
+		return r, own.restore(r, rests)
 	}
-	tellApart(r.Results, variants)
-	if s := doc.Results.Summary; len(r.Results) == 0 && s.Tests.count() > 0 {
-		r.setCounts(model.Counts{
-			Total: s.Tests.count(), Passed: s.Passed.count(), Failed: s.Failed.count(), Flaky: s.Flaky.count(),
-			Skipped: s.Skipped.orZero() + s.Pending.orZero() + s.Other.orZero(),
-		})
+	nameCTRFTests(r, rests)
+	if len(r.Results) == 0 && summary.Tests.count() > 0 {
+		r.setCounts(summary.counts())
 	}
 	return r, nil
+}
+
+func (s *ctrfSummary) counts() model.Counts {
+	return model.Counts{
+		Total: s.Tests.count(), Passed: s.Passed.count(), Failed: s.Failed.count(), Flaky: s.Flaky.count(),
+		Skipped: s.Skipped.orZero() + s.Pending.orZero() + s.Other.orZero(),
+	}
 }
 
 func (doc *ctrfReport) header() *Report {
@@ -143,28 +158,67 @@ func (doc *ctrfReport) header() *Report {
 	return r
 }
 
-func (t *ctrfTest) test(r *Report) *model.Test {
-	test := &model.Test{Project: string(cmp.Or(t.Browser, t.Device)), File: t.FilePath, Title: string(t.Name), Tags: t.Tags}
-	levels := []string(t.Suite)
-	if r.Exported {
-		test.Suite = strings.Join(levels, model.SuiteSeparator)
-		return test
+// test lacks its suite: see nameCTRFTests.
+func (t *ctrfTest) test() *model.Test {
+	return &model.Test{
+		Project: string(cmp.Or(t.Browser, t.Device)), File: t.FilePath, Title: string(t.Name), Tags: t.Tags,
 	}
+}
+
+// nameCTRFTests completes the names of a report's tests, once its tool is known.
+func nameCTRFTests(r *Report, rests []ctrfRest) {
+	var suite ctrfSuite
+	var variants []string
+	for i, rest := range rests {
+		test := r.Results[i].Test
+		isLastSuite := i > 0 && test.File == r.Results[i-1].Test.File && slices.Equal(rest.suite, rests[i-1].suite)
+		if !isLastSuite {
+			suite = parseCTRFSuite(rest.suite, test.File, r.Job().Tool)
+		}
+		if suite.hasProject {
+			test.Project = suite.project
+		}
+		test.Suite = suite.path
+		test.Title = strings.TrimPrefix(test.Title, suite.titlePrefix)
+		if rest.variant != "" && variants == nil {
+			variants = make([]string, len(rests))
+		}
+		if rest.variant != "" {
+			variants[i] = rest.variant
+		}
+	}
+	tellApart(r.Results, variants)
+}
+
+// ctrfSuite is what a test's suite field says of its names.
+type ctrfSuite struct {
+	path        string
+	project     string
+	hasProject  bool
+	titlePrefix string // what the title repeats of the path
+}
+
+func parseCTRFSuite(levels []string, file, tool string) ctrfSuite {
+	var suite ctrfSuite
 	if len(levels) == 1 {
 		levels = strings.Split(levels[0], model.SuiteSeparator)
 	}
 	// Reporters put the file, and Playwright's the project before it, at the head of the suite path.
-	switch at := slices.IndexFunc(levels, func(level string) bool { return namesFile(level, t.FilePath) }); {
-	case at >= 0 && r.Job().Tool == "playwright":
-		test.Project, levels = joinSuite(levels[:at]...), levels[at+1:]
+	at := slices.IndexFunc(levels, func(level string) bool { return namesFile(level, file) })
+	switch {
+	case at >= 0 && tool == "playwright":
+		suite.project = joinSuite(levels[:at]...)
+		suite.hasProject = true
+		levels = levels[at+1:]
 	case at == 0:
 		levels = levels[1:]
 	}
-	test.Suite = joinSuite(levels...)
-	if (r.Job().Tool == "jest" || r.Job().Tool == "vitest") && len(levels) > 0 {
-		test.Title = strings.TrimPrefix(test.Title, strings.Join(levels, " ")+" ")
+	suite.path = joinSuite(levels...)
+	repeatsPath := tool == "jest" || tool == "vitest"
+	if repeatsPath && len(levels) > 0 {
+		suite.titlePrefix = strings.Join(levels, " ") + " "
 	}
-	return test
+	return suite
 }
 
 // variant tells the test from others of its name.

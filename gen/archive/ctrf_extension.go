@@ -50,7 +50,7 @@ func CTRFResultOf(r *model.Result) CTRFResult {
 	return own
 }
 
-func (own *CTRFRun) restore(r *Report, tests []ctrfTest) error {
+func (own *CTRFRun) restore(r *Report, tests []ctrfRest) error {
 	if own.FormerLabel != nil && own.FormerOrigin != nil {
 		own.Run = new(own.FormerLabel.Current())
 		own.Jobs = own.FormerOrigin.Jobs()
@@ -62,6 +62,7 @@ func (own *CTRFRun) restore(r *Report, tests []ctrfTest) error {
 	r.Jobs = own.Jobs
 	r.KeySource = model.KeyOwn
 	r.Title = ""
+	r.Exported = true
 	for i := range r.Jobs {
 		if !validJob(&r.Jobs[i]) {
 			return fmt.Errorf("job %d in extra.testlore is not valid; export the run again", i+1)
@@ -69,11 +70,12 @@ func (own *CTRFRun) restore(r *Report, tests []ctrfTest) error {
 	}
 	for i := range tests {
 		result := &r.Results[i]
-		outcome, err := parseOutcome(string(tests[i].RawStatus))
+		result.Test.Suite = strings.Join(tests[i].suite, model.SuiteSeparator)
+		outcome, err := parseOutcome(string(tests[i].rawStatus))
 		if err == nil && outcome.Failing() == result.Outcome.Failing() {
 			result.Outcome = outcome
 		}
-		extra := tests[i].Extra.value.Testlore
+		extra := tests[i].own
 		if extra != nil && !extra.restore(result, r.Jobs) {
 			return fmt.Errorf("test %d has an id or a job that the run cannot have; export the run again", i+1)
 		}

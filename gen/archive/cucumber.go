@@ -8,10 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/archive/jsonscan"
 )
 
 var cucumberFormat = Format{
@@ -22,23 +20,24 @@ var cucumberFormat = Format{
 }
 
 type cucumberFeature struct {
-	URI      string            `json:"uri"`
-	Location scalar            `json:"location"` // behave's FILE:LINE
-	Name     string            `json:"name"`
-	Tags     []cucumberTag     `json:"tags"`
-	Elements []cucumberElement `json:"elements"`
+	URI      string          `json:"uri"`
+	Location scalar          `json:"location"` // behave's FILE:LINE
+	Name     string          `json:"name"`
+	Tags     []cucumberTag   `json:"tags"`
+	Elements jsonscan.Stream `json:"elements"`
 }
 
 type cucumberElement struct {
-	Type   string         `json:"type"`
-	ID     string         `json:"id"`
-	Name   string         `json:"name"`
-	Line   number         `json:"line"`
-	Start  moment         `json:"start_timestamp"`
-	Tags   []cucumberTag  `json:"tags"`
-	Before []cucumberStep `json:"before"`
-	Steps  []cucumberStep `json:"steps"`
-	After  []cucumberStep `json:"after"`
+	Type     string         `json:"type"`
+	ID       string         `json:"id"`
+	Name     string         `json:"name"`
+	Location scalar         `json:"location"` // only behave writes it
+	Line     number         `json:"line"`
+	Start    moment         `json:"start_timestamp"`
+	Tags     []cucumberTag  `json:"tags"`
+	Before   []cucumberStep `json:"before"`
+	Steps    []cucumberStep `json:"steps"`
+	After    []cucumberStep `json:"after"`
 }
 
 type cucumberStep struct {
@@ -58,108 +57,161 @@ type cucumberStep struct {
 // cucumberTag is written as an object with a name, or as the name.
 type cucumberTag struct{ name string }
 
-func (t *cucumberTag) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	if dec.PeekKind() != '{' {
-		return json.UnmarshalDecode(dec, &t.name)
+func (t *cucumberTag) ScanJSON(s *jsonscan.Scanner) error {
+	if s.Peek() != jsonscan.Object {
+		t.name = s.Text()
+		return nil
 	}
-	var tag struct {
-		Name string `json:"name"`
+	for key := range s.Keys() {
+		if key == "name" {
+			t.name = s.Text()
+		}
 	}
-	err := json.UnmarshalDecode(dec, &tag)
-	t.name = tag.Name
-	return err
+	return nil
+}
+
+// cucumberFile keeps little of each scenario until the end, when the unit of its duration is known.
+type cucumberFile struct {
+	in         *input
+	report     *Report
+	features   [][]cucumberScenario
+	scenarios  []cucumberScenario // of the feature being read
+	background []cucumberStep
+
+	isBehave    bool
+	isScript    bool
+	longestStep float64
+}
+
+type cucumberScenario struct {
+	result   model.Result
+	duration number // in the file's unit
+	start    int64
+	line     number
 }
 
 func readCucumber(in *input) (*Report, error) {
-	var features longArray[cucumberFeature]
+	c := &cucumberFile{in: in, report: newReport("cucumber")}
+	features := jsonscan.EachFrom(cucumberFeature{Elements: jsonscan.Each(c.addElement)}, c.endFeature)
 	if err := decodeJSON(in, &features); err != nil {
 		return nil, err
 	}
-	r, unitMs := newReport("cucumber"), cucumberUnit(features)
+	r := c.report
 	var whole span
-	for i := range features {
-		if err := features[i].addTo(r, unitMs, &whole); err != nil {
-			return nil, err
+	for _, scenarios := range c.features {
+		results := make([]model.Result, len(scenarios))
+		for i, scenario := range scenarios {
+			results[i] = scenario.result
+			results[i].DurationMs = testMs(scenario.duration.float() * c.unitMs())
+			whole.cover(scenario.start, scenario.start+int64(results[i].DurationMs))
 		}
+		r.Results = append(r.Results, foldRepeats(results, func([]model.Result) bool { return true })...)
 	}
 	r.setSpan(whole)
 	return r, nil
 }
 
-// cucumberUnit is the ms in one unit of duration: a nanosecond, except that behave
+// unitMs is the ms in one unit of duration: a nanosecond, except that behave
 // writes seconds and older cucumber-js milliseconds, whose numbers are all small.
-func cucumberUnit(features []cucumberFeature) float64 {
+func (c *cucumberFile) unitMs() float64 {
 	const longestInMs = 200_000
-	isScript := false
-	for _, feature := range features {
-		if feature.URI == "" && feature.Location != "" {
-			return 1000
-		}
-		for _, element := range feature.Elements {
-			for i := range element.Steps {
-				if element.Steps[i].Result.Duration.value > longestInMs {
-					return 1e-6
-				}
-				file, _, _ := strings.Cut(string(element.Steps[i].Match.Location), ":")
-				isScript = isScript || looksLikeScript(file)
-			}
-		}
-	}
-	if isScript {
+	switch {
+	case c.isBehave:
+		return 1000
+	case c.isScript && c.longestStep <= longestInMs:
 		return 1
 	}
 	return 1e-6
 }
 
-func (f *cucumberFeature) addTo(r *Report, unitMs float64, whole *span) error {
-	file, _, _ := strings.Cut(string(f.Location), ".feature:")
-	if file != "" {
-		file += ".feature"
+func (c *cucumberFile) addElement(e *cucumberElement) error {
+	for i := range e.Steps {
+		file, _, _ := strings.Cut(string(e.Steps[i].Match.Location), ":")
+		c.isScript = c.isScript || looksLikeScript(file)
+		c.longestStep = max(c.longestStep, e.Steps[i].Result.Duration.value)
 	}
-	if file = strings.TrimPrefix(cmp.Or(f.URI, file), "classpath:"); !strings.HasPrefix(file, "file://") {
-		file = strings.TrimPrefix(file, "file:")
+	if strings.EqualFold(e.Type, "background") {
+		if e.Location == "" { // behave repeats these steps in each scenario
+			c.background = slices.Concat(e.Before, e.Steps, e.After)
+		}
+		return nil
 	}
-	results, rows := make([]model.Result, 0, len(f.Elements)), make([]int, len(f.Elements))
-	var background []cucumberStep
+	background := c.background
+	c.background = nil
+	if keep, err := c.in.admitNext(); !keep {
+		return err
+	}
+	test := &model.Test{Title: withVariant(e.Name, e.exampleRow()), Tags: tagNames(e.Tags)}
+	result, duration, err := scenarioResult(test, e.Before, background, e.Steps, e.After)
+	if err != nil {
+		return fmt.Errorf("scenario %.80q: %w", e.Name, err)
+	}
+	c.scenarios = append(c.scenarios, cucumberScenario{result, duration, c.report.at(e.Start), e.Line})
+	return nil
+}
+
+func tagNames(tags []cucumberTag) []string {
+	var names []string
+	for _, tag := range tags {
+		names = append(names, tag.name)
+	}
+	return names
+}
+
+// endFeature names the scenarios, which may come before the feature's own fields.
+func (c *cucumberFile) endFeature(f *cucumberFeature) error {
+	c.isBehave = c.isBehave || f.URI == "" && f.Location != ""
+	file, tags := f.file(), tagNames(f.Tags)
+	for _, scenario := range c.scenarios {
+		test := scenario.result.Test
+		test.File = file
+		test.Suite = f.Name
+		test.Tags = slices.Concat(tags, test.Tags)
+	}
+	numberRows(c.scenarios)
+	if len(c.scenarios) > 0 {
+		c.features = append(c.features, c.scenarios)
+	}
+	c.scenarios = nil
+	c.background = nil
+	return nil
+}
+
+func (f *cucumberFeature) file() string {
+	located, _, _ := strings.Cut(string(f.Location), ".feature:")
+	if located != "" {
+		located += ".feature"
+	}
+	file := strings.TrimPrefix(cmp.Or(f.URI, located), "classpath:")
+	if strings.HasPrefix(file, "file://") {
+		return file
+	}
+	return strings.TrimPrefix(file, "file:")
+}
+
+// numberRows tells apart the rows of an outline, which differ in their line. An attempt repeats its line.
+func numberRows(scenarios []cucumberScenario) {
 	type place struct {
 		title string
 		line  number
 	}
-	rowCounts, rowAt := map[string]int{}, map[place]int{}
-	for i := range f.Elements {
-		e := &f.Elements[i]
-		if strings.EqualFold(e.Type, "background") {
-			if f.URI != "" { // behave repeats these steps in each scenario
-				background = slices.Concat(e.Before, e.Steps, e.After)
-			}
-			continue
+	rows := make([]int, len(scenarios))
+	rowCounts := map[string]int{}
+	rowAt := map[place]int{}
+	for i, scenario := range scenarios {
+		at := place{scenario.result.Test.Title, scenario.line}
+		if rowAt[at] == 0 || !at.line.known {
+			rowCounts[at.title]++
+			rowAt[at] = rowCounts[at.title]
 		}
-		test := &model.Test{File: file, Suite: f.Name, Title: withVariant(e.Name, e.exampleRow())}
-		for _, tag := range slices.Concat(f.Tags, e.Tags) {
-			test.Tags = append(test.Tags, tag.name)
-		}
-		result, err := scenarioResult(test, unitMs, e.Before, background, e.Steps, e.After)
-		if err != nil {
-			return fmt.Errorf("scenario %.80q: %w", e.Name, err)
-		}
-		start := r.at(e.Start)
-		whole.cover(start, start+int64(result.DurationMs))
-		// Rows of an outline differ in their line; an attempt repeats its line.
-		at := place{test.Title, e.Line}
-		if rowAt[at] == 0 || !e.Line.known {
-			rowCounts[test.Title]++
-			rowAt[at] = rowCounts[test.Title]
-		}
-		rows[len(results)] = rowAt[at]
-		results, background = append(results, result), nil
+		rows[i] = rowAt[at]
 	}
-	for i, result := range results {
-		if test := result.Test; rowCounts[test.Title] > 1 {
+	for i, scenario := range scenarios {
+		test := scenario.result.Test
+		if rowCounts[test.Title] > 1 {
 			test.Title = withVariant(test.Title, "#"+strconv.Itoa(rows[i]))
 		}
 	}
-	r.Results = append(r.Results, foldRepeats(results, func([]model.Result) bool { return true })...)
-	return nil
 }
 
 // exampleRow reads an id of the form FEATURE;OUTLINE;EXAMPLES;ROW, whose rows count from the heading.
@@ -175,9 +227,10 @@ func (e *cucumberElement) exampleRow() string {
 	return strings.TrimSpace(fields[len(fields)-2] + " #" + strconv.Itoa(row-1))
 }
 
-// scenarioResult is the worst of the steps.
-func scenarioResult(test *model.Test, unitMs float64, stepLists ...[]cucumberStep) (model.Result, error) {
-	result, ms := newResult(test, model.Passed, math.NaN(), nil), number{}
+// scenarioResult is the worst of the steps. It also gives the sum of their durations.
+func scenarioResult(test *model.Test, stepLists ...[]cucumberStep) (model.Result, number, error) {
+	result := newResult(test, model.Passed, math.NaN(), nil)
+	var duration number
 	for len(stepLists) > 0 {
 		steps := stepLists[0]
 		stepLists = stepLists[1:]
@@ -188,10 +241,10 @@ func scenarioResult(test *model.Test, unitMs float64, stepLists ...[]cucumberSte
 			}
 			outcome, err := parseOutcome(cmp.Or(step.Result.Status, "skipped"))
 			if err != nil {
-				return result, err
+				return result, duration, err
 			}
 			if d := step.Result.Duration; d.known {
-				ms = number{ms.value + d.value*unitMs, true}
+				duration = number{duration.value + d.value, true}
 			}
 			switch {
 			case outcome.Failing() && !result.Outcome.Failing():
@@ -204,6 +257,5 @@ func scenarioResult(test *model.Test, unitMs float64, stepLists ...[]cucumberSte
 			}
 		}
 	}
-	result.DurationMs = testMs(ms.float())
-	return result, nil
+	return result, duration, nil
 }

@@ -9,8 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/testlore/testlore/gen/archive/jsonscan"
 	"github.com/testlore/testlore/gen/archive/xmlscan"
 )
 
@@ -38,22 +37,26 @@ func (in *input) detect() (*Format, error) {
 	if format != nil {
 		return format, nil
 	}
+	isDamaged := damage != nil && len(start) > 0
 	for _, format := range formats {
-		if format.claims != nil && format.claims(in.head) || format.suffix != "" && strings.HasSuffix(name, format.suffix) && damage != nil && len(start) > 0 {
+		hasItsName := format.suffix != "" && strings.HasSuffix(name, format.suffix)
+		isClaimed := format.claims != nil && format.claims(in.head)
+		if isClaimed || hasItsName && isDamaged {
 			return format, nil
 		}
 	}
 	isData := slices.Contains([]string{".xml", ".trx", ".json", ".jsonl"}, extension)
-	if (isData || extension == "") && in.blankBanner() {
+	mayHaveBanner := isData || extension == ""
+	if mayHaveBanner && in.blankBanner() {
 		return in.detect()
 	}
 	if damage == nil {
 		return nil, fmt.Errorf("%w in a known format (%s)", ErrNotResults, strings.Join(FormatNames(), ", "))
 	}
 	// JSON with comments is common in settings, so bad JSON is suspect only if it ends early or began like results.
-	_, badJSON := errors.AsType[*jsontext.SyntacticError](damage)
-	suspect := isData && (!badJSON || in.resembles || errors.Is(damage, io.ErrUnexpectedEOF))
-	if damage = in.explainJSON(damage); suspect {
+	mayBeSettings := errors.Is(damage, jsonscan.ErrSyntax) && !in.resembles
+	damage = in.explainJSON(damage)
+	if isData && !mayBeSettings {
 		return nil, damage
 	}
 	return nil, fmt.Errorf("%w: %w", ErrNotResults, damage)
@@ -62,23 +65,39 @@ func (in *input) detect() (*Format, error) {
 // blankBanner overwrites the lines that a package manager prints before a redirected report.
 func (in *input) blankBanner() bool {
 	const longestBanner = 4 << 10
-	end, hasText := 0, false
+	end := 0
+	hasText := false
 	for line := range bytes.Lines(in.head[:min(len(in.head), longestBanner)]) {
 		text := bytes.TrimSpace(line)
-		if len(text) > 0 && (line[0] == '{' || line[0] == '<' || string(text) == "[" || bytes.HasPrefix(line, []byte("[{"))) {
-			for i, c := range in.head[:end] {
-				if c != '\n' {
-					in.head[i] = ' '
-				}
-			}
+		if opensDocument(line) {
+			blankLines(in.head[:end])
 			return hasText
 		}
-		if start := bytes.TrimLeft(text, "["); !hasText && len(text) > 0 && (len(start) == 0 || start[0] == '{' || start[0] == '<') {
-			return false // the document itself, indented
+		if !hasText && opensDocument(text) { // the document itself, indented
+			return false
 		}
-		end, hasText = end+len(line), hasText || len(text) > 0
+		end += len(line)
+		hasText = hasText || len(text) > 0
 	}
 	return false
+}
+
+// opensDocument tells the first line of JSON or XML from a log's line, which may start with a bracket too.
+func opensDocument(line []byte) bool {
+	if bytes.HasPrefix(line, []byte("[")) {
+		rest := bytes.TrimSpace(line[1:])
+		return len(rest) == 0 || rest[0] == '{'
+	}
+	return bytes.HasPrefix(line, []byte("{")) || bytes.HasPrefix(line, []byte("<"))
+}
+
+// blankLines keeps the places of what follows, for errors.
+func blankLines(text []byte) {
+	for i, c := range text {
+		if c != '\n' {
+			text[i] = ' '
+		}
+	}
 }
 
 // sniff runs look on the head, and on the whole file if that was too short to tell.
@@ -114,63 +133,67 @@ func (in *input) detectXML() (*Format, error) {
 // detectJSON reads the keys of the first object, two levels deep, until they name a format.
 func (in *input) detectJSON() (*Format, error) {
 	return in.sniff(func(r io.Reader) (*Format, error) {
-		dec := &in.reader.decoder
-		dec.Reset(r, lenient)
-		search := keySearch{dec: dec}
-		if dec.PeekKind() == '[' {
-			if _, err := dec.ReadToken(); err != nil || dec.PeekKind() == ']' {
-				return nil, err
+		s := &in.reader.scanner
+		s.Reset(nil, r)
+		search := keySearch{scanner: s}
+		if s.Peek() == jsonscan.Array {
+			for range s.Elements() {
+				search.first()
+				break
 			}
+		} else {
+			search.first()
 		}
-		err := search.object("")
 		in.resembles = len(search.seen) > 1
-		return search.found, err
+		if search.found != nil {
+			return search.found, nil
+		}
+		return nil, s.Err()
 	})
 }
 
 type keySearch struct {
-	dec   *jsontext.Decoder
-	seen  []string // only keys that some format asks for
-	found *Format
+	scanner *jsonscan.Scanner
+	seen    []string // only keys that some format asks for
+	found   *Format
 }
 
-func (k *keySearch) object(prefix string) error {
-	if k.dec.PeekKind() != '{' {
-		return k.dec.SkipValue()
+// first reads the file's first value, so that its faults are found whatever its kind.
+func (k *keySearch) first() {
+	if k.scanner.Peek() == jsonscan.Object {
+		k.object("")
+	} else {
+		k.scanner.Skip()
 	}
-	if _, err := k.dec.ReadToken(); err != nil {
-		return err
+}
+
+// object leaves any other value unread.
+func (k *keySearch) object(prefix string) {
+	if k.scanner.Peek() != jsonscan.Object {
+		return
 	}
-	for k.found == nil {
-		token, err := k.dec.ReadToken()
-		if err != nil || token.Kind() == '}' {
-			return err
+	for key := range k.scanner.Keys() {
+		k.add(prefix + key)
+		if k.found == nil && prefix == "" {
+			k.object(key + ".")
 		}
-		key := prefix + token.String()
-		switch k.add(key); {
-		case k.found != nil:
-		case prefix == "":
-			err = k.object(key + ".")
-		default:
-			err = k.dec.SkipValue()
-		}
-		if err != nil {
-			return err
+		if k.found != nil {
+			return
 		}
 	}
-	return nil
 }
 
 func (k *keySearch) add(key string) {
+	isMissing := func(key string) bool { return !slices.Contains(k.seen, key) }
 	for _, format := range formats {
 		for _, set := range format.keys {
 			if !slices.Contains(set, key) {
 				continue
 			}
-			if !slices.Contains(k.seen, key) {
+			if isMissing(key) {
 				k.seen = append(k.seen, key)
 			}
-			if !slices.ContainsFunc(set, func(key string) bool { return !slices.Contains(k.seen, key) }) {
+			if !slices.ContainsFunc(set, isMissing) {
 				k.found = format
 				return
 			}

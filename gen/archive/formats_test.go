@@ -65,7 +65,7 @@ func TestCutFilesAreRefused(t *testing.T) {
 	}
 }
 
-func TestLongArrayKeepsOrderAndPositions(t *testing.T) {
+func TestALongFileKeepsOrderAndPositions(t *testing.T) {
 	const count = 20_000
 	data := sampleFiles(t, "ctrf", count)[0]
 	reports, _, err := readWith(&archive.Reader{}, "input", data)

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/testlore/testlore/app/model"
 )
 
@@ -33,7 +31,7 @@ func hasGoEvents(head []byte) bool {
 }
 
 type goEvent struct {
-	Time                                           string
+	Time                                           moment
 	Action, Package, Test, ImportPath, FailedBuild string
 	Output, Key, Value                             string
 	Elapsed                                        number
@@ -55,6 +53,7 @@ type goPackage struct {
 
 type goFile struct {
 	report   *Report
+	event    goEvent // the one being read
 	span     span
 	packages map[string]*goPackage
 	started  int
@@ -74,49 +73,23 @@ func readGoTest(in *input) (*Report, error) {
 	return g.report, nil
 }
 
-func (g *goFile) addLine(line []byte) error {
-	if line[0] != '{' {
-		g.addText(line)
+func (g *goFile) addLine(line *record) error {
+	if line.text[0] != '{' {
+		g.addText(line.text)
 		return nil
 	}
-	if g.addOutput(line) {
-		return nil
-	}
-	var event goEvent
-	if err := json.Unmarshal(line, &event, lenient); err != nil {
+	event := &g.event
+	*event = goEvent{}
+	if err := decodeRecord(line, event); err != nil {
 		return err
 	}
 	if len(g.report.Results) > MaxResults {
-		return haltError{ErrTooManyResults}
+		return ErrTooManyResults
 	}
-	if at := g.report.at(parseTime(event.Time)); at != 0 {
-		g.span.cover(at, at)
-	}
-	g.addEvent(&event)
+	at := g.report.at(event.Time)
+	g.span.cover(at, at)
+	g.addEvent(event)
 	return nil
-}
-
-// addOutput is the short way for most lines: output of a running test, laid out as Go writes it.
-func (g *goFile) addOutput(line []byte) bool {
-	c := cursor{rest: line}
-	c.expect(`{"Time":`)
-	c.quoted()
-	if c.expect(`,"Action":"output","Package":`); c.failed {
-		return false
-	}
-	pkg := g.packages[string(c.text())]
-	c.expect(`,"Test":`)
-	name := c.text()
-	c.expect(`,"Output":`)
-	output := c.quoted()
-	if c.failed || pkg == nil || pkg.running[string(name)] == nil || string(c.rest) != "}" && string(c.rest) != `,"OutputType":"frame"}` {
-		return false
-	}
-	if !bytes.HasPrefix(output, []byte(`"=== `)) && !bytes.HasPrefix(output, []byte(`"--- PASS`)) {
-		unit := pkg.running[string(name)]
-		unit.output = appendOutput(unit.output, c.unquote(output))
-	}
-	return !c.failed
 }
 
 // addText handles what Go before 1.24 prints, outside the JSON, for a package that does not build.

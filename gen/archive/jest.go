@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/archive/jsonscan"
 )
 
 var jestFormat = Format{
@@ -17,23 +18,23 @@ var jestFormat = Format{
 }
 
 type jestReport struct {
-	Start       moment              `json:"startTime"`
-	Success     flag                `json:"success"`
-	Interrupted flag                `json:"wasInterrupted"`
-	Files       longArray[jestFile] `json:"testResults"`
+	Start       moment          `json:"startTime"`
+	Success     flag            `json:"success"`
+	Interrupted flag            `json:"wasInterrupted"`
+	Files       jsonscan.Stream `json:"testResults"`
 }
 
 type jestFile struct {
-	Name    string     `json:"name"`
-	Status  string     `json:"status"`
-	Message string     `json:"message"`
-	Start   moment     `json:"startTime"`
-	End     moment     `json:"endTime"`
-	Tests   []jestTest `json:"assertionResults"`
+	Name    string          `json:"name"`
+	Status  string          `json:"status"`
+	Message string          `json:"message"`
+	Start   moment          `json:"startTime"`
+	End     moment          `json:"endTime"`
+	Tests   jsonscan.Stream `json:"assertionResults"`
 	// A results processor gets the same under other names.
-	Path           string     `json:"testFilePath"`
-	FailureMessage string     `json:"failureMessage"`
-	RawTests       []jestTest `json:"testResults"`
+	Path           string          `json:"testFilePath"`
+	FailureMessage string          `json:"failureMessage"`
+	RawTests       jsonscan.Stream `json:"testResults"`
 }
 
 type jestTest struct {
@@ -48,24 +49,33 @@ type jestTest struct {
 }
 
 func readJest(in *input) (*Report, error) {
+	r := newReport("vitest")
+	var whole span
+	var tests, rawTests []model.Result // of the file being read
+	blank := jestFile{Tests: eachJestTest(in, &tests), RawTests: eachJestTest(in, &rawTests)}
 	var doc jestReport
+	doc.Files = jsonscan.EachFrom(blank, func(file *jestFile) error {
+		whole.cover(r.at(file.Start), r.at(file.End))
+		if file.Tests.Found {
+			file.addTo(r, tests)
+		} else {
+			file.addTo(r, rawTests)
+		}
+		tests = tests[:0]
+		rawTests = rawTests[:0]
+		if len(r.Results) > MaxResults { // files that did not load are results too
+			return ErrTooManyResults
+		}
+		return nil
+	})
 	if err := decodeJSON(in, &doc); err != nil {
 		return nil, err
 	}
-	if doc.Files == nil {
+	if !doc.Files.Found {
 		return nil, fmt.Errorf(`%w: it has no "testResults"`, ErrNotResults)
 	}
-	r := newReport("vitest")
 	if doc.Interrupted.known { // only Jest writes it
 		r.Job().Tool = "jest"
-	}
-	var whole span
-	for i := range doc.Files {
-		file := &doc.Files[i]
-		whole.cover(r.at(file.Start), r.at(file.End))
-		if err := file.addTo(r); err != nil {
-			return nil, err
-		}
 	}
 	whole.cover(r.at(doc.Start), 0)
 	r.setSpan(whole)
@@ -77,21 +87,29 @@ func readJest(in *input) (*Report, error) {
 	return r, nil
 }
 
-func (f *jestFile) addTo(r *Report) error {
-	name, anyFailed := cmp.Or(f.Name, f.Path), false
-	tests := f.Tests
-	if tests == nil {
-		tests = f.RawTests
-	}
-	for i := range tests {
-		result, err := tests[i].result(name)
+func eachJestTest(in *input, results *[]model.Result) jsonscan.Stream {
+	return eachResult(in, func(t *jestTest) error {
+		result, err := t.result()
 		if err != nil {
-			return fmt.Errorf("test %.80q: %w", tests[i].Title, err)
+			return fmt.Errorf("test %.80q: %w", t.Title, err)
 		}
-		r.Results, anyFailed = append(r.Results, result), anyFailed || result.Outcome.Failing()
-	}
-	if anyFailed || f.Status != "failed" && f.FailureMessage == "" {
+		*results = append(*results, result)
 		return nil
+	})
+}
+
+// addTo adds the results of the file's tests, which come before its name.
+func (f *jestFile) addTo(r *Report, tests []model.Result) {
+	name := cmp.Or(f.Name, f.Path)
+	anyFailed := false
+	for _, result := range tests {
+		result.Test.File = name
+		anyFailed = anyFailed || result.Outcome.Failing()
+	}
+	r.Results = append(r.Results, tests...)
+	fileFailed := f.Status == "failed" || f.FailureMessage != ""
+	if anyFailed || !fileFailed {
+		return
 	}
 	message := cmp.Or(f.Message, f.FailureMessage)
 	if len(tests) == 0 {
@@ -99,12 +117,11 @@ func (f *jestFile) addTo(r *Report) error {
 	} else { // a hook failed after its tests passed
 		r.Job().Verdict, r.Job().Problem = model.VerdictFailed, cmp.Or(r.Job().Problem, bounded(message))
 	}
-	return nil
 }
 
-func (t *jestTest) result(file string) (model.Result, error) {
+func (t *jestTest) result() (model.Result, error) {
 	outcome, err := parseOutcome(t.Status)
-	test := &model.Test{File: file, Suite: joinSuite(t.Ancestors...), Title: string(t.Title), Tags: t.Tags}
+	test := &model.Test{Suite: joinSuite(t.Ancestors...), Title: string(t.Title), Tags: t.Tags}
 	last, earlier := newResult(test, outcome, t.Duration.float(), nil), t.RetryReasons
 	if outcome.Failing() {
 		last.SetError(newError("", strings.Join(t.Failures, "\n\n")))

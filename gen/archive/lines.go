@@ -8,151 +8,157 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/testlore/testlore/gen/archive/jsonscan"
 )
 
-// maxLine bounds one line of JSON Lines. An Allure history line holds a whole run.
-const maxLine = 1 << 30
+// record is a line of a file, or an object of JSON Lines that were laid out in another way.
+// It is valid until the next one is read.
+type record struct {
+	// text is the line without its line break, or the start of a line that is longer than bufferSize.
+	// An object that is not a line has only its first byte here.
+	text    []byte
+	rest    *lineRest // nil unless the line is long
+	scanner *jsonscan.Scanner
+	isLine  bool
+}
 
-// haltError is an error from the consumer of a stream, which must end the reading.
-type haltError struct{ error }
+func (r *record) isWhole() bool { return r.isLine && r.rest == nil }
 
-// eachRecord visits the lines of a JSON Lines file, or the objects of one that
-// was pretty-printed or made an array. A bad line does not hide those after it:
-// the first error is returned at the end.
-func eachRecord(in *input, visit func(record []byte) error) error {
+// decodeRecord reads a record that is one JSON value. After that, text is valid only if the record is whole.
+func decodeRecord[T any](r *record, value *T) error {
+	s := r.scanner
+	if r.isWhole() {
+		return decodeBytes(s, r.text, value)
+	}
+	if !r.isLine {
+		jsonscan.Decode(s, value)
+		return s.Err()
+	}
+	s.Reset(r.text, r.rest)
+	jsonscan.Decode(s, value)
+	s.Finish()
+	return s.Err()
+}
+
+// eachRecord visits the lines of a JSON Lines file that are not blank, without the space
+// around them; or the objects of one that was pretty-printed or made an array.
+func eachRecord(in *input, visit func(*record) error) error {
 	start := bytes.TrimSpace(in.head)
 	firstLine, _, _ := bytes.Cut(start, []byte("\n"))
 	firstLine = bytes.TrimSpace(firstLine)
-	if string(firstLine) == "{" || bytes.HasPrefix(start, []byte("[")) || bytes.Contains(firstLine, []byte("}\r{")) {
+	isReformatted := string(firstLine) == "{" || bytes.HasPrefix(start, []byte("["))
+	hasCarriageReturnsAlone := bytes.Contains(firstLine, []byte("}\r{"))
+	if isReformatted || hasCarriageReturnsAlone {
 		return eachValue(in, visit)
 	}
-	return eachLine(in, visit)
+	return eachLine(in, func(line *record) error {
+		if line.isWhole() {
+			line.text = bytes.TrimSpace(line.text)
+		}
+		if len(line.text) == 0 {
+			return nil
+		}
+		return visit(line)
+	})
 }
 
-func eachLine(in *input, visit func(line []byte) error) error {
-	lines := bufio.NewScanner(in)
-	lines.Buffer(in.buffer, maxLine)
+// eachLine visits every line. A bad one does not hide those after it: the first error is returned at the end.
+func eachLine(in *input, visit func(*record) error) error {
+	if in.reader.lines == nil {
+		in.reader.lines = bufio.NewReaderSize(nil, bufferSize)
+	}
+	lines := in.reader.lines
+	lines.Reset(in)
 	var first error
-	for n := 1; lines.Scan(); n++ {
-		// Files joined with cat keep their byte order marks.
-		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
-		if len(line) == 0 {
-			continue
-		}
-		err := visit(line)
-		if err == nil {
-			continue
-		}
-		if _, halt := errors.AsType[haltError](err); halt {
+	var line record
+	for n := 1; ; n++ {
+		line = record{scanner: &in.reader.scanner, isLine: true}
+		if err := line.read(lines); errors.Is(err, io.EOF) {
+			return first
+		} else if err != nil {
 			return err
 		}
-		if first == nil {
-			first = fmt.Errorf("line %d: %s", n, recordFault(err))
+		fault := visit(&line)
+		if fault != nil && halts(fault) {
+			return in.explainJSON(fault)
 		}
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("a line is longer than the limit of %d MB", maxLine>>20)
-	}
-	return cmp.Or(lines.Err(), first)
-}
-
-func eachValue(in *input, visit func(value []byte) error) error {
-	dec := jsontext.NewDecoder(in, lenient)
-	for {
-		if kind := dec.PeekKind(); kind == '[' || kind == ']' {
-			if _, err := dec.ReadToken(); err != nil {
-				return in.explainJSON(err)
-			}
-			continue
+		if err := line.rest.discard(); err != nil {
+			return err
 		}
-		value, err := dec.ReadValue()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return in.explainJSON(err)
-		}
-		if err = visit(value); err != nil {
-			if _, halt := errors.AsType[haltError](err); halt {
-				return err
-			}
-			return fmt.Errorf("%s: %s", in.position(dec.InputOffset()-int64(len(value))), recordFault(err))
+		if fault != nil && first == nil {
+			first = fmt.Errorf("line %d: %w", n, fault)
 		}
 	}
 }
 
-func recordFault(err error) string {
-	if _, cause, ok := jsonFault(err); ok {
-		return cause
+// read gives io.EOF only if there is no line.
+func (r *record) read(lines *bufio.Reader) error {
+	text, err := lines.ReadSlice('\n')
+	switch {
+	case err == nil:
+	case errors.Is(err, bufio.ErrBufferFull):
+		text = bytes.Clone(text)
+		r.rest = &lineRest{lines: lines}
+	case !errors.Is(err, io.EOF) || len(text) == 0:
+		return err
 	}
-	return err.Error()
+	text = bytes.TrimPrefix(text, []byte("\ufeff")) // files joined with cat keep their byte order marks
+	text = bytes.TrimSuffix(text, []byte("\n"))
+	r.text = bytes.TrimSuffix(text, []byte("\r"))
+	return nil
 }
 
-// cursor reads compact JSON whose keys come in a known order, several times
-// faster than a decoder. Once anything else is met it stays failed, and the
-// caller hands the line to the decoder instead.
-type cursor struct {
-	rest   []byte
-	failed bool
+// lineRest reads up to the next line break.
+type lineRest struct {
+	lines *bufio.Reader
+	ready []byte
+	err   error // io.EOF at the line's end
 }
 
-// accept moves past literal if that comes next.
-func (c *cursor) accept(literal string) bool {
-	if len(c.rest) < len(literal) || string(c.rest[:len(literal)]) != literal {
-		return false
-	}
-	c.rest = c.rest[len(literal):]
-	return true
-}
-
-func (c *cursor) expect(literal string) { c.failed = !c.accept(literal) || c.failed }
-
-// quoted gives the next string, quotes and escapes included.
-func (c *cursor) quoted() []byte {
-	for end := 1; len(c.rest) > end && c.rest[0] == '"'; {
-		next := bytes.IndexByte(c.rest[end:], '"')
-		if next < 0 {
-			break
-		}
-		end += next + 1
-		escapes := 0
-		for c.rest[end-2-escapes] == '\\' {
-			escapes++
-		}
-		if escapes%2 == 0 {
-			value := c.rest[:end]
-			c.rest = c.rest[end:]
-			return value
+func (l *lineRest) Read(p []byte) (int, error) {
+	if len(l.ready) == 0 && l.err == nil {
+		var err error
+		l.ready, err = l.lines.ReadSlice('\n')
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			l.err = cmp.Or(err, io.EOF)
 		}
 	}
-	c.failed = true
-	return []byte(`""`)
+	if len(l.ready) == 0 {
+		return 0, l.err
+	}
+	n := copy(p, l.ready)
+	l.ready = l.ready[n:]
+	return n, nil
 }
 
-// text gives the next string's value, or nothing for null.
-func (c *cursor) text() []byte {
-	if c.accept("null") {
+// discard passes what is left of a line. Nil has nothing left.
+func (l *lineRest) discard() error {
+	if l == nil {
 		return nil
 	}
-	return c.unquote(c.quoted())
+	_, err := io.Copy(io.Discard, l)
+	return err
 }
 
-func (c *cursor) unquote(quoted []byte) []byte {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1]
+// eachValue visits the values of a file, and the elements of those that are arrays. It ends at the first error.
+func eachValue(in *input, visit func(*record) error) error {
+	s := &in.reader.scanner
+	s.Reset(nil, in)
+	values := jsonscan.Stream{Element: func(*jsonscan.Scanner) error {
+		start := s.Offset()
+		err := visit(&record{text: []byte{byte(s.Peek())}, scanner: s})
+		if s.Offset() == start {
+			s.Skip()
+		}
+		return err
+	}}
+	for s.Peek() != jsonscan.End {
+		if s.Peek() == jsonscan.Array {
+			jsonscan.Decode(s, &values)
+		} else {
+			s.Apart(values.Element)
+		}
 	}
-	text, err := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
-	c.failed = c.failed || err != nil
-	return text
-}
-
-// whole gives the next number, which must be a small natural one.
-func (c *cursor) whole() int {
-	const mostDigits = 9
-	n, digits := 0, 0
-	for ; digits < min(len(c.rest), mostDigits) && c.rest[digits]-'0' <= 9; digits++ {
-		n = n*10 + int(c.rest[digits]-'0')
-	}
-	c.rest, c.failed = c.rest[digits:], c.failed || digits == 0
-	return n
+	s.Finish()
+	return in.explainJSON(s.Err())
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/archive/jsonscan"
 )
 
 var playwrightFormat = Format{
@@ -32,8 +33,8 @@ type playwrightReport struct {
 			Commit object[playwrightCommit] `json:"gitCommit"`
 		}] `json:"metadata"`
 	} `json:"config"`
-	Suites longArray[playwrightSuite] `json:"suites"`
-	Errors []playwrightError          `json:"errors"`
+	Suites jsonscan.Stream   `json:"suites"`
+	Errors []playwrightError `json:"errors"`
 	Stats  struct {
 		Start    moment `json:"startTime"`
 		Duration number `json:"duration"`
@@ -47,14 +48,16 @@ type playwrightCommit struct {
 }
 
 type playwrightSuite struct {
-	Title  string            `json:"title"`
-	File   string            `json:"file"`
-	Suites []playwrightSuite `json:"suites"`
-	Specs  []struct {
-		Title string           `json:"title"`
-		Tags  stringList       `json:"tags"`
-		Tests []playwrightTest `json:"tests"`
-	} `json:"specs"`
+	Title  string          `json:"title"`
+	File   string          `json:"file"`
+	Suites jsonscan.Stream `json:"suites"`
+	Specs  jsonscan.Stream `json:"specs"`
+}
+
+type playwrightSpec struct {
+	Title string          `json:"title"`
+	Tags  stringList      `json:"tags"`
+	Tests jsonscan.Stream `json:"tests"`
 }
 
 type playwrightTest struct {
@@ -87,28 +90,31 @@ type playwrightError struct {
 	} `json:"location"`
 }
 
+// playwrightFile names a test from the inside out, since a title may come after what it holds.
 type playwrightFile struct {
 	report *Report
 	span   span
+	specs  jsonscan.Stream
+	titled int // how many results have their title
 }
 
 func readPlaywright(in *input) (*Report, error) {
-	var doc playwrightReport
+	r := newReport("playwright")
+	p := &playwrightFile{report: r}
+	p.specs = jsonscan.EachFrom(playwrightSpec{Tests: eachResult(in, p.addTest)}, p.endSpec)
+	doc := playwrightReport{Suites: jsonscan.Stream{Element: p.readFile}}
 	if err := decodeJSON(in, &doc); err != nil {
 		return nil, err
 	}
-	if doc.Suites == nil {
+	if !doc.Suites.Found {
 		return nil, fmt.Errorf(`%w: it has no "suites"`, ErrNotResults)
 	}
-	r := newReport("playwright")
-	config, job, p := &doc.Config, r.Job(), playwrightFile{report: r}
+	config, job := &doc.Config, r.Job()
 	var testDir string
 	r.Root, testDir = playwrightFolders(slashed(config.ConfigFile), slashed(config.RootDir))
-	for i := range doc.Suites {
-		suite := &doc.Suites[i]
-		if err := p.addSuite(suite, path.Join(testDir, slashed(cmp.Or(suite.File, suite.Title))), ""); err != nil {
-			return nil, err
-		}
+	inTestDir := remembering(func(file string) string { return path.Join(testDir, slashed(file)) })
+	for _, result := range r.Results {
+		result.Test.File = inTestDir(result.Test.File)
 	}
 	if start := r.at(doc.Stats.Start); start != 0 {
 		p.span = span{start, start + runMs(doc.Stats.Duration.float())}
@@ -139,22 +145,43 @@ func playwrightFolders(configFile, rootDir string) (root, testDir string) {
 	return rootDir, ""
 }
 
-func (p *playwrightFile) addSuite(suite *playwrightSuite, file, describes string) error {
-	for _, spec := range suite.Specs {
-		for i := range spec.Tests {
-			t := &spec.Tests[i]
-			result, err := p.result(t, &model.Test{Project: t.Project, File: file, Suite: describes, Title: spec.Title, Tags: spec.Tags})
-			if err != nil {
-				return fmt.Errorf("test %.80q: %w", spec.Title, err)
-			}
-			p.report.Results = append(p.report.Results, result)
-		}
+// readSuite gives a suite, and the results of all the tests within it.
+func (p *playwrightFile) readSuite(s *jsonscan.Scanner) (playwrightSuite, []model.Result) {
+	first := len(p.report.Results)
+	suite := playwrightSuite{Specs: p.specs, Suites: jsonscan.Stream{Element: p.readDescribe}}
+	jsonscan.Decode(s, &suite)
+	return suite, p.report.Results[first:]
+}
+
+func (p *playwrightFile) readFile(s *jsonscan.Scanner) error {
+	suite, results := p.readSuite(s)
+	for _, result := range results {
+		result.Test.File = cmp.Or(suite.File, suite.Title)
 	}
-	for i := range suite.Suites {
-		if err := p.addSuite(&suite.Suites[i], file, joinSuite(describes, suite.Suites[i].Title)); err != nil {
-			return err
-		}
+	return nil
+}
+
+func (p *playwrightFile) readDescribe(s *jsonscan.Scanner) error {
+	suite, results := p.readSuite(s)
+	putInSuite(suite.Title, results)
+	return nil
+}
+
+func (p *playwrightFile) endSpec(spec *playwrightSpec) error {
+	for _, result := range p.report.Results[p.titled:] {
+		result.Test.Title = spec.Title
+		result.Test.Tags = spec.Tags
 	}
+	p.titled = len(p.report.Results)
+	return nil
+}
+
+func (p *playwrightFile) addTest(t *playwrightTest) error {
+	result, err := p.result(t, &model.Test{Project: t.Project})
+	if err != nil {
+		return err
+	}
+	p.report.Results = append(p.report.Results, result)
 	return nil
 }
 

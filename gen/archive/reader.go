@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/testlore/testlore/gen/archive/jsonscan"
 	"github.com/testlore/testlore/gen/archive/xmlscan"
 )
 
@@ -35,7 +35,8 @@ type Reader struct {
 
 	head     *bufio.Reader
 	buffer   []byte
-	decoder  jsontext.Decoder
+	lines    *bufio.Reader
+	scanner  jsonscan.Scanner
 	zenTests zenTests
 }
 
@@ -47,10 +48,21 @@ const (
 // Read passes the file's reports to emit, and returns its format if that was
 // recognised. A file of many runs can give reports and an error.
 func (r *Reader) Read(file File, emit func(*Report) error) (*Format, error) {
-	if r.head == nil {
-		r.head, r.buffer = bufio.NewReaderSize(nil, headSize), make([]byte, bufferSize)
+	count := func() error {
+		counter := &Reader{Query: r.Query}
+		_, err := counter.read(&input{File: file, counting: true}, func(*Report) error { return nil })
+		return err
 	}
-	in := &input{File: file, reader: r, buffer: r.buffer}
+	return r.read(&input{File: file, count: count}, emit)
+}
+
+func (r *Reader) read(in *input, emit func(*Report) error) (*Format, error) {
+	if r.head == nil {
+		r.head = bufio.NewReaderSize(nil, headSize)
+		r.buffer = make([]byte, bufferSize)
+	}
+	in.reader = r
+	in.buffer = r.buffer
 	text, closer, err := in.open(r.head)
 	if err != nil {
 		return nil, err
@@ -58,29 +70,27 @@ func (r *Reader) Read(file File, emit func(*Report) error) (*Format, error) {
 	defer closer()
 	in.text = text
 	in.head, err = text.Peek(headSize)
-	if in.whole = errors.Is(err, io.EOF); err != nil && !in.whole {
+	in.whole = errors.Is(err, io.EOF)
+	if err != nil && !in.whole {
 		return nil, err
 	}
 	format, err := in.detect()
 	if err != nil {
 		return nil, err
 	}
-	deliver := func(report *Report) error {
-		if len(report.Results) > MaxResults {
-			return ErrTooManyResults
-		}
-		report.Format, report.Files, report.Modified = format, []string{file.Name}, file.Modified
-		if !report.Exported {
-			report.Job().Format = format.Name
-		}
-		if err := emit(report); err != nil {
-			return haltError{err}
-		}
-		return nil
-	}
+	deliver := func(report *Report) error { return in.deliver(format, report, emit) }
 	if format.stream != nil {
 		return format, format.stream(in, deliver)
 	}
+	report, err := in.readReport(format)
+	if err != nil {
+		return format, err
+	}
+	return format, deliver(report)
+}
+
+// readReport reads a file that is one report, and hashes it on the way.
+func (in *input) readReport(format *Format) (*Report, error) {
 	var sum uint64
 	if in.whole {
 		sum = xxhash.Sum64(in.head)
@@ -89,12 +99,39 @@ func (r *Reader) Read(file File, emit func(*Report) error) (*Format, error) {
 	}
 	report, err := format.read(in)
 	if err != nil {
-		return format, err
+		return nil, err
 	}
-	if report.Sum = sum; in.hash != nil {
-		report.Sum = in.hash.Sum64()
+	if !in.whole {
+		sum = in.hash.Sum64()
 	}
-	return format, deliver(report)
+	report.Sum = sum
+	return report, nil
+}
+
+func (in *input) deliver(format *Format, report *Report, emit func(*Report) error) error {
+	if len(report.Results) > MaxResults {
+		return ErrTooManyResults
+	}
+	in.run = runSize{}
+	report.Format = format
+	report.Files = []string{in.Name}
+	report.Modified = in.Modified
+	if !report.Exported {
+		report.Job().Format = format.Name
+	}
+	if err := emit(report); err != nil {
+		return haltError{err}
+	}
+	return nil
+}
+
+// haltError is an error from the consumer of a file's reports.
+type haltError struct{ error }
+
+// halts reports whether an error must end the reading, where another would only spoil one line.
+func halts(err error) bool {
+	_, fromConsumer := errors.AsType[haltError](err)
+	return fromConsumer || errors.Is(err, ErrTooManyResults)
 }
 
 // input is a file's text.
@@ -108,10 +145,15 @@ type input struct {
 	hash   *xxhash.Digest
 
 	resembles bool // it has some of a format's keys
+
+	run      runSize
+	counting bool         // its results are only counted: see admit
+	count    func() error // reads the file once more, counting; nil after that
 }
 
 func (in *input) Read(p []byte) (int, error) {
 	n, err := in.text.Read(p)
+	in.run.bytes += int64(n)
 	if in.hash != nil {
 		_, _ = in.hash.Write(p[:n]) // a hash never fails to write
 	}
@@ -132,7 +174,8 @@ func (in *input) open(buffered *bufio.Reader) (*bufio.Reader, func(), error) {
 	}
 	closer := func() { _ = file.Close() } // it was only read
 	buffered.Reset(file)
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+	magic, _ := buffered.Peek(2)
+	if string(magic) == "\x1f\x8b" {
 		inflated, err := gzip.NewReader(buffered)
 		if err != nil {
 			closer()
@@ -141,7 +184,8 @@ func (in *input) open(buffered *bufio.Reader) (*bufio.Reader, func(), error) {
 		buffered = bufio.NewReaderSize(&inflation{from: inflated}, headSize)
 	}
 	// Only a file that may start with a byte order mark pays for the extra copy.
-	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] >= 0xEF {
+	first, _ := buffered.Peek(1)
+	if len(first) == 1 && first[0] >= 0xEF {
 		buffered = bufio.NewReaderSize(transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), headSize)
 	}
 	return buffered, closer, nil
@@ -155,7 +199,8 @@ type inflation struct {
 
 func (i *inflation) Read(p []byte) (int, error) {
 	n, err := i.from.Read(p)
-	if i.size += int64(n); i.size > MaxExpanded {
+	i.size += int64(n)
+	if i.size > MaxExpanded {
 		return n, fmt.Errorf("it expands past the limit of %d GB", MaxExpanded>>30)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -172,14 +217,19 @@ func (in *input) position(offset int64) string {
 	}
 	defer closer()
 	line, column := 1, 1
-	for ; offset > 0; offset-- {
-		c, err := text.ReadByte()
-		if err != nil {
+	for offset > 0 {
+		chunk, _ := text.Peek(int(min(offset, headSize))) // the reader has met any error already
+		if len(chunk) == 0 {
 			break
 		}
-		if column++; c == '\n' {
-			line, column = line+1, 1
+		lastBreak := bytes.LastIndexByte(chunk, '\n')
+		if lastBreak >= 0 {
+			line += bytes.Count(chunk, []byte("\n"))
+			column = 1
 		}
+		column += len(chunk) - (lastBreak + 1)
+		offset -= int64(len(chunk))
+		_, _ = text.Discard(len(chunk)) // it is in the buffer
 	}
 	return fmt.Sprintf("line %d, column %d", line, column)
 }
@@ -191,6 +241,7 @@ func ReadText(file File) (string, error) {
 		return "", err
 	}
 	defer closer()
-	all, err := io.ReadAll(io.LimitReader(text, maxLine))
+	const longest = 64 << 20
+	all, err := io.ReadAll(io.LimitReader(text, longest))
 	return string(bytes.TrimSpace(all)), err
 }

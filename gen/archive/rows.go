@@ -11,6 +11,7 @@ import (
 
 // runRows gathers flat rows, from Zen's files or a query, into runs. The rows of runs may be interleaved.
 type runRows struct {
+	in      *input
 	emit    func(*Report) error
 	tests   *zenTests
 	open    []*openRun
@@ -21,10 +22,13 @@ type runRows struct {
 type openRun struct {
 	run    zenRun
 	report *Report
+	rows   int
 }
 
-func newRunRows(emit func(*Report) error, tests *zenTests) *runRows {
-	return &runRows{emit: emit, tests: tests, byID: map[scalar]*openRun{}}
+func (o *openRun) hasAllRows() bool { return o.run.Total.known && o.rows == o.run.Total.count() }
+
+func newRunRows(in *input, emit func(*Report) error) *runRows {
+	return &runRows{in: in, emit: emit, tests: &in.reader.zenTests, byID: map[scalar]*openRun{}}
 }
 
 // switchTo makes run the current one, and hands on the one before if it has all its rows.
@@ -32,26 +36,35 @@ func (g *runRows) switchTo(run *zenRun, newReport func() *Report) error {
 	if run.ID == "" {
 		return errors.New("the row has no run_id")
 	}
-	if last := g.current; last != nil && last.run.ID != run.ID && last.run.Total.known && len(last.report.Results) == last.run.Total.count() {
+	last := g.current
+	leavesRun := last != nil && last.run.ID != run.ID
+	if leavesRun && last.hasAllRows() {
 		delete(g.byID, last.run.ID)
 		g.open = slices.DeleteFunc(g.open, func(other *openRun) bool { return other == last })
 		if err := g.finish(last); err != nil {
 			return err
 		}
 	}
-	if g.current = g.byID[run.ID]; g.current == nil {
-		g.current = &openRun{*run, newReport()}
-		if len(g.open) == 0 {
-			g.current.report.Results = make([]model.Result, 0, min(run.Total.orZero(), 1<<18))
-		}
-		g.open, g.byID[run.ID] = append(g.open, g.current), g.current
+	g.current = g.byID[run.ID]
+	if g.current != nil {
+		return nil
 	}
+	g.current = &openRun{run: *run, report: newReport()}
+	if len(g.open) == 0 {
+		const mostReserved = 1 << 18
+		g.current.report.Results = make([]model.Result, 0, min(run.Total.orZero(), mostReserved))
+	}
+	g.open = append(g.open, g.current)
+	g.byID[run.ID] = g.current
 	return nil
 }
 
 func (g *runRows) addCase(c *zenCase) error {
 	if c.Status == "" && c.Title == "" { // the one row of a run without tests
 		return nil
+	}
+	if g.in.counting {
+		return g.add(model.Result{})
 	}
 	result, err := c.result(g.tests.intern(c))
 	if err != nil {
@@ -61,12 +74,13 @@ func (g *runRows) addCase(c *zenCase) error {
 }
 
 func (g *runRows) add(result model.Result) error {
-	report := g.current.report
-	if len(report.Results) >= MaxResults {
-		return haltError{ErrTooManyResults}
+	run := g.current
+	run.rows++
+	keep, err := g.in.admit(run.rows)
+	if keep {
+		run.report.Results = append(run.report.Results, result)
 	}
-	report.Results = append(report.Results, result)
-	return nil
+	return err
 }
 
 func (g *runRows) finishAll() error {

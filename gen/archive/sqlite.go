@@ -48,7 +48,7 @@ func readSQLite(in *input, emit func(*Report) error) error {
 	if err != nil {
 		return fmt.Errorf("the database is damaged: %w", err)
 	}
-	runs := newRunRows(emit, &in.reader.zenTests)
+	runs := newRunRows(in, emit)
 	has := func(name string) bool {
 		return slices.ContainsFunc(tables, func(t sqlTable) bool { return t.name == name })
 	}
@@ -129,7 +129,7 @@ func readQuery(db *sql.DB, query string, runs *runRows) error {
 		}
 		return runs.addCase(&row.zenCase)
 	})
-	if _, halt := errors.AsType[haltError](err); err == nil || halt {
+	if err == nil || halts(err) {
 		return err
 	}
 	return fmt.Errorf("--query: %w", err)

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/archive/jsonscan"
 )
 
 // sqlRow is a row of a query: Zen's fields, and what other tools record of a run.
@@ -25,6 +24,7 @@ type sqlRow struct {
 	counts, details       model.Completeness
 	links                 []model.Link
 	ignored               []string // columns
+	scanner               jsonscan.Scanner
 }
 
 type sqlColumn struct {
@@ -116,9 +116,11 @@ func (row *sqlRow) setVerdict(text string) error {
 
 // setTags takes a JSON array, or names with commas between.
 func (row *sqlRow) setTags(text string) error {
-	if row.Tags = nil; strings.HasPrefix(text, "[") {
-		return json.Unmarshal([]byte(text), &row.Tags, lenient)
-	} else if text != "" {
+	row.Tags = nil
+	if strings.HasPrefix(text, "[") {
+		return decodeBytes(&row.scanner, []byte(text), &row.Tags)
+	}
+	if text != "" {
 		row.Tags = strings.Split(text, ",")
 	}
 	return nil

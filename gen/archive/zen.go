@@ -3,11 +3,8 @@ package archive
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/redact"
@@ -75,32 +72,47 @@ type zenFile struct {
 }
 
 func readZen(in *input, emit func(*Report) error) error {
-	z := &zenFile{runRows: newRunRows(emit, &in.reader.zenTests)}
+	z := &zenFile{runRows: newRunRows(in, emit)}
 	err := eachRecord(in, z.addLine)
-	if _, halt := errors.AsType[haltError](err); halt {
+	if halts(err) {
 		return err
 	}
 	return cmp.Or(z.finishAll(), err)
 }
 
-func (z *zenFile) addLine(line []byte) error {
-	if len(z.prefix) > 0 && bytes.HasPrefix(line, z.prefix) {
-		if result, ok := z.tests.scan(line[len(z.prefix):]); ok {
+func (z *zenFile) addLine(line *record) error {
+	if z.continuesRun(line) {
+		result, ok := z.tests.scan(line.text[len(z.prefix):])
+		if ok {
 			return z.add(result)
 		}
 	}
 	var row zenRow
-	if err := json.Unmarshal(line, &row, lenient); err != nil {
+	if err := decodeRecord(line, &row); err != nil {
 		return err
 	}
 	z.prefix = z.prefix[:0]
 	if err := z.switchTo(&row.zenRun, row.report); err != nil {
 		return err
 	}
-	if at := bytes.Index(line, []byte(`,"file":`)); at > 0 && onlyRunFields(line[:at]) {
-		z.prefix = append(z.prefix, line[:at+len(`,"file":`)]...)
+	if line.isWhole() {
+		z.learnPrefix(line.text)
 	}
 	return z.addCase(&row.zenCase)
+}
+
+// continuesRun reports whether a line can take the short way, which remembers every test that it meets.
+func (z *zenFile) continuesRun(line *record) bool {
+	hasPrefix := len(z.prefix) > 0 && bytes.HasPrefix(line.text, z.prefix)
+	return hasPrefix && line.isWhole() && !z.in.counting
+}
+
+func (z *zenFile) learnPrefix(row []byte) {
+	const fileKey = `,"file":`
+	at := bytes.Index(row, []byte(fileKey))
+	if at > 0 && onlyRunFields(row[:at]) {
+		z.prefix = append(z.prefix, row[:at+len(fileKey)]...)
+	}
 }
 
 // onlyRunFields reports whether the start of a row names its run and nothing of its test.

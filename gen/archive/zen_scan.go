@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/archive/jsonscan"
 )
 
 // zenTests remembers tests by the bytes that name them, so that a row of a
@@ -15,6 +14,7 @@ type zenTests struct {
 	byBytes map[string]*zenTest
 	byValue map[string]*model.Test
 	last    *zenTest
+	scanner jsonscan.Scanner
 }
 
 type zenTest struct {
@@ -89,7 +89,7 @@ func (fields *zenCase) scanAttempts(c *cursor) {
 func (z *zenTests) learn(names, tags []byte) *zenTest {
 	var fields zenRow
 	row := bytes.Join([][]byte{[]byte(`{"file":`), names, []byte(`null,"tags":`), tags}, nil)
-	if json.Unmarshal(row, &fields, lenient) != nil || fields.ID != "" {
+	if decodeBytes(&z.scanner, row, &fields) != nil || fields.ID != "" {
 		return nil
 	}
 	known := z.byBytes[string(names)]

@@ -143,8 +143,8 @@ func TestPlaywrightReport(t *testing.T) {
 	record := importOne(t, inInputs(t), "playwright/report.json")
 	equal(t, slices.Sorted(slices.Values(describe(record))), slices.Sorted(slices.Values(playwrightResults)))
 	equal(t, record.Jobs[0].Steps, model.Steps{1, 1, 0, 1, 1, 1})
-	equal(t, record.Results[1].Test.Tags, []string{"smoke"})
-	equal(t, record.Results[2].Last().Stack, "Error: off by one\n    at tests\\cart.spec.ts:6:9")
+	equal(t, record.Results[0].Test.Tags, []string{"smoke"})
+	equal(t, record.Results[1].Last().Stack, "Error: off by one\n    at tests\\cart.spec.ts:6:9")
 
 	job := importOne(t, inInputs(t), "playwright-outcomes.json").Jobs[0]
 	equal(t, []int{job.Shard, job.Shards}, []int{1, 2})

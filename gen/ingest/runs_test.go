@@ -258,7 +258,7 @@ func TestLimits(t *testing.T) {
 	wantRefusal(t, o, "bomb.zip", "limit of 16 GB")
 	wantRefusal(t, o, "cut.zip", "damaged")
 	wantRefusal(t, o, "deep.xml", "limit of 1000")
-	wantRefusal(t, o, "deep.json", "depth")
+	wantRefusal(t, o, "deep.json", "limit of 10000")
 
 	results := importOne(t, o, "long.xml").Results
 	if message := results[0].Last().Message; len(message) > 4096 || !strings.HasSuffix(message, "é… [cut]") {
