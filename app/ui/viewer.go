@@ -42,6 +42,11 @@ type Page struct {
 	Export *Export
 }
 
+// Continues reports whether a page is an earlier one under other settings, so that the reader stays in place.
+func (p *Page) Continues(earlier *Page) bool {
+	return p.Title == earlier.Title && slices.Equal(p.State.Path, earlier.State.Path)
+}
+
 // Export is a page's table as CSV.
 type Export struct {
 	Name  string

@@ -36,6 +36,11 @@ type session struct {
 	reopen bool
 	// wantSearch is set when / has led to another page's search box.
 	wantSearch bool
+	// settled is the last page that was given its scroll position and focus, and shownHash is its link.
+	settled   *ui.Page
+	shownHash string
+	returnTo  *position // after Back, Forward or a reload
+	date      typedDate
 
 	wake     chan struct{}
 	cancel   context.CancelFunc
@@ -58,7 +63,8 @@ func Run() {
 	for range s.wake {
 		ctx, cancel := context.WithCancel(context.Background())
 		s.cancel = cancel
-		if page := s.makePage(ctx); ctx.Err() == nil {
+		page := s.makePage(ctx)
+		if ctx.Err() == nil {
 			s.show(ctx, page)
 		}
 		cancel()
@@ -69,9 +75,11 @@ func now() int64 { return time.Now().UnixMilli() }
 
 // readURL gives up the page in the making, if any, for the one that the URL now asks for.
 func (s *session) readURL() {
-	s.hash = window.Get("location").Get("hash").String()
-	if s.state = ui.ParseState(s.hash, s.viewer.Zones); s.state.HasCharts() {
-		loader.Call("charts").Call("catch", window.Get("Boolean")) // they load beside the data; drawing reports any fault
+	s.hash = currentHash()
+	s.returnTo = savedPosition()
+	s.state = ui.ParseState(s.hash, s.viewer.Zones)
+	if s.state.HasCharts() { // they load beside the data, and drawing reports any fault
+		loader.Call("charts").Call("catch", window.Get("Boolean"))
 	}
 	s.redraw()
 }
@@ -86,10 +94,13 @@ func (s *session) redraw() {
 }
 
 func setBusy(busy bool) {
-	if main := document.Call("querySelector", "main"); main.Truthy() {
+	main := first("main")
+	if main.Truthy() {
 		main.Call("setAttribute", "aria-busy", busy)
 	}
 }
+
+func isBusy() bool { return attribute(first("main"), "aria-busy") != "false" }
 
 func (s *session) makePage(ctx context.Context) *ui.Page {
 	page, err := s.tryPage(ctx)
@@ -149,7 +160,7 @@ func (s *session) watchForRuns() {
 
 // show puts a page on screen. It is no longer busy once its charts are drawn too.
 func (s *session) show(ctx context.Context, page *ui.Page) {
-	before, focused := s.page, focusKey()
+	focused := focusKey()
 	s.page = page
 	if s.dispatch == nil {
 		s.dispatch = s.start().Dispatch
@@ -159,7 +170,9 @@ func (s *session) show(ctx context.Context, page *ui.Page) {
 		<-drawn
 	}
 	setBusy(true)
-	s.settle(before, focused)
+	if ctx.Err() == nil {
+		s.settle(focused)
+	}
 	if err := s.charts.draw(ctx, page.Charts); err != nil && ctx.Err() == nil {
 		toast("The charts could not be loaded: " + err.Error())
 	}
@@ -177,7 +190,7 @@ func (s *session) start() app.Context {
 	app.Route("/"+strings.TrimPrefix(address.Path, "/"), func() app.Composer { return s })
 	go app.RunWhenOnBrowser()
 	c := <-s.mounted
-	if window.Get("location").Get("hash").String() != hash && s.hash == hash {
+	if currentHash() != hash && s.hash == hash {
 		replaceURL(hash)
 	}
 	// Links are plain hash links: go-app's own routing would only get in the way.

@@ -142,11 +142,17 @@ func attribute(element js.Value, name string) string {
 	if !element.Truthy() || element.Get("getAttribute").IsUndefined() {
 		return ""
 	}
-	if value := element.Call("getAttribute", name); !value.IsNull() {
+	value := element.Call("getAttribute", name)
+	if !value.IsNull() {
 		return value.String()
 	}
 	return ""
 }
+
+func currentHash() string { return window.Get("location").Get("hash").String() }
+
+// first gives the document's first element that fits a selector, or null.
+func first(selector string) js.Value { return document.Call("querySelector", selector) }
 
 func all(root js.Value, selector string) []js.Value {
 	list := root.Call("querySelectorAll", selector)

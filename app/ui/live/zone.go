@@ -21,9 +21,8 @@ type intlZone struct {
 func zones() ui.Zones {
 	formatIn := func(name string) js.Value {
 		options := window.Get("Object").New()
-		if options.Set("timeZoneName", "longOffset"); name != "" {
-			options.Set("timeZone", name)
-		}
+		options.Set("timeZoneName", "longOffset")
+		options.Set("timeZone", name)
 		return window.Get("Intl").Get("DateTimeFormat").New("en-US", options)
 	}
 	known := map[string]table.Zone{}
@@ -54,7 +53,8 @@ func (z *intlZone) Offset(unixMs int64) int {
 		}
 		return offset
 	}
-	if offset := at(unixMs / dayMs); offset == at(unixMs/dayMs+1) && unixMs >= 0 {
+	offset := at(unixMs / dayMs)
+	if offset == at(unixMs/dayMs+1) && unixMs >= 0 {
 		return offset
 	}
 	return z.ask(unixMs)
@@ -64,11 +64,13 @@ func (z *intlZone) ask(unixMs int64) (seconds int) {
 	if z.format.IsUndefined() {
 		return int(-60 * window.Get("Date").New(unixMs).Call("getTimezoneOffset").Float())
 	}
-	_, offset, _ := strings.Cut(z.format.Call("format", unixMs).String(), "GMT") // as in "3/29/2026, GMT+02:00"
+	formatted := z.format.Call("format", unixMs).String() // as in "3/29/2026, GMT+02:00"
+	_, offset, _ := strings.Cut(formatted, "GMT")
 	unit := 3600
 	for field := range strings.SplitSeq(strings.TrimLeft(offset, "+-−"), ":") {
 		n, _ := strconv.Atoi(field) // empty at GMT itself
-		seconds, unit = seconds+n*unit, unit/60
+		seconds += n * unit
+		unit /= 60
 	}
 	if !strings.HasPrefix(offset, "+") {
 		return -seconds

@@ -160,6 +160,7 @@ type tab struct {
 // watcher notes faults, and stands in for the system's clipboard, which a headless browser lacks.
 const watcher = `window.faults = [];
 addEventListener("error", e => faults.push(e.message));
+addEventListener("unhandledrejection", e => faults.push(String(e.reason)));
 addEventListener("securitypolicyviolation", e => faults.push("policy: " + e.violatedDirective));
 window.alert = console.log = console.error = (...words) => faults.push(words.join(" "));
 if (navigator.clipboard) navigator.clipboard.writeText = async text => { window.copied = text };`
