@@ -1,107 +1,188 @@
 package cli
 
 import (
+	"bufio"
 	"encoding/json"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/testlore/testlore/app/table"
 )
 
-// object is a JSON object that keeps its keys in order.
-type object []byte
+// jsonValue is a piece of a command's JSON.
+type jsonValue interface{ writeTo(*jsonWriter) }
 
-func (o object) with(key string, value []byte) object {
-	if len(o) == 0 {
-		o = append(o, '{')
-	} else {
-		o[len(o)-1] = ','
+// jsonWriter keeps its first error.
+type jsonWriter struct {
+	encoder *jsontext.Encoder
+	lines   *lineBreaker
+	err     error
+}
+
+// lineBreaker begins a new line at chosen offsets of what passes through it, which an encoder cannot be told to do.
+type lineBreaker struct {
+	out     *bufio.Writer
+	written int64
+	breaks  []int64 // rising, and none below written
+}
+
+func (l *lineBreaker) Write(data []byte) (int, error) {
+	start := l.written
+	l.written += int64(len(data))
+	var from int64
+	for len(l.breaks) > 0 && l.breaks[0] < l.written {
+		to := l.breaks[0] - start
+		_, _ = l.out.Write(data[from:to]) // an error stays for the last write
+		_ = l.out.WriteByte('\n')
+		from = to
+		l.breaks = l.breaks[1:]
 	}
-	return append(append(append(quote(o, key), ':'), value...), '}')
+	_, err := l.out.Write(data[from:])
+	return len(data), err
+}
+
+func (w *jsonWriter) token(token jsontext.Token) {
+	if w.err == nil {
+		w.err = w.encoder.WriteToken(token)
+	}
+}
+
+// breakLine begins a new line before the next token, and after the comma that goes before it, if any.
+func (w *jsonWriter) breakLine(afterComma bool) {
+	offset := w.encoder.OutputOffset()
+	if afterComma {
+		offset++
+	}
+	w.lines.breaks = append(w.lines.breaks, offset)
+}
+
+// encoded is a value that is JSON already.
+type encoded []byte
+
+func (e encoded) writeTo(w *jsonWriter) {
+	if w.err == nil {
+		w.err = w.encoder.WriteValue(jsontext.Value(e))
+	}
 }
 
 // encode marshals plain data, which cannot fail.
-func encode[V any](value V) []byte {
+func encode[V any](value V) jsonValue {
 	data, _ := json.Marshal(value)
-	return data
+	return encoded(data)
 }
 
-func textOrNull(text string) []byte {
-	if text == "" {
-		return []byte("null")
+// datum is a table's value. It is null if empty.
+type datum struct {
+	text   string
+	quoted bool
+}
+
+func (d datum) writeTo(w *jsonWriter) {
+	switch {
+	case d.text == "":
+		w.token(jsontext.Null)
+	case d.quoted:
+		w.token(jsontext.String(d.text))
+	default:
+		encoded(append(w.encoder.AvailableBuffer(), d.text...)).writeTo(w)
 	}
-	return quote(nil, text)
 }
 
-func quote(out []byte, text string) []byte {
-	out, _ = jsontext.AppendQuote(out, text) // invalid UTF-8 is replaced
-	return out
+func textOrNull(text string) jsonValue { return datum{text, true} }
+
+// object keeps its keys in order.
+type object []member
+
+type member struct {
+	key   string
+	value jsonValue
 }
 
-func array(items [][]byte) []byte {
-	out := []byte{'['}
-	for i, item := range items {
-		if i > 0 {
-			out = append(out, ',')
+func (o object) with(key string, value jsonValue) object { return append(o, member{key, value}) }
+
+func (o object) writeTo(w *jsonWriter) {
+	w.token(jsontext.BeginObject)
+	o.writeMembers(w)
+	w.token(jsontext.EndObject)
+}
+
+func (o object) writeMembers(w *jsonWriter) {
+	for _, m := range o {
+		w.token(jsontext.String(m.key))
+		m.value.writeTo(w)
+	}
+}
+
+type array []jsonValue
+
+func (a array) writeTo(w *jsonWriter) {
+	w.token(jsontext.BeginArray)
+	for _, item := range a {
+		item.writeTo(w)
+	}
+	w.token(jsontext.EndArray)
+}
+
+// rowList is rows of a table, one to a line, so that grep works too.
+type rowList struct {
+	table *table.Table
+	rows  []int32
+	zone  table.Zone
+	// more, if set, gives a row's keys besides those of its columns.
+	more func(row int) object
+}
+
+func (l rowList) writeTo(w *jsonWriter) {
+	columns := l.table.On(table.InData)
+	w.token(jsontext.BeginArray)
+	for i, row := range l.rows {
+		w.breakLine(i > 0)
+		w.token(jsontext.BeginObject)
+		for _, column := range columns {
+			w.token(jsontext.String(column.Key))
+			datumOf(column, int(row), l.zone).writeTo(w)
 		}
-		out = append(out, item...)
+		if l.more != nil {
+			l.more(int(row)).writeMembers(w)
+		}
+		w.token(jsontext.EndObject)
 	}
-	return append(out, ']')
+	if len(l.rows) > 0 {
+		w.breakLine(false)
+	}
+	w.token(jsontext.EndArray)
 }
 
-func (r *reading) appendRow(out []byte, t *table.Table, row int) []byte {
-	separator := byte('{')
-	for _, column := range t.On(table.InData) {
-		out, separator = append(quote(append(out, separator), column.Key), ':'), ','
-		switch datum, quoted := column.Datum(row, r.filter.Zone); {
-		case datum == "":
-			out = append(out, "null"...)
-		case quoted:
-			out = quote(out, datum)
-		default:
-			out = append(out, datum...)
-		}
-	}
-	return append(out, '}')
+func datumOf(column *table.Column, row int, zone table.Zone) datum {
+	text, quoted := column.Datum(row, zone)
+	return datum{text, quoted}
 }
 
 // jsonRow is the one row of a table as an object.
-func (r *reading) jsonRow(t *table.Table) object { return r.appendRow(nil, t, 0) }
-
-// jsonList is the rows that the flags choose, one to a line, so that grep works too.
-func (r *reading) jsonList(t *table.Table) ([]byte, error) {
-	rows, _, err := r.rows(t)
-	if err != nil {
-		return nil, err
+func (r *reading) jsonRow(t *table.Table) object {
+	var row object
+	for _, column := range t.On(table.InData) {
+		row = row.with(column.Key, datumOf(column, 0, r.filter.Zone))
 	}
-	return r.jsonRows(t, rows), nil
+	return row
+}
+
+// jsonList is the rows that the flags choose.
+func (r *reading) jsonList(t *table.Table) (rowList, error) {
+	rows, _, err := r.rows(t)
+	return rowList{table: t, rows: rows, zone: r.filter.Zone}, err
 }
 
 // jsonAll is a whole table, to which the flags for rows do not apply.
-func (r *reading) jsonAll(t *table.Table) []byte {
-	return r.jsonRows(t, t.Arrange(table.Arrangement{}))
+func (r *reading) jsonAll(t *table.Table) rowList {
+	return rowList{table: t, rows: t.Arrange(table.Arrangement{}), zone: r.filter.Zone}
 }
 
-func (r *reading) jsonRows(t *table.Table, rows []int32) []byte {
-	if len(rows) == 0 {
-		return []byte("[]")
-	}
-	out := []byte{'['}
-	for i, row := range rows {
-		if out = append(r.appendRow(append(out, '\n'), t, int(row)), ','); i == 0 {
-			out = slices.Grow(out, len(out)*len(rows))
-		}
-	}
-	return append(out[:len(out)-1], "\n]"...)
-}
-
-func (r *reading) printJSON(data []byte) error {
-	if data == nil {
-		return nil
-	}
-	if _, err := r.out.Write(data); err != nil {
-		return err
-	}
-	return r.out.WriteByte('\n')
+// printJSON prints a value and a line break. It replaces invalid UTF-8.
+func (r *reading) printJSON(value jsonValue) error {
+	w := &jsonWriter{lines: &lineBreaker{out: r.out}}
+	// Keys come from the code and are distinct, so the encoder need not spend time on checking them.
+	w.encoder = jsontext.NewEncoder(w.lines, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	value.writeTo(w)
+	return w.err
 }

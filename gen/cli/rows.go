@@ -57,7 +57,10 @@ func (r *reading) rowLimit() int {
 func (r *reading) printList(t *table.Table) error {
 	if r.format == asJSON {
 		list, err := r.jsonList(t)
-		return errors.Join(err, r.printJSON(list))
+		if err != nil {
+			return err
+		}
+		return r.printJSON(list)
 	}
 	return r.printTable(t)
 }

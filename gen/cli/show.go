@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -107,19 +106,18 @@ func (r *reading) showAttempts(results []history.Stored) {
 }
 
 func (r *reading) showJSON(s *query.Selection, summary *query.Summary, results *query.Results) error {
-	rows, _, err := r.rows(results.Table)
+	list, err := r.jsonList(results.Table)
 	if err != nil {
 		return err
 	}
-	list := make([][]byte, len(rows))
-	for i, row := range rows {
+	list.more = func(row int) object {
 		earlier := results.List[row].Result().Earlier()
-		attempts := make([][]byte, len(earlier))
+		attempts := make(array, len(earlier))
 		for i, attempt := range earlier {
 			attempts[i] = object(nil).with("status", encode(attempt.Outcome)).with("duration_ms", numberOrNull(int(attempt.DurationMs))).
 				with("error", textOrNull(attempt.Message)).with("stack", textOrNull(attempt.Stack))
 		}
-		list[i] = append([]byte("\n"), object(r.appendRow(nil, results.Table, int(row))).with("earlier_attempts", array(attempts))...)
+		return object(nil).with("earlier_attempts", attempts)
 	}
 	repeat := map[string]string{}
 	for _, command := range query.RepeatCommands(&summary.Jobs[0], results.List) {
@@ -132,21 +130,21 @@ func (r *reading) showJSON(s *query.Selection, summary *query.Summary, results *
 		with("commit_url", textOrNull(query.CommitURL(summary.Run))).with("pull_request_url", textOrNull(query.PullRequestURL(summary.Run))).
 		with("recipe", encode(summary.Jobs[0].Recipe)).with("repeat", encode(repeat)).with("links", encode(query.LinksOf(summary.Jobs))).
 		with("problems", encode(append([]string{}, query.Problems(summary.Jobs)...))).with("parts", r.jsonAll(query.JobsTable(summary.Jobs))).
-		with("previous", idOrNull(neighbours.Previous)).with("next", idOrNull(neighbours.Next)).with("results", array(list)))
+		with("previous", idOrNull(neighbours.Previous)).with("next", idOrNull(neighbours.Next)).with("results", list))
 }
 
 func (r *reading) jsonRun(s *query.Selection, summary *query.Summary) object {
 	return r.jsonRow(s.TableOfRuns([]query.Summary{*summary}))
 }
 
-func numberOrNull(n int) []byte {
+func numberOrNull(n int) jsonValue {
 	if n == model.Unknown {
-		return []byte("null")
+		return textOrNull("")
 	}
-	return []byte(strconv.Itoa(n))
+	return encode(n)
 }
 
-func idOrNull(run *model.Run) []byte {
+func idOrNull(run *model.Run) jsonValue {
 	if run == nil {
 		return textOrNull("")
 	}
