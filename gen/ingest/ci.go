@@ -18,13 +18,14 @@ type CI struct {
 	Job     string // the same for every attempt
 	Node    string // which of a job's parallel copies this is
 	Attempt int    // higher is later
-	URL     string
-	// Caller tells this execution of the job from all others of the pipeline.
-	Caller  string
-	Private bool // the repository is known not to be public
-	Git     model.Git
+	// Caller is the same for every step of this execution of the job, and differs for every other.
+	Caller string
+	URL    string
 
-	Committed time.Time
+	Private bool // the repository is known not to be public
+	// Fork is set if the job runs an outsider's change, and so may lack secrets and the right to write.
+	Fork      bool
+	Git       model.Git
 	Workspace string
 
 	// Own is set when the fields above are those of another pipeline, whose end at
@@ -64,17 +65,58 @@ func DetectCI(environ []string) (CI, bool) {
 		ci = azure(e)
 	case e["BUILDKITE_BUILD_ID"] != "":
 		ci = buildkite(e)
-	case e["BUILD_TAG"] != "" && (e["JENKINS_URL"] != "" || e["JENKINS_HOME"] != "" || strings.HasPrefix(e["BUILD_TAG"], "jenkins-")):
+	case isJenkins(e):
 		ci = jenkins(e)
 	default:
 		return CI{}, false
 	}
-	ci.Git.Repository, ci.Git.Message = webAddress(ci.Git.Repository), firstLine(ci.Git.Message)
-	ci.Git.Branch = strings.TrimPrefix(strings.TrimPrefix(ci.Git.Branch, "refs/heads/"), "refs/tags/")
+	ci.tidy()
+	return ci, true
+}
+
+// identify sets Caller. The marks tell this execution from others that have its name and attempt.
+func (ci *CI) identify(marks ...string) {
+	ci.Caller = model.HashID(append(marks, ci.RunKey, ci.Job, ci.Node, strconv.Itoa(ci.Attempt))...)
+}
+
+// setPullRequestHead names the commit that people know, where the one that is checked out is its merge.
+func (ci *CI) setPullRequestHead(head string) {
+	git := &ci.Git
+	if head == "" || model.SameCommit(head, git.Commit) {
+		return
+	}
+	git.Tested = git.Commit
+	git.Commit = head
+	git.Message = ""
+	git.CommittedAt = 0
+}
+
+// setFork keeps a fork's main apart from the project's own.
+func (ci *CI) setFork(owner string) {
+	if owner == "" {
+		return
+	}
+	ci.Fork = true
+	branch := branchName(ci.Git.Branch)
+	if branch != "" && !strings.HasPrefix(branch, owner+":") {
+		ci.Git.Branch = owner + ":" + branch
+	}
+}
+
+func (ci *CI) tidy() {
+	git := &ci.Git
+	git.Repository = webAddress(git.Repository)
+	git.Message = firstLine(git.Message)
+	git.PullRequestTitle = firstLine(git.PullRequestTitle)
+	git.Branch = branchName(git.Branch)
+	git.DefaultBranch = branchName(git.DefaultBranch)
 	if !strings.HasPrefix(ci.URL, "http") {
 		ci.URL = ""
 	}
-	return ci, true
+}
+
+func branchName(ref string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/tags/")
 }
 
 func firstLine(text string) string {
@@ -89,18 +131,20 @@ func numbered(name, number string) string {
 	return strings.TrimSpace(name + " #" + number)
 }
 
-// forkBranch keeps a fork's main apart from the project's own.
-func forkBranch(owner, branch string) string {
-	if owner == "" || branch == "" || strings.HasPrefix(branch, owner+":") {
-		return branch
+// unixMs gives 0 for anything but an RFC 3339 time.
+func unixMs(text string) int64 {
+	parsed, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return 0
 	}
-	return owner + ":" + branch
+	return parsed.UnixMilli()
 }
 
 // ownerOf is the user or group in a repository's address.
 func ownerOf(remote string) string {
-	if page := webAddress(remote); page != "" {
-		return path.Base(path.Dir(page))
+	page := webAddress(remote)
+	if page == "" {
+		return ""
 	}
-	return ""
+	return path.Base(path.Dir(page))
 }

@@ -52,11 +52,14 @@ func (c *runContext) endOf(r *archive.Report) time.Time {
 // committedAt is when the commit under test was made, or zero.
 func (c *runContext) committedAt() time.Time {
 	head := c.checkout.head()
-	// A job that only publishes has something else checked out.
-	if !c.ci.Committed.IsZero() && !model.SameCommit(head.Commit, c.ci.Git.Commit) {
-		return c.ci.Committed
+	committed := cmp.Or(head.CommittedAt, c.ci.Git.CommittedAt)
+	if !model.SameCommit(head.Commit, c.ci.Git.Commit) { // a job that only publishes has something else checked out
+		committed = cmp.Or(c.ci.Git.CommittedAt, committed)
 	}
-	return cmp.Or(head.committed, c.ci.Committed)
+	if committed == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(committed)
 }
 
 // predates reports whether a report's tests ended before the commit under test was made.
@@ -139,9 +142,15 @@ func (c *runContext) jobName(ci *CI, job *model.Job) string {
 }
 
 func (c *runContext) fromCheckout(git *model.Git) {
-	head := c.checkout.head().Git
-	// A pull request's job checks out a merge, which is on no branch.
-	if model.SameCommit(head.Commit, git.Tested) && !model.SameCommit(head.Commit, git.Commit) {
+	head := c.checkout.head()
+	switch {
+	case git.Tested == "":
+	case model.SameCommit(head.Commit, git.Commit): // the job chose the pull request's head over its merge
+		git.Tested = ""
+	case model.SameCommit(head.Parent, git.Tested): // the CI named the base, and the job checked out a merge into it
+		git.Tested = head.Commit
+		head.Branch = ""
+	case model.SameCommit(head.Commit, git.Tested): // a merge is on no branch
 		head.Branch = ""
 	}
 	if !git.OtherCommit(&head) {

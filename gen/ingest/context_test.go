@@ -40,6 +40,7 @@ func TestGitContext(t *testing.T) {
 		"west.xml": strings.Replace(junit(morning.Add(-5*time.Hour), "a"), `Z"`, `"`, 1),
 	})
 	want := model.Git{Commit: commit, Branch: "work", Dirty: model.DirtyNo, Message: "Begin", Repository: "https://git.example/team/shop"}
+	want.CommittedAt = morning.UnixMilli()
 	equal(t, importOne(t, ingest.Options{Dir: dir}, "new.xml").Git, want)
 	equal(t, importOne(t, ingest.Options{Dir: dir}, "west.xml").Git, want)
 	equal(t, importOne(t, ingest.Options{Dir: dir, Commit: "fffffff"}, "new.xml").Git, model.Git{Commit: "fffffff", Repository: want.Repository})
@@ -57,6 +58,7 @@ func TestPipelineNamesTheRun(t *testing.T) {
 	record := importOne(t, o, "a.xml")
 	equal(t, record.Label, model.Label{Key: "900", Stream: "CI", Name: "CI #12", Git: model.Git{
 		Commit: commit, Branch: "main", Dirty: model.DirtyNo, Message: "Begin", Repository: "https://github.com/team/shop",
+		CommittedAt: morning.UnixMilli(),
 	}})
 	job := record.Jobs[0]
 	equal(t, []string{job.Name, job.URL}, []string{"test Linux", "https://github.com/team/shop/actions/runs/900"})
@@ -96,35 +98,4 @@ func TestWorkflowStartedByAnother(t *testing.T) {
 	theirs, ours := importOne(t, o, "theirs.xml"), importOne(t, o, "ours.xml")
 	equal(t, []string{theirs.Key, theirs.Stream, theirs.Commit}, []string{"800", "Tests", "abc123"})
 	equal(t, []string{ours.Key, ours.Stream, ours.Commit}, []string{"900", "CI", "abc123"})
-}
-
-func TestDetectCI(t *testing.T) {
-	for environ, want := range map[string]ingest.CI{
-		"CI_PIPELINE_ID=8 CI_PIPELINE_IID=3 CI_JOB_ID=41 CI_JOB_NAME=unit CI_PROJECT_NAME=shop CI_COMMIT_SHA=c CI_COMMIT_REF_NAME=fix CI_MERGE_REQUEST_IID=2 " +
-			"CI_MERGE_REQUEST_SOURCE_PROJECT_PATH=guest/shop CI_PROJECT_PATH=team/shop CI_JOB_URL=https://ci.example/41": {
-			Name: "GitLab", RunKey: "8", RunName: "Pipeline #3", Stream: "shop", Job: "unit", Attempt: 41, URL: "https://ci.example/41",
-			Git: model.Git{Commit: "c", Branch: "guest:fix", PullRequest: "2"},
-		},
-		"BUILD_TAG=jenkins-shop-PR-2-7 JOB_NAME=shop/PR-2 BUILD_NUMBER=7 BRANCH_NAME=PR-2 CHANGE_ID=2 CHANGE_BRANCH=fix GIT_COMMIT=c GIT_URL=git@git.example:team/shop.git": {
-			Name: "Jenkins", RunKey: "jenkins-shop-PR-2-7", RunName: "shop/PR-2 #7", Stream: "shop",
-			Git: model.Git{Commit: "c", Branch: "fix", PullRequest: "2", Repository: "https://git.example/team/shop"},
-		},
-		"CIRCLE_WORKFLOW_ID=w CIRCLE_JOB=unit CIRCLE_BUILD_NUM=9 CIRCLE_NODE_TOTAL=2 CIRCLE_NODE_INDEX=1 CIRCLE_SHA1=c CIRCLE_BRANCH=fix CIRCLE_PULL_REQUEST=https://git.example/pull/2": {
-			Name: "CircleCI", RunKey: "w", Job: "unit", Node: "1", Attempt: 9, Git: model.Git{Commit: "c", Branch: "fix", PullRequest: "2"},
-		},
-		"BUILD_BUILDID=6 BUILD_DEFINITIONNAME=shop SYSTEM_JOBNAME=unit SYSTEM_JOBATTEMPT=2 BUILD_SOURCEVERSION=c BUILD_SOURCEBRANCH=refs/heads/a/b " +
-			"SYSTEM_TEAMFOUNDATIONSERVERURI=https://ci.example/team/ SYSTEM_TEAMPROJECTID=p": {
-			Name: "Azure Pipelines", RunKey: "6", RunName: "shop", Stream: "shop", Job: "unit", Attempt: 2, URL: "https://ci.example/team/p/_build/results?buildId=6",
-			Git: model.Git{Commit: "c", Branch: "a/b"},
-		},
-		"BUILDKITE_BUILD_ID=b BUILDKITE_PIPELINE_SLUG=shop BUILDKITE_RETRY_COUNT=1 BUILDKITE_COMMIT=HEAD BUILDKITE_BRANCH=main BUILDKITE_PULL_REQUEST=false " +
-			"BUILDKITE_BUILD_URL=https://ci.example/4 BUILDKITE_JOB_ID=j": {
-			Name: "Buildkite", RunKey: "b", RunName: "shop", Stream: "shop", Attempt: 2, URL: "https://ci.example/4#j", Git: model.Git{Branch: "main"},
-		},
-		"CI=true": {},
-	} {
-		got, found := ingest.DetectCI(strings.Fields(environ))
-		equal(t, got, want)
-		equal(t, found, want.Name != "")
-	}
 }

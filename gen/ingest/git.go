@@ -14,42 +14,49 @@ import (
 	"github.com/testlore/testlore/app/model"
 )
 
-// checkout is the git work tree around the working directory. Its questions are
-// asked in the background while the files are read, and each answer is empty if git fails.
+// checkout is the git work tree around the working directory. Git is asked in the
+// background while the files are read. What it fails to answer is not known.
 type checkout struct {
 	root string // empty outside a work tree
 
-	log, status, remote func() (string, bool)
-	close               func()
+	log, status, remote, remoteHead gitAnswer
+	close                           func()
 }
 
-type commit struct {
-	model.Git
-	committed time.Time
-}
+// gitAnswer waits for a git command's output.
+type gitAnswer func() (output string, ok bool)
 
 func inspectCheckout(dir string, environ []string) *checkout {
 	const patience = 20 * time.Second
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	var running sync.WaitGroup
-	c := &checkout{root: workTree(dir), close: func() { cancel(); running.Wait() }}
-	ask := func(args ...string) func() (string, bool) {
+	c := &checkout{root: workTree(dir)}
+	c.close = func() {
+		cancel()
+		running.Wait()
+	}
+	ask := func(args ...string) gitAnswer {
 		if c.root == "" {
 			return func() (string, bool) { return "", false }
 		}
 		answer := sync.OnceValues(func() (string, bool) {
-			git := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "log.showSignature=false"}, args...)...)
-			git.Dir, git.Env, git.WaitDelay = c.root, append([]string{}, environ...), time.Second
+			git := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
+			git.Dir = c.root
+			git.Env = append([]string{}, environ...) // nil would mean this process's
+			git.WaitDelay = time.Second
 			out, err := git.Output()
 			return strings.TrimSpace(string(out)), err == nil
 		})
 		running.Go(func() { answer() })
 		return answer
 	}
-	c.log = ask("log", "-1", "--no-color", "--decorate=short", "--decorate-refs=HEAD", "--decorate-refs=refs/heads/", "--format=%H%n%ct%n%D%n%s")
+	// Only the raw format has the parents that a shallow clone lacks.
+	c.log = ask("log", "-1", "--format=raw", "--no-color", "--no-notes", "--no-show-signature", "--no-abbrev-commit",
+		"--decorate=short", "--decorate-refs=HEAD", "--decorate-refs=refs/heads/")
 	// Result files are usually untracked, and do not make a tree dirty.
 	c.status = ask("status", "--porcelain", "--untracked-files=no")
 	c.remote = ask("config", "--get", "remote.origin.url")
+	c.remoteHead = ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
 	return c
 }
 
@@ -67,22 +74,44 @@ func workTree(dir string) string {
 	return ""
 }
 
-func (c *checkout) head() commit {
-	out, ok := c.log()
-	fields := append(strings.SplitN(out, "\n", 4), "", "", "")
-	seconds, err := strconv.ParseInt(fields[1], 10, 64)
-	if !ok || err != nil {
-		return commit{}
+// head describes the checked-out commit.
+func (c *checkout) head() model.Git {
+	raw, ok := c.log()
+	if !ok {
+		return model.Git{}
 	}
-	head := commit{Git: model.Git{Commit: fields[0], Message: fields[3]}, committed: time.Unix(seconds, 0)}
-	if refs, onBranch := strings.CutPrefix(fields[2], "HEAD -> "); onBranch {
-		head.Branch, _, _ = strings.Cut(refs, ", ")
-	}
+	head := parseRawCommit(raw)
+	remoteHead, _ := c.remoteHead()
+	head.DefaultBranch = strings.TrimPrefix(remoteHead, "refs/remotes/origin/")
 	return head
 }
 
+// parseRawCommit reads the output of git log --format=raw.
+func parseRawCommit(raw string) model.Git {
+	header, message, _ := strings.Cut(raw, "\n\n")
+	git := model.Git{Message: firstLine(message)}
+	for line := range strings.SplitSeq(header, "\n") {
+		field, value, _ := strings.Cut(line, " ")
+		switch {
+		case field == "commit": // HASH (HEAD -> BRANCH, OTHER)
+			git.Commit, _, _ = strings.Cut(value, " ")
+			_, branches, _ := strings.Cut(strings.TrimSuffix(value, ")"), "HEAD -> ")
+			git.Branch, _, _ = strings.Cut(branches, ", ")
+		case field == "parent" && git.Parent == "":
+			git.Parent = value
+		case field == "committer": // NAME <ADDRESS> SECONDS ZONE
+			_, date, _ := strings.Cut(value, "> ")
+			digits, _, _ := strings.Cut(date, " ")
+			seconds, _ := strconv.ParseInt(digits, 10, 64)
+			git.CommittedAt = seconds * time.Second.Milliseconds()
+		}
+	}
+	return git
+}
+
 func (c *checkout) dirty() model.Dirty {
-	switch changes, ok := c.status(); {
+	changes, ok := c.status()
+	switch {
 	case !ok || c.head().Commit == "":
 		return model.DirtyUnknown
 	case changes == "":
@@ -98,7 +127,9 @@ func (c *checkout) repository() string {
 
 // webAddress is a repository's page, without credentials. It is empty for a local remote.
 func webAddress(remote string) string {
-	if host, path, ok := strings.Cut(remote, ":"); ok && !strings.HasPrefix(path, "//") && strings.Contains(host, ".") {
+	host, path, hasColon := strings.Cut(remote, ":")
+	isShortSSH := hasColon && !strings.HasPrefix(path, "//") && strings.Contains(host, ".")
+	if isShortSSH {
 		remote = "ssh://" + host + "/" + strings.TrimPrefix(path, "/")
 	}
 	u, err := url.Parse(remote)
@@ -109,7 +140,8 @@ func webAddress(remote string) string {
 	switch u.Scheme {
 	case "http", "https":
 	case "ssh", "git":
-		page.Scheme, page.Host = "https", u.Hostname()
+		page.Scheme = "https"
+		page.Host = u.Hostname()
 	default:
 		return ""
 	}
