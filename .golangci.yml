@@ -49,42 +49,147 @@ linters:
         - name: var-declaration
         - name: var-naming
           arguments: [[], [], [{ skip-package-name-checks: true }]]
-    # Data flows one way: archive → ingest → site → store → history → query → (ui | cli).
+    # The import graph of docs/architecture.md. Of this module, a package may import only what its rule allows.
     depguard:
       rules:
-        app:
-          files: ["**/app/**", "**/wasm/**", "!$test"]
-          deny:
-            - { pkg: github.com/testlore/testlore/gen, desc: "app runs in the browser, and gen is native only" }
+        model:
+          list-mode: lax
+          files: ["**/app/model/**", "!$test"]
+          deny: &module
+            - { pkg: github.com/testlore/testlore/, desc: "docs/architecture.md gives the import graph" }
         history:
+          list-mode: lax
           files: ["**/app/history/**", "!$test"]
-          deny:
-            - { pkg: github.com/testlore/testlore/app/query, desc: the model imports nothing above it }
-            - { pkg: github.com/testlore/testlore/app/triage, desc: the model imports nothing above it }
-        below-ui:
-          files: ["**/app/history/**", "**/app/query/**", "**/app/triage/**", "!$test"]
-          deny:
-            - { pkg: github.com/testlore/testlore/app/ui, desc: numbers do not depend on how they are shown }
-            - { pkg: github.com/maxence-charriere/go-app, desc: numbers do not depend on how they are shown }
-        store:
-          files: ["**/gen/store/**", "!$test"]
-          deny:
-            - { pkg: github.com/testlore/testlore/app, desc: a store knows nothing of its files' content }
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/app/history
+            - github.com/testlore/testlore/app/model
+        table:
+          list-mode: lax
+          files: ["**/app/table/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/app/model
+        query:
+          list-mode: lax
+          files: ["**/app/query/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/app/history
+            - github.com/testlore/testlore/app/table
+            - github.com/testlore/testlore/app/model
+        triage:
+          list-mode: lax
+          files: ["**/app/triage/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/app/history
+            - github.com/testlore/testlore/app/table
+            - github.com/testlore/testlore/app/query
+            - github.com/testlore/testlore/app/triage
+            - github.com/testlore/testlore/app/model
+        ui:
+          list-mode: lax
+          files: ["**/app/ui/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/app/
+        redact:
+          list-mode: lax
+          files: ["**/gen/redact/**", "!$test"]
+          deny: *module
+        testname:
+          list-mode: lax
+          files: ["**/gen/testname/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/app/model
+        format1:
+          list-mode: lax
+          files: ["**/gen/format1/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/app/model
         archive:
+          list-mode: lax
           files: ["**/gen/archive/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/gen/archive
+            - github.com/testlore/testlore/gen/redact
+            - github.com/testlore/testlore/gen/format1
+            - github.com/testlore/testlore/app/model
+        assemble:
+          list-mode: lax
+          files: ["**/gen/assemble/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/gen/archive
+            - github.com/testlore/testlore/app/model
+        ingest:
+          list-mode: lax
+          files: ["**/gen/ingest/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/gen/archive
+            - github.com/testlore/testlore/gen/assemble
+            - github.com/testlore/testlore/gen/redact
+            - github.com/testlore/testlore/gen/testname
+            - github.com/testlore/testlore/app/history
+            - github.com/testlore/testlore/app/model
+        store:
+          list-mode: lax
+          files: ["**/gen/store/**", "!$test"]
+          deny: *module
+        repo:
+          list-mode: lax
+          files: ["**/gen/repo/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/gen/assemble
+            - github.com/testlore/testlore/gen/store
+            - github.com/testlore/testlore/gen/format1
+            - github.com/testlore/testlore/gen/testname
+            - github.com/testlore/testlore/app/history
+            - github.com/testlore/testlore/app/model
+        viewer:
+          list-mode: lax
+          files: ["**/gen/viewer/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/static
+            - github.com/testlore/testlore/app/model
+        publish:
+          list-mode: lax
+          files: ["**/gen/publish/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/gen/repo
+            - github.com/testlore/testlore/gen/store
+            - github.com/testlore/testlore/gen/viewer
+            - github.com/testlore/testlore/app/
+        export:
+          list-mode: lax
+          files: ["**/gen/export/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/gen/archive
+            - github.com/testlore/testlore/gen/publish
+            - github.com/testlore/testlore/gen/repo
+            - github.com/testlore/testlore/gen/store
+            - github.com/testlore/testlore/gen/viewer
+            - github.com/testlore/testlore/app/
+        sample:
+          list-mode: lax
+          files: ["**/gen/sample/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/gen/archive
+            - github.com/testlore/testlore/app/model
+        go-app:
+          files: ["!**/app/ui/**", "!**/wasm/**"]
           deny:
-            - { pkg: github.com/testlore/testlore/gen/ingest, desc: ingest calls the readers }
-        readers:
-          files: ["**/gen/archive/**", "**/gen/ingest/**", "!$test"]
-          deny:
-            - { pkg: github.com/testlore/testlore/gen/repo, desc: reading results does not depend on where they go }
-            - { pkg: github.com/testlore/testlore/gen/store, desc: reading results does not depend on where they go }
-            - { pkg: github.com/testlore/testlore/app/query, desc: reading results needs only the model }
-            - { pkg: github.com/testlore/testlore/app/ui, desc: reading results needs only the model }
-        below-cli:
-          files: ["**/gen/archive/**", "**/gen/ingest/**", "**/gen/repo/**", "**/gen/store/**", "**/gen/viewer/**", "!$test"]
-          deny:
-            - { pkg: github.com/testlore/testlore/gen/cli, desc: only main imports the commands }
+            - { pkg: github.com/maxence-charriere/go-app, desc: numbers do not depend on how they are shown }
   exclusions:
     presets: [std-error-handling]
 
