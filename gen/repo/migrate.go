@@ -10,6 +10,7 @@ import (
 	"github.com/testlore/testlore/app/history/column"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/format1"
+	"github.com/testlore/testlore/gen/testname"
 )
 
 // migrate converts a history of format 1. The new files stay in memory, so that a reader changes
@@ -33,7 +34,30 @@ func (d *draft) migrate(ctx context.Context) error {
 		return err
 	}
 	m.Overview = nil // it was worked out by other rules
+	if err := d.joinStableNames(ctx); err != nil {
+		return err
+	}
 	return d.migrateDetails(ctx, runs)
+}
+
+// joinStableNames joins the tests whose names had parts that change by themselves to the names that they get now.
+func (d *draft) joinStableNames(ctx context.Context) error {
+	files, err := d.loader.EntryRows(ctx, d.manifest.Tests)
+	if err != nil {
+		return err
+	}
+	var joins []history.Alias
+	joined := map[string]bool{}
+	for _, entry := range slices.Concat(files...) {
+		test := model.Test{Project: entry.Project, File: entry.File, Suite: entry.Suite, Title: entry.Title}
+		stable := testname.Stable(test)
+		if stable.Identity() != test.Identity() && !joined[entry.ID] {
+			joined[entry.ID] = true
+			joins = append(joins, history.Alias{Old: entry.ID, New: stable.ID()})
+		}
+	}
+	d.manifest.Joins, err = joinList(d).update(ctx, nil, joins, nil)
+	return err
 }
 
 // eachFile fetches and checks files. An error from visit is damage in that file.
