@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/testlore/testlore/gen/cli"
+	"github.com/testlore/testlore/gen/internal/corpus"
 	"github.com/testlore/testlore/gen/internal/storetest"
 )
 
@@ -81,19 +82,16 @@ func runWithoutHistory(t *testing.T, dir, site string) string {
 }
 
 func TestInsightsAgreeWithTheReferenceLibrary(t *testing.T) {
-	corpus := os.Getenv("TESTLORE_CORPUS")
-	if corpus == "" {
-		t.Skip("TESTLORE_CORPUS does not name the folder of public result files")
-	}
+	root := corpus.Root(t)
 	type metrics map[string]json.RawMessage
 	var reference struct{ Run metrics }
 	var ours metrics
-	data, err := os.ReadFile(filepath.Join(corpus, "archives/ctrf-reference-insights.json"))
+	data, err := os.ReadFile(filepath.Join(root, "archives/ctrf-reference-insights.json"))
 	if err != nil || json.Unmarshal(data, &reference) != nil {
 		t.Fatal("cannot read the reference: ", err)
 	}
 	dir := t.TempDir()
-	runs, _ := filepath.Glob(filepath.Join(absolute(t, corpus), "archives/ctrf/playwright/run-*.json"))
+	runs, _ := filepath.Glob(filepath.Join(absolute(t, root), "archives/ctrf/playwright/run-*.json"))
 	answer(t, dir, append([]string{"add", "--each"}, runs...)...)
 	if err := json.Unmarshal(answer(t, dir, "insights", "--format", "json"), &ours); err != nil {
 		t.Fatal(err)

@@ -20,13 +20,24 @@ type Case struct {
 	want       map[string]int
 }
 
-// Cases reads both tables of expected counts. It skips the test if there is no corpus.
+// Root is the corpus's folder. Without one it skips the test, or fails it where CI is true.
+func Root(t *testing.T) string {
+	t.Helper()
+	const missing = "TESTLORE_CORPUS is not set: it names the folder of real result files that this test reads"
+	root := os.Getenv("TESTLORE_CORPUS")
+	if root == "" && os.Getenv("CI") == "true" {
+		t.Fatal(missing)
+	}
+	if root == "" {
+		t.Skip(missing)
+	}
+	return root
+}
+
+// Cases reads both tables of expected counts.
 func Cases(t *testing.T) []Case {
 	t.Helper()
-	root := os.Getenv("TESTLORE_CORPUS")
-	if root == "" {
-		t.Skip("TESTLORE_CORPUS is not set: it names the folder of real result files that this test reads")
-	}
+	root := Root(t)
 	var cases []Case
 	for _, folder := range []string{"archives", "results"} {
 		table, err := os.ReadFile(filepath.Join(root, folder, "expected.tsv"))

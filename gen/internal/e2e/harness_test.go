@@ -25,6 +25,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/testlore/testlore/gen/cli"
+	publicfiles "github.com/testlore/testlore/gen/internal/corpus"
 	"github.com/testlore/testlore/gen/internal/e2e/browser"
 )
 
@@ -77,10 +78,7 @@ func demoSite(t *testing.T) *site { return newSite(t, "demo", "--site", "testlor
 
 func corpus(t *testing.T, path string) string {
 	t.Helper()
-	if os.Getenv("TESTLORE_CORPUS") == "" {
-		t.Skip("TESTLORE_CORPUS does not name the folder of public result files")
-	}
-	return must(filepath.Abs(filepath.Join(os.Getenv("TESTLORE_CORPUS"), path)))
+	return must(filepath.Abs(filepath.Join(publicfiles.Root(t), path)))
 }
 
 func (s *site) run(args ...string) string {
