@@ -3,7 +3,6 @@ package archive
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/testlore/testlore/app/model"
@@ -25,8 +24,25 @@ type number struct {
 }
 
 func (n *number) ScanJSON(s *jsonscan.Scanner) (err error) {
-	*n, err = numberOf(s.Scalar())
+	text := s.Scalar()
+	if whole, ok := smallNatural(text); ok {
+		*n = number{float64(whole), true}
+		return nil
+	}
+	*n, err = numberOf(text)
 	return err
+}
+
+// smallNatural reads most numbers several times faster than strconv does a float.
+func smallNatural(text string) (n int64, ok bool) {
+	const mostDigits = 15
+	for _, c := range []byte(text) {
+		if c < '0' || c > '9' {
+			return 0, false
+		}
+		n = n*10 + int64(c-'0')
+	}
+	return n, text != "" && len(text) <= mostDigits
 }
 
 func numberOf(text string) (number, error) {
@@ -84,14 +100,10 @@ func (f flag) dirty() model.Dirty {
 }
 
 func (m *moment) ScanJSON(s *jsonscan.Scanner) error {
-	isNumber := s.Peek() != jsonscan.String
 	text := s.Scalar()
-	if isNumber {
-		ms, err := strconv.ParseInt(text, 10, 64)
-		if err == nil && PlausibleTime(ms) {
-			*m = moment{ms: ms}
-			return nil
-		}
+	if ms, ok := smallNatural(text); ok && PlausibleTime(ms) {
+		*m = moment{ms: ms}
+		return nil
 	}
 	*m = parseTime(text)
 	m.unread = strings.Clone(m.unread)

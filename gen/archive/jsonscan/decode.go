@@ -1,13 +1,10 @@
 package jsonscan
 
 import (
-	"cmp"
 	"encoding"
 	"fmt"
 	"reflect"
-	"slices"
 	"strconv"
-	"strings"
 	"sync"
 )
 
@@ -22,6 +19,7 @@ type Value interface{ ScanJSON(*Scanner) error }
 // A struct takes the keys that its fields' json tags, or else their names, spell exactly. A string also takes a
 // number or boolean. Null leaves its target as it is. T is built of those, and of slices, maps with string keys,
 // pointers, numbers, booleans, [Value]s and [encoding.TextUnmarshaler]s: Decode panics on any other type.
+// Values may share a slice of strings, so never change its elements.
 func Decode[T any](s *Scanner, target *T) {
 	decoderOf(reflect.TypeFor[T]())(s, reflect.ValueOf(target).Elem())
 }
@@ -186,82 +184,6 @@ func mapDecoder(t reflect.Type, decode decoder) decoder {
 			value := reflect.New(t.Elem()).Elem()
 			decode(s, value)
 			target.SetMapIndex(reflect.ValueOf(key).Convert(t.Key()), value)
-		}
-	}
-}
-
-// structPlan holds a struct's fields by the length of their keys, which is quicker to search than a map.
-type structPlan struct{ byLength [][]field }
-
-type field struct {
-	key    string
-	index  []int
-	decode decoder
-}
-
-func (plans structPlans) planOf(t reflect.Type) *structPlan {
-	if plan, ok := plans[t]; ok {
-		return plan
-	}
-	plan := &structPlan{}
-	plans[t] = plan
-	plans.addFields(plan, t, nil)
-	return plan
-}
-
-// addFields puts the fields of embedded structs last, so that an outer field with the same key is found first.
-func (plans structPlans) addFields(plan *structPlan, t reflect.Type, within []int) {
-	var embedded []reflect.StructField
-	for f := range t.Fields() {
-		f.Index = slices.Concat(within, f.Index)
-		tag, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		switch {
-		case f.Anonymous && tag == "":
-			embedded = append(embedded, f)
-		case f.IsExported() && tag != "-":
-			plan.add(field{cmp.Or(tag, f.Name), f.Index, plans.decoder(f.Type)})
-		}
-	}
-	for _, f := range embedded {
-		plans.addFields(plan, f.Type, f.Index)
-	}
-}
-
-func (plan *structPlan) add(f field) {
-	length := len(f.key)
-	for len(plan.byLength) <= length {
-		plan.byLength = append(plan.byLength, nil)
-	}
-	plan.byLength[length] = append(plan.byLength[length], f)
-}
-
-func (plan *structPlan) find(key string) *field {
-	if len(key) >= len(plan.byLength) {
-		return nil
-	}
-	fields := plan.byLength[len(key)]
-	for i := range fields {
-		if fields[i].key[0] == key[0] && fields[i].key == key {
-			return &fields[i]
-		}
-	}
-	return nil
-}
-
-func (plan *structPlan) decode(s *Scanner, target reflect.Value) {
-	if !s.expect(Object, "an object") {
-		return
-	}
-	for more := s.open('}'); more; more = s.more('}') {
-		f := plan.find(s.key())
-		s.colon()
-		if f == nil {
-			s.Skip()
-			continue
-		}
-		f.decode(s, target.FieldByIndex(f.index))
-		if s.err != nil {
-			s.within(f.key)
 		}
 	}
 }

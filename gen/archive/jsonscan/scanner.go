@@ -41,7 +41,7 @@ func (e *Error) Error() string {
 	if malformed || e.Path == "" {
 		return e.Cause.Error()
 	}
-	return fmt.Sprintf("%.200s: %v", e.Path, e.Cause)
+	return fmt.Sprintf("%s: %v", e.Path, e.Cause)
 }
 
 func (e *Error) Unwrap() error { return e.Cause }
@@ -66,12 +66,13 @@ type Scanner struct {
 	window string // the text in hand; a view of buffer, or of what Reset was given
 	pos    int    // in window
 	end    int64  // the offset at which window ends
+	fills  int    // how often window has moved
 	depth  int
 	err    error
 
-	held     int // bytes kept of the value that is being decoded
-	unquoted []byte
-	recent   *recentStrings
+	held        int // bytes kept of the value that is being decoded
+	unquoted    []byte
+	lastObjects map[*structPlan]*members
 }
 
 // Reset starts on the text that is start followed by rest. Either may be nil.
@@ -119,9 +120,8 @@ func (s *Scanner) unexpected(wanted string) {
 
 // within adds a step to the path of the error, as the scan returns from the place of it.
 func (s *Scanner) within(step string) {
-	const deepestShown = 100
-	if fault, ok := errors.AsType[*Error](s.err); ok && s.depth <= deepestShown {
-		fault.Path = "/" + step + fault.Path
+	if fault, ok := errors.AsType[*Error](s.err); ok {
+		fault.Path = fmt.Sprintf("%.200s", "/"+step+fault.Path)
 	}
 }
 
@@ -193,28 +193,27 @@ func (s *Scanner) literal() string {
 	return token
 }
 
-// open enters the object or array that Peek found, and reports whether it has anything in it.
-func (s *Scanner) open(closer Kind) bool {
-	s.pos++
-	if s.Peek() == closer {
-		s.pos++
-		return false
-	}
+// enter passes the start of the object or array that Peek found.
+func (s *Scanner) enter() {
 	s.depth++
 	if s.depth > MaxDepth {
 		s.FailAt(s.Offset(), fmt.Errorf("%w: it nests deeper than the limit of %d", ErrSyntax, MaxDepth))
+		return
 	}
-	return true
+	s.pos++
 }
 
-// more passes the comma after a member, or leaves the object or array.
-func (s *Scanner) more(closer Kind) bool {
-	switch s.Peek() {
-	case ',':
+// next moves to the member or element with an index, or else leaves the object or array and reports false.
+func (s *Scanner) next(closer Kind, index int) bool {
+	switch kind := s.Peek(); {
+	case kind == closer:
+		s.pos++
+	case s.err != nil:
+	case index == 0:
+		return true
+	case kind == ',':
 		s.pos++
 		return true
-	case closer:
-		s.pos++
 	default:
 		s.unexpected(`"," or "` + string(closer) + `"`)
 	}
@@ -245,13 +244,15 @@ func (s *Scanner) Skip() {
 	case String:
 		s.token(0)
 	case Object:
-		for more := s.open('}'); more; more = s.more('}') {
+		s.enter()
+		for i := 0; s.next('}', i); i++ {
 			s.key()
 			s.colon()
 			s.Skip()
 		}
 	case Array:
-		for more := s.open(']'); more; more = s.more(']') {
+		s.enter()
+		for i := 0; s.next(']', i); i++ {
 			s.Skip()
 		}
 	default:
@@ -280,8 +281,9 @@ func (s *Scanner) Keys() iter.Seq[string] {
 		if !s.expect(Object, "an object") {
 			return
 		}
-		for more := s.open('}'); more; more = s.more('}') {
-			key := s.intern(s.key())
+		s.enter()
+		for i := 0; s.next('}', i); i++ {
+			key := strings.Clone(s.key())
 			s.colon()
 			s.Peek()
 			start := s.Offset()
@@ -304,8 +306,8 @@ func (s *Scanner) Elements() iter.Seq[int] {
 		if !s.expect(Array, "an array") {
 			return
 		}
-		index := 0
-		for more := s.open(']'); more; more = s.more(']') {
+		s.enter()
+		for index := 0; s.next(']', index); index++ {
 			s.Peek()
 			start := s.Offset()
 			if s.err == nil && !yield(index) {
@@ -317,7 +319,6 @@ func (s *Scanner) Elements() iter.Seq[int] {
 			if s.err != nil {
 				s.within(strconv.Itoa(index))
 			}
-			index++
 		}
 	}
 }

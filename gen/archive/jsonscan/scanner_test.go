@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/testlore/testlore/gen/archive/jsonscan"
 )
@@ -26,6 +27,7 @@ type node struct {
 	Count    int               `json:"count"`
 	On       bool              `json:"on,omitzero"`
 	Labels   map[string]string `json:"labels"`
+	Tags     []string          `json:"tags"`
 	Next     *node             `json:"next"`
 	Children []node            `json:"children"`
 }
@@ -68,7 +70,7 @@ func TestErrorsHaveAPlaceAndACause(t *testing.T) {
 		{`{"children":[{}`, ``, "the JSON ends too early"},
 		{`{"children":[{},{"count":`, `1.5}]}`, `/children/1/count: "1.5" is not a valid int`},
 		{`{"next":{"children":`, `{}}}`, "/next/children: holds the wrong kind of value: it should be an array"},
-		{`{"other":` + strings.Repeat("[", jsonscan.MaxDepth), `[`, "not valid JSON: it nests deeper than the limit"},
+		{`{"other":` + strings.Repeat("[", jsonscan.MaxDepth-1), `[`, "not valid JSON: it nests deeper than the limit"},
 	} {
 		for _, inHand := range []int{0, len(c.before), len(c.before + c.after)} {
 			_, err := decode[node](c.before+c.after, inHand)
@@ -136,6 +138,48 @@ func TestAStreamHandsOverEachElementAfresh(t *testing.T) {
 	}
 	if s.Err() == nil || s.Err().Error() != "/Nodes/2: it is on" {
 		t.Errorf("got %v", s.Err())
+	}
+}
+
+// randomNode draws on so few keys and values that objects often repeat each other, wholly or in part.
+func randomNode(random *rand.Rand, depth int) string {
+	pick := func(texts ...string) string { return texts[random.IntN(len(texts))] }
+	members := []string{
+		`"name":` + pick(`"a"`, `"ab"`, `""`, `null`, `1`, `12`), `"count":` + pick("0", "1", "12", " 1"),
+		`"other":` + pick("1", "1.5", "[]", `{"name":"x"}`), `"tags":` + pick("[]", `["a"]`, `["a","b","c"]`),
+		`"labels":` + pick("{}", `{"a":"b"}`),
+	}
+	if depth > 0 {
+		children := randomNode(random, depth-1) + "," + randomNode(random, depth-1)
+		members = append(members, `"children":[`+children+"]", `"next":`+randomNode(random, depth-1))
+	}
+	if random.IntN(4) == 0 {
+		random.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+	}
+	return "{" + strings.Join(members[:random.IntN(len(members)+1)], pick(",", ",", ", ")) + "}"
+}
+
+func TestAnObjectDoesNotDependOnThoseBeforeIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var s jsonscan.Scanner
+	for range 3000 {
+		document := randomNode(random, random.IntN(3))
+		var got node
+		split := max(random.IntN(2*len(document)), len(document)/2) % (len(document) + 1)
+		s.Reset([]byte(document[:split]), strings.NewReader(document[split:]))
+		jsonscan.Decode(&s, &got)
+		var want node
+		quoted := strings.NewReplacer(`"name":12`, `"name":"12"`, `"name":1`, `"name":"1"`).Replace(document)
+		if err := errors.Join(s.Err(), json.Unmarshal([]byte(quoted), &want)); err != nil {
+			t.Fatal(document, err)
+		}
+		if diff := cmp.Diff(want, got, cmp.AllowUnexported(node{}), cmpopts.EquateEmpty()); diff != "" {
+			t.Fatalf("%s\n%s", document, diff)
+		}
+		// What a caller may do to its value must not reach the next one.
+		got.Tags = append(got.Tags, "added")
+		clear(got.Labels)
+		clear(got.Children)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -30,7 +29,7 @@ func (s *Scanner) Text() string { return s.TextWithin(MaxText) }
 
 // TextWithin is Text with a limit other than MaxText.
 func (s *Scanner) TextWithin(limit int) string {
-	text := s.intern(s.scalar(limit))
+	text := strings.Clone(s.scalar(limit))
 	const header = 32 // with room for a list of strings to grow
 	s.hold(header + len(text))
 	return text
@@ -121,6 +120,7 @@ func (s *Scanner) fill(limit int) {
 	s.buffer = s.buffer[:held+n]
 	s.window = view(s.buffer)
 	s.pos = 0
+	s.fills++
 	s.end += int64(n)
 	if errors.Is(err, io.EOF) {
 		s.source = nil
@@ -137,23 +137,4 @@ func readFull(source io.Reader, buffer []byte) (n int, err error) {
 		n += more
 	}
 	return n, err
-}
-
-// recentStrings saves allocating the names and statuses that a file, and the files after it, repeat.
-type recentStrings [1 << 14]string
-
-// intern gives a copy of text that stays valid.
-func (s *Scanner) intern(text string) string {
-	const longestRepeated = 256
-	if text == "" || len(text) > longestRepeated {
-		return strings.Clone(text)
-	}
-	if s.recent == nil {
-		s.recent = new(recentStrings)
-	}
-	slot := &s.recent[xxhash.Sum64String(text)%uint64(len(s.recent))]
-	if *slot != text {
-		*slot = strings.Clone(text)
-	}
-	return *slot
 }
