@@ -16,8 +16,11 @@ import (
 var ctrfFormat = Format{
 	Name:   "ctrf",
 	Detail: 3,
-	keys:   [][]string{{"reportFormat"}, {"results.tool", "results.summary"}, {"results.tests", "results.summary"}, {"results.tool", "results.tests"}},
-	read:   readCTRF,
+	keys: [][]string{
+		{"reportFormat"}, {"results.tool", "results.summary"}, {"results.tests", "results.summary"},
+		{"results.tool", "results.tests"},
+	},
+	read: readCTRF,
 }
 
 type ctrfReport struct {
@@ -128,6 +131,7 @@ func readCTRF(in *input) (*Report, error) {
 	if len(r.Results) == 0 && summary.Tests.count() > 0 {
 		r.setCounts(summary.counts())
 	}
+	r.checkFailures(summary.Failed.count())
 	return r, nil
 }
 
@@ -139,18 +143,26 @@ func (s *ctrfSummary) counts() model.Counts {
 }
 
 func (doc *ctrfReport) header() *Report {
-	tool, env := doc.Results.Tool.value, doc.Results.Environment.value
+	tool := doc.Results.Tool.value
+	env := doc.Results.Environment.value
 	r := newReport(strings.ToLower(tool.Name))
 	r.Job().ToolVersion = string(tool.Version)
-	// Several reports may share a runId, and none replaces another.
-	r.Key, r.KeySource, r.ReportID = string(doc.RunID), model.KeyShared, string(doc.ReportID)
-	r.Build, r.Name = string(cmp.Or(env.BuildID, env.BuildNumber)), string(cmp.Or(env.ReportName, env.BuildName))
-	if env.ReportName == "" && env.BuildName != "" && env.BuildNumber != "" {
+	r.Job().URL = string(env.BuildURL)
+	r.Job().Name = string(env.ShardID)
+	r.Key = string(doc.RunID)
+	r.KeySource = model.KeyShared // several reports may share a runId, and none replaces another
+	r.ReportID = string(doc.ReportID)
+	r.Build = string(cmp.Or(env.BuildID, env.BuildNumber))
+	r.Name = string(cmp.Or(env.ReportName, env.BuildName))
+	isNumberedBuild := env.BuildName != "" && env.BuildNumber != ""
+	if env.ReportName == "" && isNumberedBuild {
 		r.Name += " #" + string(env.BuildNumber)
 	}
-	r.Title, r.Stream = string(env.AppName), string(env.AppName)
-	r.Commit, r.Branch, r.Repository = string(env.Commit), string(env.Branch), string(env.RepositoryURL)
-	r.Job().URL, r.Job().Name = string(env.BuildURL), string(env.ShardID)
+	r.Title = string(env.AppName)
+	r.Stream = string(env.AppName)
+	r.Commit = string(env.Commit)
+	r.Branch = string(env.Branch)
+	r.Repository = string(env.RepositoryURL)
 	r.setSpan(span{r.at(doc.Results.Summary.Start), r.at(doc.Results.Summary.Stop)})
 	if r.Job().StartedAt == 0 {
 		r.Job().StartedAt = r.at(doc.Timestamp)
@@ -238,21 +250,11 @@ func (t *ctrfTest) result(test *model.Test) (model.Result, error) {
 	if err != nil {
 		return result, err
 	}
-	if t.RawStatus != "" && string(t.RawStatus) != t.Status && !result.Outcome.Passing() {
-		// CTRF has no word for these, and writers choose "failed" or "other".
-		raw, _ := parseOutcome(string(t.RawStatus))
-		if raw.Failing() && (result.Outcome.Failing() || t.Status == "other") {
-			result.Outcome = raw
-		}
-	}
+	result.Outcome = t.refine(result.Outcome)
 	if t.Line.orZero() > 0 {
 		result.SetError(raisedAt(errorOf(&result), t.FilePath, t.Line.count()))
 	}
-	earlier := t.Attempts
-	// Some writers list the final attempt too.
-	if n := len(earlier); n > 0 && (t.Retries.known && n == t.Retries.count()+1 || result.Outcome.Passing() && earlier[n-1].Status == t.Status) {
-		earlier = earlier[:n-1]
-	}
+	earlier := t.earlierAttempts(result.Outcome)
 	var attempts []model.Result
 	for _, a := range earlier {
 		a.Status = cmp.Or(a.Status, "failed")
@@ -266,8 +268,39 @@ func (t *ctrfTest) result(test *model.Test) (model.Result, error) {
 		result = retried(append(attempts, result))
 	}
 	result.AttemptCount = model.AttemptCount(max(len(earlier), min(t.Retries.count(), math.MaxUint8)) + 1)
-	result.Outcome = afterFailures(result.Outcome, t.Flaky.on || t.Retries.count() > 0 && len(earlier) == 0)
+	onlyCounted := t.Retries.count() > 0 && len(earlier) == 0
+	result.Outcome = afterFailures(result.Outcome, t.Flaky.on || onlyCounted)
 	return result, nil
+}
+
+// refine reads the runner's own word. CTRF has few, and writers put the rest under "failed" or "other".
+func (t *ctrfTest) refine(outcome model.Outcome) model.Outcome {
+	if t.RawStatus == "" {
+		return outcome
+	}
+	raw, err := parseOutcome(string(t.RawStatus))
+	isOther := strings.EqualFold(t.Status, "other")
+	switch {
+	case isOther && err != nil:
+		return model.Errored
+	case raw.Failing() && (isOther || outcome.Failing()):
+		return raw
+	}
+	return outcome
+}
+
+// earlierAttempts leaves out the final attempt, which some writers list too.
+func (t *ctrfTest) earlierAttempts(outcome model.Outcome) []ctrfAttempt {
+	last := len(t.Attempts) - 1
+	if last < 0 {
+		return nil
+	}
+	listsAll := t.Retries.known && last == t.Retries.count()
+	endsInPass := outcome.Passing() && t.Attempts[last].Status == t.Status
+	if listsAll || endsInPass {
+		return t.Attempts[:last]
+	}
+	return t.Attempts
 }
 
 func (a *ctrfAttempt) attempt(test *model.Test) (model.Result, error) {

@@ -103,9 +103,17 @@ func readCucumber(in *input) (*Report, error) {
 		for i, scenario := range scenarios {
 			results[i] = scenario.result
 			results[i].DurationMs = testMs(scenario.duration.float() * c.unitMs())
+			if results[i].Outcome == model.Skipped && scenario.duration.value == 0 {
+				results[i].AttemptCount = 0
+			}
 			whole.cover(scenario.start, scenario.start+int64(results[i].DurationMs))
 		}
-		r.Results = append(r.Results, foldRepeats(results, func([]model.Result) bool { return true })...)
+		// Scenarios that share a name have been numbered, so a repeat is of one line of the feature.
+		r.Results = append(r.Results, foldFailedRepeats(results, func([]model.Result) bool { return true })...)
+	}
+	neverBegan := func(result model.Result) bool { return result.AttemptCount == 0 }
+	if c.isScript && stoppedAtFirstFailure(r.Results, neverBegan) {
+		r.stop(stoppedAtFailure)
 	}
 	r.setSpan(whole)
 	return r, nil
@@ -138,7 +146,8 @@ func (c *cucumberFile) addElement(e *cucumberElement) error {
 	}
 	background := c.background
 	c.background = nil
-	if keep, err := c.in.admitNext(); !keep {
+	keep, err := c.in.admitNext()
+	if !keep {
 		return err
 	}
 	test := &model.Test{Title: withVariant(e.Name, e.exampleRow()), Tags: tagNames(e.Tags)}
@@ -161,7 +170,8 @@ func tagNames(tags []cucumberTag) []string {
 // endFeature names the scenarios, which may come before the feature's own fields.
 func (c *cucumberFile) endFeature(f *cucumberFeature) error {
 	c.isBehave = c.isBehave || f.URI == "" && f.Location != ""
-	file, tags := f.file(), tagNames(f.Tags)
+	file := f.file()
+	tags := tagNames(f.Tags)
 	for _, scenario := range c.scenarios {
 		test := scenario.result.Test
 		test.File = file
@@ -239,23 +249,32 @@ func scenarioResult(test *model.Test, stepLists ...[]cucumberStep) (model.Result
 			if len(step.Before)+len(step.After) > 0 {
 				stepLists = append(stepLists, step.Before, step.After)
 			}
-			outcome, err := parseOutcome(cmp.Or(step.Result.Status, "skipped"))
-			if err != nil {
+			if err := step.worsen(&result); err != nil {
 				return result, duration, err
 			}
-			if d := step.Result.Duration; d.known {
-				duration = number{duration.value + d.value, true}
-			}
-			switch {
-			case outcome.Failing() && !result.Outcome.Failing():
-				result.Outcome = outcome
-				result.SetError(newError("", strings.Join(step.Result.Error, "\n")))
-			case outcome == model.Skipped && result.Outcome == model.Passed:
-				if result.Outcome = outcome; step.Result.Status == "pending" || step.Result.Status == "undefined" {
-					result.SetError(newError("The step is "+step.Result.Status+": "+step.Name, ""))
-				}
+			if step.Result.Duration.known {
+				duration = number{duration.value + step.Result.Duration.value, true}
 			}
 		}
 	}
 	return result, duration, nil
+}
+
+// worsen gives a scenario the step's outcome, if that is worse. A step without a result was not reached.
+func (step *cucumberStep) worsen(result *model.Result) error {
+	outcome, err := parseOutcome(cmp.Or(step.Result.Status, "skipped"))
+	failsFirst := outcome.Failing() && !result.Outcome.Failing()
+	skipsFirst := outcome == model.Skipped && result.Outcome == model.Passed
+	if !failsFirst && !skipsFirst {
+		return err
+	}
+	result.Outcome = outcome
+	status := strings.ToLower(step.Result.Status)
+	switch {
+	case status == "pending" || status == "undefined":
+		result.SetError(newError("The step is "+status+": "+step.Name, ""))
+	case failsFirst:
+		result.SetError(newError("", strings.Join(step.Result.Error, "\n")))
+	}
+	return nil
 }

@@ -51,6 +51,9 @@ func (in *input) detect() (*Format, error) {
 		return in.detect()
 	}
 	if damage == nil {
+		if err := in.checkUnread(); err != nil {
+			return nil, err
+		}
 		return nil, fmt.Errorf("%w in a known format (%s)", ErrNotResults, strings.Join(FormatNames(), ", "))
 	}
 	// JSON with comments is common in settings, so bad JSON is suspect only if it ends early or began like results.

@@ -2,9 +2,7 @@ package archive
 
 import (
 	"bytes"
-	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -22,7 +20,8 @@ var goTestFormat = Format{
 // hasGoEvents finds events after the plain text that a failed build or a download prints.
 func hasGoEvents(head []byte) bool {
 	for _, start := range []string{"\n{\"Time\":\"", "\n{\"Action\":\"", "\n{\"ImportPath\":\""} {
-		if before, after, ok := bytes.Cut(head, []byte(start)); ok && !bytes.Contains(before, []byte("```")) {
+		before, after, ok := bytes.Cut(head, []byte(start))
+		if ok && !bytes.Contains(before, []byte("```")) {
 			line, _, _ := bytes.Cut(after, []byte("\n"))
 			return bytes.Contains(line, []byte(`"Package":"`)) || bytes.Contains(line, []byte(`"Action":"`))
 		}
@@ -37,39 +36,34 @@ type goEvent struct {
 	Elapsed                                        number
 }
 
-// goUnit is a test, or a package's own events, until its final one.
-type goUnit struct {
-	output []byte
-	tags   []string
-	order  int
-}
-
-type goPackage struct {
-	goUnit
-	name      string
-	running   map[string]*goUnit
-	hasFailed bool // one of its tests did
-}
-
+// goFile reads the events of go test -json, in which packages and parallel tests interleave.
 type goFile struct {
-	report   *Report
-	event    goEvent // the one being read
-	span     span
-	packages map[string]*goPackage
-	started  int
-	builds   map[string][]byte // compiler output by import path; "" holds plain text
-	unbuilt  []string          // import paths
-	blamed   map[string]bool   // packages and import paths whose failure has a result
+	in      *input
+	report  *Report
+	event   goEvent // the one being read
+	span    span
+	running map[string]*goPackage
+	// ended holds each package's executions, and order their names as they first ended.
+	ended   map[string][]*goPackage
+	order   []string
+	results int
+
+	builds  map[string][]byte // compiler output by import path; "" holds plain text
+	unbuilt []string          // import paths
+	blamed  map[string]bool   // packages and import paths whose failure has a result
 }
 
 func readGoTest(in *input) (*Report, error) {
-	g := &goFile{report: newReport("go"), packages: map[string]*goPackage{}, builds: map[string][]byte{}, blamed: map[string]bool{}}
+	g := &goFile{
+		in: in, report: newReport("go"),
+		running: map[string]*goPackage{}, ended: map[string][]*goPackage{},
+		builds: map[string][]byte{}, blamed: map[string]bool{},
+	}
 	if err := eachRecord(in, g.addLine); err != nil {
 		return nil, err
 	}
 	g.finish()
 	g.report.setSpan(g.span)
-	g.report.Results = foldRepeats(g.report.Results, func([]model.Result) bool { return true })
 	return g.report, nil
 }
 
@@ -83,134 +77,121 @@ func (g *goFile) addLine(line *record) error {
 	if err := decodeRecord(line, event); err != nil {
 		return err
 	}
-	if len(g.report.Results) > MaxResults {
-		return ErrTooManyResults
-	}
 	at := g.report.at(event.Time)
 	g.span.cover(at, at)
-	g.addEvent(event)
-	return nil
+	return g.addEvent(event)
 }
 
 // addText handles what Go before 1.24 prints, outside the JSON, for a package that does not build.
 func (g *goFile) addText(line []byte) {
 	fields := strings.Fields(string(line))
-	if len(fields) == 4 && fields[0] == "FAIL" && fields[3] == "failed]" {
-		g.builds[fields[1]], g.builds[""] = g.builds[""], nil
+	isSummary := len(fields) == 4 && fields[0] == "FAIL"
+	if isSummary && fields[3] == "failed]" {
+		g.builds[fields[1]] = g.builds[""]
+		g.builds[""] = nil
 		g.unbuilt = append(g.unbuilt, fields[1])
 		return
 	}
 	g.builds[""] = appendOutput(appendOutput(g.builds[""], line), []byte("\n"))
 }
 
-func (g *goFile) addEvent(e *goEvent) {
+func (g *goFile) addEvent(e *goEvent) error {
 	switch e.Action {
 	case "build-output":
 		g.builds[e.ImportPath] = appendOutput(g.builds[e.ImportPath], []byte(e.Output))
 	case "build-fail":
 		g.unbuilt = append(g.unbuilt, e.ImportPath)
-	case "run", "start":
-		g.unit(e)
+	case "start":
+		g.pkg(e.Package).announced = true
 	case "output":
-		// Output can follow a test's end, and must not bring it back.
-		pkg := g.pkg(e.Package)
-		unit := cmp.Or(pkg.running[e.Test], &pkg.goUnit)
-		if e.Test != "" && unit == &pkg.goUnit && strings.HasPrefix(e.Output, "=== RUN") {
-			unit = g.unit(e)
+		g.pkg(e.Package).addOutput(e.Test, e.Output)
+	case "run", "pause", "cont":
+		if e.Test != "" {
+			g.pkg(e.Package).test(e.Test).paused = e.Action == "pause"
 		}
-		unit.output = appendOutput(unit.output, []byte(e.Output))
 	case "attr":
-		unit := g.unit(e)
-		unit.tags = append(unit.tags, parameter(e.Key, e.Value))
-	case "pass", "fail", "skip", "bench":
-		outcome, _ := parseOutcome(e.Action) // a benchmark's end is a pass
-		if e.Test == "" {
-			g.endPackage(g.pkg(e.Package), outcome, e.FailedBuild)
-		} else {
-			g.unit(e)
-			g.endTest(g.pkg(e.Package), e.Test, outcome, e.Elapsed.float()*1000)
+		if e.Test != "" {
+			test := g.pkg(e.Package).test(e.Test)
+			test.tags = append(test.tags, parameter(e.Key, e.Value))
 		}
+	case "pass", "bench":
+		return g.addEnd(e, model.Passed)
+	case "fail":
+		return g.addEnd(e, model.Failed)
+	case "skip":
+		return g.addEnd(e, model.Skipped)
 	}
+	return nil
+}
+
+func (g *goFile) addEnd(e *goEvent, outcome model.Outcome) error {
+	pkg := g.pkg(e.Package)
+	if e.Test == "" {
+		g.endPackage(pkg, outcome, e.FailedBuild)
+		return nil
+	}
+	keep, err := g.in.admitNext()
+	if !keep {
+		delete(pkg.running, e.Test)
+		return err
+	}
+	pkg.endTest(e.Test, outcome, e.Elapsed.float()*1000)
+	g.results++
+	return nil
 }
 
 func (g *goFile) pkg(name string) *goPackage {
-	pkg := g.packages[name]
+	pkg := g.running[name]
 	if pkg == nil {
-		pkg = &goPackage{name: name, running: map[string]*goUnit{}}
-		g.packages[name] = pkg
+		pkg = newGoPackage(name)
+		g.running[name] = pkg
 	}
 	return pkg
 }
 
-func (g *goFile) unit(e *goEvent) *goUnit {
-	pkg := g.pkg(e.Package)
-	if e.Test == "" {
-		return &pkg.goUnit
-	}
-	unit := pkg.running[e.Test]
-	if unit == nil {
-		g.started++
-		unit = &goUnit{order: g.started}
-		pkg.running[e.Test] = unit
-	}
-	return unit
-}
-
-func (g *goFile) endTest(pkg *goPackage, name string, outcome model.Outcome, ms float64) {
-	unit := pkg.running[name]
-	delete(pkg.running, name)
-	var detail *model.Error
-	if outcome == model.Skipped {
-		detail = goSkipReason(string(unit.output))
-	} else if outcome.Failing() {
-		detail = goError(string(unit.output))
-	}
-	pkg.hasFailed = pkg.hasFailed || outcome.Failing()
-	test := &model.Test{File: pkg.name, Title: name, Tags: unit.tags}
-	g.report.Results = append(g.report.Results, newResult(test, outcome, ms, detail))
-}
-
-// endPackage fails the tests that never ended, or else the package itself if nothing explains its failure.
+// endPackage ends the tests that are still running, and fails the package itself if none explains its failure.
 func (g *goFile) endPackage(pkg *goPackage, outcome model.Outcome, failedBuild string) {
-	delete(g.packages, pkg.name)
-	names := slices.SortedFunc(maps.Keys(pkg.running), func(a, b string) int { return pkg.running[a].order - pkg.running[b].order })
-	for _, name := range names {
-		unit, ended := pkg.running[name], outcome
-		switch {
-		case outcome.Passing(): // benchmarks have no final event
-		case strings.HasPrefix(name, "Benchmark") && bytes.Contains(unit.output, []byte("ns/op")):
-			ended = model.Passed
-		case bytes.Contains(slices.Concat(unit.output, pkg.output), []byte("panic: test timed out")):
-			ended = model.TimedOut
-		}
-		if goError(string(unit.output)) == nil {
-			unit.output = pkg.output
-		}
-		g.endTest(pkg, name, ended, math.NaN())
+	delete(g.running, pkg.name)
+	pkg.end(outcome)
+	if pkg.stopped {
+		g.report.stop(goStopped(pkg.name))
 	}
-	if outcome == model.Failed && !pkg.hasFailed {
+	if outcome == model.Failed && !slices.ContainsFunc(pkg.results, failing) {
 		g.blamed[failedBuild] = true
-		g.failPackage(pkg.name, slices.Concat(g.builds[cmp.Or(failedBuild, pkg.name)], pkg.output))
+		g.blamed[pkg.name] = true
+		build := g.builds[pkg.name]
+		if failedBuild != "" {
+			build = g.builds[failedBuild]
+		}
+		pkg.results = append(pkg.results, goNotLoaded(pkg.name, slices.Concat(build, pkg.output)))
 	}
+	if g.ended[pkg.name] == nil {
+		g.order = append(g.order, pkg.name)
+	}
+	g.ended[pkg.name] = append(g.ended[pkg.name], pkg)
 }
 
-func (g *goFile) failPackage(name string, output []byte) {
-	g.blamed[name] = true
-	test := &model.Test{File: name, Title: model.NotLoaded}
-	g.report.Results = append(g.report.Results, newResult(test, model.Errored, math.NaN(), goError(string(output))))
+func goNotLoaded(name string, output []byte) model.Result {
+	return notLoaded(name, "", parseGoOutput(string(output)).failure())
 }
 
 func (g *goFile) finish() {
-	for _, name := range slices.Sorted(maps.Keys(g.packages)) {
-		if pkg := g.packages[name]; len(pkg.running) > 0 {
-			g.endPackage(pkg, model.Failed, "")
-			g.report.note("the events end while tests are running; those count as failed")
-		}
+	for _, name := range slices.Sorted(maps.Keys(g.running)) {
+		pkg := g.running[name]
+		pkg.stopped = pkg.stopped || pkg.announced
+		g.endPackage(pkg, model.Interrupted, "")
+	}
+	r := g.report
+	r.Results = make([]model.Result, 0, g.results)
+	for _, name := range g.order {
+		r.Results = append(r.Results, r.foldGoExecutions(g.ended[name])...)
 	}
 	for _, path := range g.unbuilt {
 		name, _, _ := strings.Cut(path, " ")
-		if name = strings.TrimSuffix(name, ".test"); !g.blamed[path] && !g.blamed[name] {
-			g.failPackage(name, g.builds[path])
+		name = strings.TrimSuffix(name, ".test")
+		if !g.blamed[path] && !g.blamed[name] {
+			g.blamed[name] = true
+			r.Results = append(r.Results, goNotLoaded(name, g.builds[path]))
 		}
 	}
 }

@@ -3,7 +3,7 @@ package archive
 import (
 	"cmp"
 	"math"
-	"strings"
+	"slices"
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive/xmlscan"
@@ -11,33 +11,52 @@ import (
 
 var junitFormat = Format{Name: "junit", Detail: 1, roots: []string{"testsuites", "testsuite"}, read: readJUnit}
 
+// junitFile reads JUnit XML, which has no standard: what a file means depends on the runner that wrote it.
 type junitFile struct {
 	*xmlscan.Scanner
+	junitMarks
 	report    *Report
 	span      span
-	lastClass string
-	rootFile  string // mocha names the file once, on a sibling of the suites that it holds
-	hostname  string // the latest one
-	// unsureRepeats is set when a name can recur without a retry: names are free text, or machines' reports were merged.
-	unsureRepeats bool
-	// Playwright's mark is on the root, or in the names of its tests.
-	blankRoot bool
-	scripts   []junitScript
+	lastClass string       // so that cases share their class's string
+	rootFile  string       // Mocha names the file once, on a sibling of the suites that it holds
+	unlisted  model.Counts // of the suites that have totals and no cases
+
+	scripts  []junitScript
+	goOutput goJUnitOutput
+	// failedSuites counts the suites that hold a failure.
+	failedSuites int
+	// instant are the passed cases whose time is written as "0".
+	instant []*model.Test
+	// fineTimes is set if some case is timed to less than a microsecond.
+	fineTimes bool
 }
 
-// junitSuite is what a case takes from the suites around it.
+// junitSuite is a testsuite element, or the testsuites element around some.
 type junitSuite struct {
 	name, path, file, hostname string
+	totals                     junitTotals
+	// first is the index of its first result.
+	first int
+	// cases and suites count its own children.
+	cases, suites int
+	// alsoSkipped are the indexes of its cases that both failed and were skipped.
+	alsoSkipped []int
+	// namedByDescribe is set if jest-junit took its name from a file's first describe block.
+	namedByDescribe bool
 }
+
+// junitTotals are a suite's own counts, or Unknown. They may count attempts or assertions.
+type junitTotals struct{ tests, failures, errors, skipped int }
+
+func (t junitTotals) failing() int { return max(t.failures, 0) + max(t.errors, 0) }
 
 func readJUnit(in *input) (*Report, error) {
 	j := &junitFile{Scanner: in.xml(), report: newReport("")}
+	j.OnComment = j.readComment
 	var times []float64
 	for name := range j.Children() {
-		if string(name) == "testsuites" {
-			j.recogniseRoot()
-		}
-		times = append(times, j.readSuite(junitSuite{}, string(name) == "testsuite"))
+		j.recogniseRoot(string(name))
+		times = append(times, j.readSuite(&junitSuite{}, string(name)))
 	}
 	if j.Err() != nil {
 		return nil, j.Err()
@@ -47,138 +66,156 @@ func readJUnit(in *input) (*Report, error) {
 	if len(times) == 1 && times[0] >= 0 {
 		r.Job().DurationMs = runMs(times[0])
 	}
+	j.recognisePath(in.Path)
 	j.nameScripts()
-	r.Results = foldRepeats(r.Results, j.areAttempts)
+	j.endFile()
+	if j.unlisted.Total > 0 {
+		r.setCounts(model.CountsOf(r.Results).Plus(j.unlisted))
+	}
 	return r, nil
 }
 
 // readSuite returns the suite's wall time in ms, or NaN.
-func (j *junitFile) readSuite(suite junitSuite, named bool) float64 {
-	if named {
-		suite = j.enter(suite)
+func (j *junitFile) readSuite(outer *junitSuite, element string) float64 {
+	suite := &junitSuite{
+		name: outer.name, path: outer.path, file: outer.file, hostname: outer.hostname,
+		totals: j.readTotals(), first: len(j.report.Results),
 	}
-	start, ms := j.report.at(parseTime(j.Attr("timestamp"))), j.report.seconds(j.RawAttr("time"))
-	j.span.cover(start, 0)
-	if ms >= 0 {
-		j.span.cover(start, start+runMs(ms))
+	if element == "testsuite" {
+		j.nameSuite(suite)
 	}
-	suites, onlySuiteMs := 0, math.NaN()
+	ms := j.readTimes()
+	innerMs := math.NaN()
 	for name := range j.Children() {
 		switch string(name) {
 		case "testcase":
-			j.readCase(&suite)
+			j.readCase(suite)
+			suite.cases++
 		case "testsuite", "testsuites":
-			suites++
-			onlySuiteMs = j.readSuite(suite, string(name) == "testsuite")
+			innerMs = j.readSuite(suite, string(name))
+			suite.suites++
 		case "properties":
 			for range j.Children() {
-				j.recogniseProperty()
+				j.readSuiteProperty()
 			}
-		case "error", "failure": // the class did not load
-			test := &model.Test{File: suite.file, Suite: suite.path, Title: model.NotLoaded}
-			j.report.addFrom(j.Scanner, newResult(test, model.Errored, math.NaN(), j.readProblem()))
+		case "error", "failure":
+			j.report.addFrom(j.Scanner, notLoaded(suite.file, suite.path, j.readProblem()))
 		}
 	}
-	if !(ms >= 0) && suites == 1 {
-		return onlySuiteMs
+	j.endSuite(suite)
+	if ms >= 0 || suite.suites != 1 {
+		return ms
 	}
+	return innerMs
+}
+
+// readTimes adds the current suite to the file's span, and returns its wall time in ms, or NaN.
+func (j *junitFile) readTimes() float64 {
+	start := j.report.at(parseTime(j.Attr("timestamp")))
+	ms := j.report.seconds(j.RawAttr("time"))
+	if !(ms >= 0) {
+		j.span.cover(start, 0)
+		return ms
+	}
+	if start != 0 && j.stampsEnd && PlausibleTime(start-runMs(ms)) {
+		start -= runMs(ms)
+	}
+	j.span.cover(start, start+runMs(ms))
 	return ms
 }
 
-func (j *junitFile) readCase(suite *junitSuite) {
-	class := j.RawAttr("classname")
-	if string(class) != j.lastClass || len(class) == 0 {
-		j.lastClass = cmp.Or(j.Attr("classname"), j.Attr("class"))
+func (j *junitFile) readTotals() junitTotals {
+	return junitTotals{
+		tests:    parseCount(j.Attr("tests")),
+		failures: parseCount(j.Attr("failures")),
+		errors:   parseCount(j.Attr("errors")),
+		skipped:  parseCount(cmp.Or(j.Attr("skipped"), j.Attr("skips"), j.Attr("disabled"))),
 	}
-	test := j.identify(suite, j.lastClass, j.Attr("name"), j.Attr("file"))
-	result := newResult(test, model.Passed, j.report.seconds(j.RawAttr("time")), nil)
-	for _, attribute := range [...]string{"status", "result"} {
-		if word := j.RawAttr(attribute); len(word) > 0 && string(word) != "run" {
-			if outcome, err := parseOutcome(string(word)); err == nil && outcome != model.Passed {
-				result.Outcome = outcome
-			}
-		}
-	}
-	var before, after []model.Result
-	failed := false
-	for name := range j.Children() {
-		outcome := model.Failed
-		if strings.HasSuffix(string(name), "error") {
-			outcome = model.Errored
-		}
-		switch string(name) {
-		case "failure", "error":
-			if problem := j.readProblem(); failed {
-				result.SetError(joinProblems(errorOf(&result), problem))
-			} else {
-				failed = true
-				result.Outcome = outcome
-				result.SetError(problem)
-			}
-		case "skipped":
-			if !failed {
-				// The body is often the test's console output, so it only stands in for a missing reason.
-				reason := j.Attr("message")
-				if reason == "" {
-					reason, _, _ = strings.Cut(strings.TrimSpace(j.Text(maxText, nil)), "\n")
-				}
-				result.Outcome = model.Skipped
-				result.SetError(newError(reason, ""))
-				if j.report.Job().Tool == "go" {
-					result.SetError(goSkipReason(reason))
-				}
-			}
-		case "flakyfailure", "flakyerror":
-			before = append(before, newResult(test, outcome, j.report.seconds(j.RawAttr("time")), j.readProblem()))
-		case "rerunfailure", "rerunerror":
-			after = append(after, newResult(test, outcome, j.report.seconds(j.RawAttr("time")), j.readProblem()))
-		case "properties":
-			for range j.Children() {
-				if name := j.Attr("name"); strings.EqualFold(name, "tag") || strings.EqualFold(name, "tags") || strings.EqualFold(name, "category") {
-					test.Tags = append(test.Tags, strings.Split(j.Attr("value"), ",")...)
-				}
-			}
-		}
-	}
-	if len(before)+len(after) > 0 {
-		result = withReruns(result, before, after)
-	}
-	j.report.addFrom(j.Scanner, result)
 }
 
-// withReruns orders a case's attempts. The case's own failure is the first of
-// them when reruns follow, and then the last rerun is how it ended.
-func withReruns(own model.Result, flaky, reruns []model.Result) model.Result {
-	if len(reruns) == 0 || !own.Outcome.Failing() {
-		result := retried(append(append(flaky, reruns...), own))
-		if len(flaky) == 0 {
-			result.Outcome = own.Outcome // only flaky elements say that a retry passed
-		}
-		return result
+// results are those read since the suite began.
+func (j *junitFile) results(suite *junitSuite) []model.Result { return j.report.Results[suite.first:] }
+
+func (j *junitFile) endSuite(suite *junitSuite) {
+	j.allowFailures(suite)
+	if suite.suites == 0 {
+		j.report.Results = append(j.report.Results[:suite.first], j.foldRetries(suite)...)
 	}
-	last := &reruns[len(reruns)-1]
-	last.SetError(cmp.Or(errorOf(last), errorOf(&own)))
-	if last.DurationMs == model.Unknown {
-		last.DurationMs = own.DurationMs
+	if slices.ContainsFunc(j.results(suite), failing) {
+		j.failedSuites++
 	}
-	return retried(append(append(flaky, own), reruns...))
+	j.checkTotals(suite)
 }
 
-func (j *junitFile) readProblem() *model.Error {
-	message, kind, trace := strings.TrimSpace(j.Attr("message")), j.Attr("type"), ""
-	body := j.Text(maxText, func(name []byte) {
-		if string(name) == "stacktrace" {
-			trace = j.Text(maxText, nil)
+// allowFailures skips the cases that both failed and were skipped, if the suite's totals leave them out.
+func (j *junitFile) allowFailures(suite *junitSuite) {
+	if len(suite.alsoSkipped) == 0 || suite.totals.failures == model.Unknown {
+		return
+	}
+	others := countFunc(j.results(suite), failing) - len(suite.alsoSkipped)
+	if suite.totals.failing() > others {
+		return
+	}
+	for _, i := range suite.alsoSkipped {
+		j.report.Results[i].Outcome = model.Skipped
+	}
+}
+
+// checkTotals keeps what the suite's totals say and its cases do not.
+func (j *junitFile) checkTotals(suite *junitSuite) {
+	totals := suite.totals
+	results := j.results(suite)
+	// Mocha's totals count tests that it leaves out as pending, or lists under another suite.
+	onlyTotals := suite.cases+suite.suites+len(results) == 0 && j.tool() != "mocha"
+	if onlyTotals && totals.tests > 0 {
+		j.unlisted = j.unlisted.Plus(totals.counts())
+	}
+	shows := everFailed
+	if j.tool() == "pytest" { // its totals count no attempts
+		shows = failing
+	}
+	// Node counts a failed todo test here, though not in the summary that decides its exit code.
+	if totals.failing() > 0 && j.tool() != "node" && !slices.ContainsFunc(results, shows) {
+		j.report.fail(unlistedFailures(totals.failing()))
+	}
+}
+
+func (t junitTotals) counts() model.Counts {
+	failed := min(t.failing(), t.tests)
+	skipped := min(max(t.skipped, 0), t.tests-failed)
+	return model.Counts{
+		Total: t.tests, Passed: t.tests - failed - skipped, Failed: failed, Skipped: skipped,
+		Errors: min(max(t.errors, 0), failed),
+	}
+}
+
+// endFile applies the rules that need all of a runner's cases.
+func (j *junitFile) endFile() {
+	r := j.report
+	switch j.tool() {
+	case "node":
+		j.checkNodeSummary()
+	case "vitest":
+		j.skipUnstartedVitestCases()
+	case "ginkgo":
+		moveGinkgoLabels(r.Results)
+	case "cucumber":
+		if stoppedAtFirstFailure(r.Results, skippedAtOnce) {
+			r.stop(stoppedAtFailure)
 		}
-	})
-	if trace != "" {
-		message, body = cmp.Or(message, strings.TrimSpace(body)), trace
 	}
-	switch {
-	case j.report.Job().Tool == "go" && message == "Failed":
-		return cmp.Or(goError(body), newError(message, ""))
-	case kind == "FAILURE": // Playwright's message is only the test's name
-		message = cmp.Or(playwrightMessage(body), message)
+	r.mayHoldRetries = !slices.Contains(freelyNamed, j.tool())
+}
+
+// stoppedAtFirstFailure reports whether tests follow the last failure, and none of them ran.
+func stoppedAtFirstFailure(results []model.Result, didNotRun func(model.Result) bool) bool {
+	last := len(results) - 1
+	for last >= 0 && didNotRun(results[last]) {
+		last--
 	}
-	return cmp.Or(newError(message, body), newError(kind, ""))
+	return last >= 0 && last < len(results)-1 && failing(results[last])
+}
+
+func skippedAtOnce(result model.Result) bool {
+	return result.Outcome == model.Skipped && result.DurationMs <= 0 && result.Attempts == nil
 }

@@ -17,36 +17,52 @@ type nunitFile struct {
 
 // nunitSuite is what a case takes from the suites around it.
 type nunitSuite struct {
-	assembly, fixture string
-	tags              []string
+	assembly, framework, fixture string
+	tags                         []string
 }
 
 func readNUnit(in *input) (*Report, error) {
 	n := &nunitFile{in.xml(), newReport("nunit")}
-	r := n.report
 	for range n.Children() {
-		r.Job().ToolVersion = n.Attr("engine-version")
-		r.setSpan(span{r.at(parseTime(n.Attr("start-time"))), r.at(parseTime(n.Attr("end-time")))})
-		if ms := r.seconds(n.RawAttr("duration")); ms > 0 {
-			r.Job().DurationMs = runMs(ms)
-		}
-		if strings.HasPrefix(n.Attr("result"), "Failed") {
-			r.Job().Verdict = model.VerdictFailed
-		}
-		n.readSuite(nunitSuite{})
+		n.readRun()
 	}
-	return r, n.Err()
+	return n.report, n.Err()
+}
+
+func (n *nunitFile) readRun() {
+	r := n.report
+	r.Job().ToolVersion = n.Attr("engine-version")
+	r.setSpan(span{r.at(parseTime(n.Attr("start-time"))), r.at(parseTime(n.Attr("end-time")))})
+	ms := r.seconds(n.RawAttr("duration"))
+	if ms > 0 {
+		r.Job().DurationMs = runMs(ms)
+	}
+	hasFailed := strings.HasPrefix(n.Attr("result"), "Failed")
+	wasCancelled := n.Attr("label") == "Cancelled"
+	failures := parseCount(n.Attr("failed"))
+	n.readSuite(nunitSuite{})
+	if wasCancelled {
+		r.stop(stoppedEarly)
+	}
+	r.checkFailures(failures)
+	if hasFailed {
+		r.checkFailed()
+	}
 }
 
 func (n *nunitFile) readSuite(suite nunitSuite) {
 	switch string(n.RawAttr("type")) {
 	case "Assembly":
 		suite.assembly = baseName(n.Attr("name"))
+		suite.framework = frameworkOf(cmp.Or(n.Attr("fullname"), n.Attr("name")))
 	case "TestFixture": // its name has the fixture's arguments, which a case's class lacks
 		suite.fixture = n.Attr("fullname")
 	}
 	// No case reports a failed teardown, or an assembly that did not load.
-	ownFailure := string(n.RawAttr("site")) == "TearDown" || string(n.RawAttr("runstate")) == "NotRunnable" && suite.fixture == ""
+	tornDown := string(n.RawAttr("site")) == "TearDown"
+	unloaded := string(n.RawAttr("runstate")) == "NotRunnable" && suite.fixture == ""
+	var problem *model.Error
+	before := len(n.report.Results)
 	for name := range n.Children() {
 		switch string(name) {
 		case "test-suite":
@@ -58,10 +74,17 @@ func (n *nunitFile) readSuite(suite nunitSuite) {
 		case "environment":
 			n.report.Root = n.Attr("cwd")
 		case "failure", "reason":
-			if detail := readMessageAndStack(n.Scanner); ownFailure && detail != nil {
-				n.report.Job().Problem = cmp.Or(n.report.Job().Problem, detail.Message)
-			}
+			problem = cmp.Or(problem, readMessageAndStack(n.Scanner))
 		}
+	}
+	switch {
+	case problem == nil:
+	case tornDown:
+		n.report.fail(problem.Message)
+	case unloaded && len(n.report.Results) == before:
+		result := notLoaded(suite.assembly, "", problem)
+		result.Test.Project = suite.framework
+		n.report.addFrom(n.Scanner, result)
 	}
 }
 
@@ -75,33 +98,12 @@ func (n *nunitFile) withCategories(tags []string) []string {
 }
 
 func (n *nunitFile) readCase(suite nunitSuite) {
-	full := n.Attr("fullname")
-	test := &model.Test{File: suite.assembly, Suite: suite.fixture, Tags: suite.tags}
-	if test.Title = withoutQualifier(full, suite.fixture); test.Title == full {
-		test.Title = cmp.Or(n.Attr("name"), full)
-		qualifier, isQualified := strings.CutSuffix(full, "."+test.Title)
-		if test.Suite = cmp.Or(n.Attr("classname"), suite.fixture); isQualified {
-			test.Suite = qualifier
-		}
-	}
-	word, _, _ := strings.Cut(n.Attr("result"), ":")
-	outcome, err := parseOutcome(word)
-	if err != nil {
-		n.Fail("%v", err)
-	}
-	if outcome == model.Failed {
-		switch string(n.RawAttr("label")) {
-		case "Error", "Invalid":
-			outcome = model.Errored
-		case "Cancelled":
-			outcome = model.Interrupted
-		}
-	}
-	result := newResult(test, outcome, n.report.seconds(n.RawAttr("duration")), nil)
+	test := n.identify(suite)
+	result := newResult(test, n.readOutcome(), n.report.seconds(n.RawAttr("duration")), nil)
 	for name := range n.Children() {
 		switch string(name) {
 		case "failure", "reason":
-			if !outcome.Passing() {
+			if !result.Outcome.Passing() {
 				result.SetError(cmp.Or(readMessageAndStack(n.Scanner), errorOf(&result)))
 			}
 		case "properties":
@@ -109,4 +111,38 @@ func (n *nunitFile) readCase(suite nunitSuite) {
 		}
 	}
 	n.report.addFrom(n.Scanner, result)
+}
+
+func (n *nunitFile) identify(suite nunitSuite) *model.Test {
+	full := n.Attr("fullname")
+	test := &model.Test{
+		File: suite.assembly, Suite: suite.fixture, Title: withoutQualifier(full, suite.fixture), Tags: suite.tags,
+	}
+	if test.Title == full {
+		test.Title = cmp.Or(n.Attr("name"), full)
+		test.Suite = cmp.Or(n.Attr("classname"), suite.fixture)
+		if qualifier, ok := strings.CutSuffix(full, "."+test.Title); ok {
+			test.Suite = qualifier
+		}
+	}
+	setFramework(test, suite.framework)
+	return test
+}
+
+func (n *nunitFile) readOutcome() model.Outcome {
+	word, _, _ := strings.Cut(n.Attr("result"), ":")
+	outcome, err := parseOutcome(word)
+	if err != nil {
+		n.Fail("%v", err)
+	}
+	if outcome != model.Failed {
+		return outcome
+	}
+	switch string(n.RawAttr("label")) {
+	case "Error", "Invalid":
+		return model.Errored
+	case "Cancelled":
+		return model.Interrupted
+	}
+	return model.Failed
 }

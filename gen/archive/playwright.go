@@ -36,8 +36,9 @@ type playwrightReport struct {
 	Suites jsonscan.Stream   `json:"suites"`
 	Errors []playwrightError `json:"errors"`
 	Stats  struct {
-		Start    moment `json:"startTime"`
-		Duration number `json:"duration"`
+		Start      moment `json:"startTime"`
+		Duration   number `json:"duration"`
+		Unexpected number `json:"unexpected"`
 	} `json:"stats"`
 }
 
@@ -96,6 +97,8 @@ type playwrightFile struct {
 	span   span
 	specs  jsonscan.Stream
 	titled int // how many results have their title
+	// cutShort is set if a test that should have run did not finish.
+	cutShort bool
 }
 
 func readPlaywright(in *input) (*Report, error) {
@@ -109,35 +112,86 @@ func readPlaywright(in *input) (*Report, error) {
 	if !doc.Suites.Found {
 		return nil, fmt.Errorf(`%w: it has no "suites"`, ErrNotResults)
 	}
-	config, job := &doc.Config, r.Job()
+	config := &doc.Config
 	var testDir string
 	r.Root, testDir = playwrightFolders(slashed(config.ConfigFile), slashed(config.RootDir))
 	inTestDir := remembering(func(file string) string { return path.Join(testDir, slashed(file)) })
 	for _, result := range r.Results {
 		result.Test.File = inTestDir(result.Test.File)
 	}
-	if start := r.at(doc.Stats.Start); start != 0 {
+	start := r.at(doc.Stats.Start)
+	if start != 0 {
 		p.span = span{start, start + runMs(doc.Stats.Duration.float())}
 	}
 	r.setSpan(p.span)
+	doc.describeJob(r)
+	addPlaywrightErrors(r, doc.Errors)
+	if p.cutShort {
+		r.stop(stoppedEarly)
+	}
+	r.checkFailures(doc.Stats.Unexpected.count())
+	return r, nil
+}
+
+func (doc *playwrightReport) describeJob(r *Report) {
+	config := &doc.Config
 	commit := config.Metadata.value.Commit.value
-	if r.Commit, r.Message = string(commit.Hash), string(commit.Subject); commit.Branch != "HEAD" {
+	r.Commit = string(commit.Hash)
+	r.Message = string(commit.Subject)
+	if commit.Branch != "HEAD" {
 		r.Branch = string(commit.Branch)
 	}
-	r.Job().ToolVersion, job.Workers = string(config.Version), config.Workers.orZero()
+	r.Job().ToolVersion = string(config.Version)
+	r.Job().Workers = config.Workers.orZero()
 	r.setShard(config.Shard.Current.count(), config.Shard.Total.count())
-	for _, problem := range doc.Errors {
-		job.Verdict, job.Problem = model.VerdictFailed, cmp.Or(job.Problem, bounded(problem.Message), string(problem.Value))
+}
+
+// addPlaywrightErrors reads the errors outside any test. If one file does not load, Playwright runs no tests at all.
+func addPlaywrightErrors(r *Report, problems []playwrightError) {
+	ranNothing := len(r.Results) == 0
+	unloaded := map[string]bool{}
+	for _, problem := range problems {
+		message := cmp.Or(problem.Message, string(problem.Value))
+		file := problem.testFile(r.Root)
+		switch {
+		case ranNothing && file != "":
+			r.stop("Playwright ran no tests, because a file did not load.")
+			if !unloaded[file] {
+				r.Results = append(r.Results, notLoaded(file, "", problem.asError()))
+			}
+			unloaded[file] = true
+		case strings.Contains(message, "Testing stopped early"), strings.Contains(message, "for the test suite to run"):
+			r.stop(message)
+		default:
+			r.fail(message)
+		}
 	}
-	return r, nil
+}
+
+// testFile is the file of tests that an error was raised in or through, from root. It is empty if there is none.
+func (e *playwrightError) testFile(root string) string {
+	for place := range strings.SplitSeq(e.Location.File+"\n"+e.Stack, "\n") {
+		_, file, inProject := strings.Cut(slashed(place), root+"/")
+		file, _, _ = strings.Cut(file, ":")
+		isSpec := strings.Contains(file, ".spec.") || strings.Contains(file, ".test.")
+		if inProject && isSpec && looksLikeScript(file) {
+			return file
+		}
+	}
+	return ""
+}
+
+func (e *playwrightError) asError() *model.Error {
+	problem := newError(cmp.Or(e.Message, string(e.Value)), e.Stack)
+	return raisedAt(problem, e.Location.File, e.Location.Line.orZero())
 }
 
 // playwrightFolders gives the project's folder, and the tests' folder within it.
 func playwrightFolders(configFile, rootDir string) (root, testDir string) {
-	if root = path.Dir(configFile); configFile != "" {
-		if inside, ok := strings.CutPrefix(rootDir+"/", root+"/"); ok {
-			return root, inside
-		}
+	root = path.Dir(configFile)
+	inside, ok := strings.CutPrefix(rootDir+"/", root+"/")
+	if ok && configFile != "" {
+		return root, inside
 	}
 	if slices.Contains([]string{"tests", "test", "e2e", "specs", "src"}, path.Base(rootDir)) {
 		return path.Dir(rootDir), path.Base(rootDir)
@@ -181,6 +235,8 @@ func (p *playwrightFile) addTest(t *playwrightTest) error {
 	if err != nil {
 		return err
 	}
+	neverBegan := result.Outcome == model.Skipped && t.Expected != "skipped" && t.Expected != ""
+	p.cutShort = p.cutShort || neverBegan || result.Outcome == model.Interrupted
 	p.report.Results = append(p.report.Results, result)
 	return nil
 }
@@ -215,7 +271,8 @@ func (p *playwrightFile) result(t *playwrightTest, test *model.Test) (model.Resu
 
 func (t *playwrightTest) skipped(test *model.Test) model.Result {
 	result := newResult(test, model.Skipped, math.NaN(), nil)
-	if result.AttemptCount = model.AttemptCount(len(t.Results)); len(t.Results) > 0 {
+	result.AttemptCount = model.AttemptCount(len(t.Results))
+	if len(t.Results) > 0 {
 		result.DurationMs = testMs(t.Results[len(t.Results)-1].Duration.float())
 	}
 	for _, annotation := range t.Annotations {
@@ -227,7 +284,7 @@ func (t *playwrightTest) skipped(test *model.Test) model.Result {
 }
 
 func (t *playwrightTest) attempt(a *playwrightAttempt, test *model.Test) (model.Result, error) {
-	outcome, err := parseOutcome(cmp.Or(a.Status, "skipped"))
+	outcome, err := parseOutcome(cmp.Or(a.Status, "unknown"))
 	result := newResult(test, outcome, a.Duration.float(), nil)
 	switch {
 	case outcome.Failing() && a.Status == t.Expected:
@@ -246,17 +303,14 @@ func (a *playwrightAttempt) detail() *model.Error {
 	if a.Error != nil { // it is the first of errors, with its stack apart
 		first := *a.Error
 		if len(problems) > 0 {
-			first.Location, problems = cmp.Or(first.Location, problems[0].Location), problems[1:]
+			first.Location = cmp.Or(first.Location, problems[0].Location)
+			problems = problems[1:]
 		}
 		problems = append([]playwrightError{first}, problems...)
 	}
 	var detail *model.Error
 	for _, problem := range problems {
-		next := newError(cmp.Or(problem.Message, string(problem.Value)), problem.Stack)
-		if next != nil {
-			next.File, next.Line = problem.Location.File, problem.Location.Line.orZero()
-		}
-		detail = joinProblems(detail, next)
+		detail = joinProblems(detail, problem.asError())
 	}
 	return detail
 }

@@ -10,11 +10,11 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/testlore/testlore/gen/archive/jsonscan"
-	"github.com/testlore/testlore/gen/archive/xmlscan"
 )
 
 // File is one input. It may be gzipped, and in UTF-8 or UTF-16.
@@ -105,6 +105,9 @@ func (in *input) readReport(format *Format) (*Report, error) {
 		sum = in.hash.Sum64()
 	}
 	report.Sum = sum
+	if in.encoding != nil {
+		keepUndecodedNames(report.Results, in.encoding)
+	}
 	return report, nil
 }
 
@@ -144,6 +147,9 @@ type input struct {
 	buffer []byte // working space
 	hash   *xxhash.Digest
 
+	hasMark  bool              // it starts with a byte order mark, which outranks a declared encoding
+	encoding encoding.Encoding // the declared one, unless that is UTF-8
+
 	resembles bool // it has some of a format's keys
 
 	run      runSize
@@ -159,8 +165,6 @@ func (in *input) Read(p []byte) (int, error) {
 	}
 	return n, err
 }
-
-func (in *input) xml() *xmlscan.Scanner { return xmlscan.New(in, in.buffer) }
 
 func (in *input) reopen() (*bufio.Reader, func(), error) {
 	return in.open(bufio.NewReaderSize(nil, headSize))
@@ -186,6 +190,7 @@ func (in *input) open(buffered *bufio.Reader) (*bufio.Reader, func(), error) {
 	// Only a file that may start with a byte order mark pays for the extra copy.
 	first, _ := buffered.Peek(1)
 	if len(first) == 1 && first[0] >= 0xEF {
+		in.hasMark = true
 		buffered = bufio.NewReaderSize(transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), headSize)
 	}
 	return buffered, closer, nil

@@ -17,13 +17,13 @@ func retried(attempts []model.Result) model.Result {
 }
 
 // repeats lists, for each test that has several results, their indexes in order.
-// It looks only at the titles that wanted accepts.
-func repeats(results []model.Result, wanted func(title string) bool) [][]int {
+// If titles is not nil, it looks only at those.
+func repeats(results []model.Result, titles map[string]bool) [][]int {
 	first := map[model.Identity]int{}
 	groupOf := map[int]int{}
 	var groups [][]int
 	for i := range results {
-		if !wanted(results[i].Test.Title) {
+		if titles != nil && !titles[results[i].Test.Title] {
 			continue
 		}
 		id := results[i].Test.Identity()
@@ -34,7 +34,8 @@ func repeats(results []model.Result, wanted func(title string) bool) [][]int {
 		}
 		group, ok := groupOf[at]
 		if !ok {
-			group, groupOf[at] = len(groups), len(groups)
+			group = len(groups)
+			groupOf[at] = group
 			groups = append(groups, []int{at})
 		}
 		groups[group] = append(groups[group], i)
@@ -42,32 +43,60 @@ func repeats(results []model.Result, wanted func(title string) bool) [][]int {
 	return groups
 }
 
-// foldRepeats makes one result of a test's repeats where all but the last
-// failed, and areAttempts agrees.
-func foldRepeats(results []model.Result, areAttempts func([]model.Result) bool) []model.Result {
-	failing := func(r model.Result) bool { return r.Outcome.Failing() }
-	failed := map[string]bool{}
-	for _, r := range results {
-		if failing(r) {
-			failed[r.Test.Title] = true
+// foldGroups replaces the results of each repeated test with the one that fold makes of them, if it makes one.
+// If clue is not nil, only the titles of the results that it accepts are looked at.
+func foldGroups(
+	results []model.Result, clue func(model.Result) bool, fold func([]model.Result) (model.Result, bool),
+) []model.Result {
+	var titles map[string]bool
+	if clue != nil {
+		titles = map[string]bool{}
+		for _, result := range results {
+			if clue(result) {
+				titles[result.Test.Title] = true
+			}
 		}
 	}
-	for _, group := range repeats(results, func(title string) bool { return failed[title] }) {
-		var attempts []model.Result
-		for _, i := range group {
-			attempts = append(attempts, results[i])
+	for _, group := range repeats(results, titles) {
+		attempts := make([]model.Result, len(group))
+		for n, i := range group {
+			attempts[n] = results[i]
 		}
-		last := len(attempts) - 1
-		if attempts[last].Outcome == model.Skipped || !areAttempts(attempts) ||
-			slices.ContainsFunc(attempts[:last], func(r model.Result) bool { return !failing(r) }) {
+		folded, ok := fold(attempts)
+		if !ok {
 			continue
 		}
 		for _, i := range group {
 			results[i].Test = nil
 		}
-		results[group[0]] = retried(attempts)
+		results[group[0]] = folded
 	}
 	return slices.DeleteFunc(results, func(r model.Result) bool { return r.Test == nil })
+}
+
+// foldFailedRepeats makes one result of a test's repeats where all but the last failed, and areAttempts agrees.
+func foldFailedRepeats(results []model.Result, areAttempts func([]model.Result) bool) []model.Result {
+	return foldGroups(results, failing, func(attempts []model.Result) (model.Result, bool) {
+		last := len(attempts) - 1
+		followsFailures := countFunc(attempts[:last], failing) == last && attempts[last].Outcome != model.Skipped
+		if !followsFailures || !areAttempts(attempts) {
+			return model.Result{}, false
+		}
+		return retried(attempts), true
+	})
+}
+
+// sortedFirst gives the results that first accepts, and then the others.
+func sortedFirst(results []model.Result, first func(model.Result) bool) []model.Result {
+	var before, after []model.Result
+	for _, result := range results {
+		if first(result) {
+			before = append(before, result)
+		} else {
+			after = append(after, result)
+		}
+	}
+	return append(before, after...)
 }
 
 // tellApart adds variants[i] to the title of each result that shares its name
@@ -76,7 +105,7 @@ func tellApart(results []model.Result, variants []string) {
 	if !slices.ContainsFunc(variants, func(v string) bool { return v != "" }) {
 		return
 	}
-	for _, group := range repeats(results, func(string) bool { return true }) {
+	for _, group := range repeats(results, nil) {
 		if !slices.ContainsFunc(group, func(i int) bool { return variants[i] != variants[group[0]] }) {
 			continue
 		}

@@ -56,6 +56,9 @@ type Report struct {
 	Includes []string
 	Notes    []string
 
+	// mayHoldRetries is set if unmarked repeats of a test may be its attempts.
+	mayHoldRetries bool
+
 	pages   []pageRun // FitNesse: the page behind each result
 	isSuite bool      // FitNesse
 }
@@ -117,11 +120,11 @@ func runMs(ms float64) int64 {
 func joinSuite(levels ...string) string {
 	path := ""
 	for _, level := range levels {
-		if level = strings.TrimSpace(level); level != "" && path != "" {
-			path += model.SuiteSeparator + level
-		} else if level != "" {
-			path = level
+		level = strings.TrimSpace(level)
+		if level != "" && path != "" {
+			path += model.SuiteSeparator
 		}
+		path += level
 	}
 	return path
 }
@@ -132,7 +135,8 @@ func slashed(path string) string { return strings.ReplaceAll(path, `\`, "/") }
 // namesFile reports whether name is file's path, or the end of it.
 func namesFile(name, file string) bool {
 	folder, ok := strings.CutSuffix(slashed(file), strings.TrimPrefix(slashed(name), "/"))
-	return ok && name != "" && (folder == "" || strings.HasSuffix(folder, "/"))
+	atBoundary := folder == "" || strings.HasSuffix(folder, "/")
+	return ok && name != "" && atBoundary
 }
 
 // looksLikeScript reports whether name is the path of a JavaScript or TypeScript file.
@@ -147,7 +151,8 @@ func looksLikeScript(name string) bool {
 // setCounts gives the source's own counts to a report that lacks some or all of its results.
 func (r *Report) setCounts(counts model.Counts) {
 	job := r.Job()
-	job.Counts, job.DetailsState = &counts, model.Partial
+	job.Counts = &counts
+	job.DetailsState = model.Partial
 	if len(r.Results) == 0 {
 		job.DetailsState = model.Unavailable
 	}
@@ -160,21 +165,25 @@ func (r *Report) setCounts(counts model.Counts) {
 func (r *Report) setShard(shard, shards int) bool {
 	valid := shard >= 1 && shard <= shards && shards <= MaxShards
 	if valid {
-		r.Job().Shard, r.Job().Shards = shard, shards
+		r.Job().Shard = shard
+		r.Job().Shards = shards
 	}
 	return valid
 }
 
 // addFrom adds a result, and ends the scan that found it once there are too many.
 func (r *Report) addFrom(s *xmlscan.Scanner, result model.Result) {
-	if r.Results = append(r.Results, result); len(r.Results) > MaxResults {
+	r.Results = append(r.Results, result)
+	if len(r.Results) > MaxResults {
 		s.Fail("%v", ErrTooManyResults)
 	}
 }
 
 // Absorb records that another report's files are part of this one.
 func (r *Report) Absorb(other *Report) {
-	r.Files, r.Sum, r.Zoneless = append(r.Files, other.Files...), r.Sum+other.Sum, r.Zoneless || other.Zoneless
+	r.Files = append(r.Files, other.Files...)
+	r.Sum += other.Sum
+	r.Zoneless = r.Zoneless || other.Zoneless
 	if other.Modified.After(r.Modified) {
 		r.Modified = other.Modified
 	}

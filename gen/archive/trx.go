@@ -16,137 +16,165 @@ type trxFile struct {
 	testIDs     []string // by result
 	rows        []string // by result
 	definitions map[string]trxDefinition
+	// outcome and failures are the summary's.
+	outcome  model.Outcome
+	failures int
 }
 
 type trxDefinition struct {
-	class, assembly string
-	tags            []string
+	class, assembly, framework string
+	tags                       []string
 }
 
 func readTRX(in *input) (*Report, error) {
 	t := &trxFile{Scanner: in.xml(), report: newReport("dotnet"), definitions: map[string]trxDefinition{}}
-	r := t.report
 	for range t.Children() {
-		for name := range t.Children() {
-			switch string(name) {
-			case "times":
-				r.setSpan(span{r.at(parseTime(cmp.Or(t.Attr("start"), t.Attr("creation")))), r.at(parseTime(t.Attr("finish")))})
-			case "results":
-				t.readResults("")
-			case "testdefinitions":
-				for range t.Children() {
-					t.readDefinition()
-				}
-			case "resultsummary":
-				t.readSummary()
-			}
-		}
+		t.readRun()
 	}
-	for i, result := range r.Results {
-		definition, test := t.definitions[t.testIDs[i]], result.Test
-		test.File, test.Suite, test.Tags = definition.assembly, definition.class, definition.tags
-		test.Title = withoutQualifier(test.Title, definition.class)
+	t.nameTests()
+	r := t.report
+	if t.outcome == model.Interrupted {
+		r.stop(stoppedEarly)
 	}
-	tellApart(r.Results, t.rows)
+	r.checkFailures(t.failures)
+	if t.outcome.Failing() {
+		r.checkFailed()
+	}
 	return r, t.Err()
 }
 
-func withoutQualifier(name, qualifier string) string {
-	if rest, ok := strings.CutPrefix(name, qualifier); ok && qualifier != "" && len(rest) > 1 && rest[0] == '.' {
-		return rest[1:]
-	}
-	return name
-}
-
-// readResults counts the rows of a data-driven test in place of their parent.
-func (t *trxFile) readResults(parentName string) {
+func (t *trxFile) readRun() {
 	r := t.report
 	for name := range t.Children() {
-		if !strings.Contains(string(name), "result") {
-			continue
-		}
-		outcome, err := parseOutcome(cmp.Or(t.Attr("outcome"), "error"))
-		if err != nil {
-			t.Fail("%v", err)
-		}
-		test := &model.Test{Title: cmp.Or(t.Attr("testname"), parentName)}
-		result := newResult(test, outcome, r.seconds(t.RawAttr("duration")), nil)
-		id, row, before := t.Attr("testid"), t.Attr("datarowinfo"), len(r.Results)
-		for name := range t.Children() {
-			switch string(name) {
-			case "innerresults":
-				t.readResults(test.Title)
-			case "output":
-				for name := range t.Children() {
-					if string(name) == "errorinfo" {
-						result.SetError(readMessageAndStack(t.Scanner))
-					}
-				}
+		switch string(name) {
+		case "times":
+			start := r.at(parseTime(cmp.Or(t.Attr("start"), t.Attr("creation"))))
+			r.setSpan(span{start, r.at(parseTime(t.Attr("finish")))})
+		case "results":
+			t.readResults("")
+		case "testdefinitions":
+			for range t.Children() {
+				t.readDefinition()
 			}
-		}
-		if len(r.Results) == before {
-			t.testIDs, t.rows = append(t.testIDs, id), append(t.rows, row)
-			r.addFrom(t.Scanner, result)
+		case "resultsummary":
+			t.readSummary()
+		case "failedtests", "successfultests":
+			t.Fail("it is CppUnit's XML, %v; have the runner write JUnit XML instead", ErrUnreadFormat)
 		}
 	}
 }
 
-// readMessageAndStack reads an error as TRX and NUnit write it.
-func readMessageAndStack(s *xmlscan.Scanner) *model.Error {
-	var message, stack string
-	for name := range s.Children() {
-		switch string(name) {
-		case "message":
-			message = s.Text(maxText, nil)
-		case "stacktrace", "stack-trace":
-			stack = s.Text(maxText, nil)
+// nameTests joins results to their definitions, which may come before or after them.
+func (t *trxFile) nameTests() {
+	results := t.report.Results
+	for i, result := range results {
+		definition := t.definitions[t.testIDs[i]]
+		test := result.Test
+		test.File = definition.assembly
+		test.Suite = definition.class
+		test.Title = withoutQualifier(test.Title, definition.class)
+		test.Tags = definition.tags
+	}
+	tellApart(results, t.rows)
+	for i, result := range results {
+		setFramework(result.Test, t.definitions[t.testIDs[i]].framework)
+	}
+}
+
+func (t *trxFile) readResults(parentName string) {
+	for name := range t.Children() {
+		if strings.Contains(string(name), "result") {
+			t.readResult(parentName)
 		}
 	}
-	return newError(message, stack)
+}
+
+// readResult counts the rows of a data-driven test in place of their parent.
+func (t *trxFile) readResult(parentName string) {
+	r := t.report
+	outcome, err := parseOutcome(cmp.Or(t.Attr("outcome"), "error"))
+	if err != nil {
+		t.Fail("%v", err)
+	}
+	test := &model.Test{Title: cmp.Or(t.Attr("testname"), parentName)}
+	result := newResult(test, outcome, r.seconds(t.RawAttr("duration")), nil)
+	id := t.Attr("testid")
+	row := t.Attr("datarowinfo")
+	before := len(r.Results)
+	for name := range t.Children() {
+		switch string(name) {
+		case "innerresults":
+			t.readResults(test.Title)
+		case "output":
+			t.readOutput(&result)
+		}
+	}
+	if len(r.Results) == before {
+		t.testIDs = append(t.testIDs, id)
+		t.rows = append(t.rows, row)
+		r.addFrom(t.Scanner, result)
+	}
+}
+
+func (t *trxFile) readOutput(result *model.Result) {
+	for name := range t.Children() {
+		if string(name) == "errorinfo" {
+			result.SetError(readMessageAndStack(t.Scanner))
+		}
+	}
 }
 
 func (t *trxFile) readDefinition() {
-	id, definition := t.Attr("id"), trxDefinition{assembly: t.Attr("storage")}
+	id := t.Attr("id")
+	assembly := t.Attr("storage")
+	var definition trxDefinition
 	for name := range t.Children() {
 		switch string(name) {
 		case "testmethod":
 			definition.class, _, _ = strings.Cut(t.Attr("classname"), ",") // the rest is an assembly and its version
-			definition.assembly = cmp.Or(t.Attr("codebase"), definition.assembly)
+			assembly = cmp.Or(t.Attr("codebase"), assembly)
 		case "testcategory":
 			for range t.Children() {
 				definition.tags = append(definition.tags, t.Attr("testcategory"))
 			}
 		}
 	}
-	definition.assembly = baseName(definition.assembly)
+	definition.assembly = baseName(assembly)
+	definition.framework = frameworkOf(assembly)
 	t.definitions[id] = definition
 }
 
-func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
-
 func (t *trxFile) readSummary() {
-	job := t.report.Job()
-	outcome, _ := parseOutcome(t.Attr("outcome"))
-	if outcome == model.Interrupted {
-		job.Verdict = model.VerdictStopped
-	} else if outcome.Failing() {
-		job.Verdict = model.VerdictFailed
+	t.outcome, _ = parseOutcome(t.Attr("outcome")) // the results stand without it
+	for name := range t.Children() {
+		switch string(name) {
+		case "counters":
+			for _, counter := range [...]string{"failed", "error", "timeout", "aborted"} {
+				t.failures += max(parseCount(t.Attr(counter)), 0)
+			}
+		case "runinfos":
+			for range t.Children() {
+				t.readRunInfo()
+			}
+		}
+	}
+}
+
+func (t *trxFile) readRunInfo() {
+	if t.Attr("outcome") != "Error" {
+		return
 	}
 	for name := range t.Children() {
-		if string(name) != "runinfos" {
+		if string(name) != "text" {
 			continue
 		}
-		for range t.Children() {
-			isError := t.Attr("outcome") == "Error"
-			for name := range t.Children() {
-				if !isError || string(name) != "text" {
-					continue
-				}
-				// xUnit also announces each failed test here.
-				if text := strings.TrimSpace(t.Text(maxText, nil)); !strings.HasSuffix(text, "[FAIL]") {
-					job.Problem = cmp.Or(job.Problem, text)
-				}
-			}
+		text := strings.TrimSpace(t.Text(maxText, nil))
+		switch {
+		case strings.HasSuffix(text, "[FAIL]"): // xUnit also announces each failed test here
+		case strings.Contains(text, "test run was aborted"):
+			t.report.stop(text)
+		default:
+			t.report.fail(text)
 		}
 	}
 }

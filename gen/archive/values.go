@@ -3,6 +3,7 @@ package archive
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,7 +23,8 @@ func PlausibleTime(ms int64) bool { return ms >= earliestMs && ms < latestMs }
 // epochMs reads a Unix time in seconds or a finer unit, which its size tells apart. It is 0 if implausible.
 func epochMs(n float64) int64 {
 	for _, scale := range [...]float64{1, 1e3, 1e-3, 1e-6} {
-		if ms := n * scale; ms >= earliestMs && ms < latestMs {
+		ms := n * scale
+		if ms >= earliestMs && ms < latestMs {
 			return int64(math.Round(ms))
 		}
 	}
@@ -38,31 +40,36 @@ type moment struct {
 
 var (
 	zonedLayouts = []string{
-		time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04Z07:00", "20060102T150405Z0700",
-		"Mon, 2 Jan 2006 15:04:05 Z0700", "Mon Jan 2 15:04:05 Z0700 2006",
+		time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04Z07:00",
+		"20060102T150405Z0700", "Mon, 2 Jan 2006 15:04:05 Z0700", "Mon Jan 2 15:04:05 Z0700 2006",
+		"2 Jan 2006 15:04:05 Z0700", "2 Jan 2006 15:04:05 Z07:00",
 	}
 	zonelessLayouts = []string{
 		"2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly, "20060102T150405", "20060102150405",
-		"2006/01/02 15:04:05", "2006/01/02", "2.1.2006 15:04:05", time.ANSIC, "2 Jan 2006 15:04:05", "Jan 2, 2006 3:04:05 PM",
+		"2006/01/02 15:04:05", "2006/01/02", "2.1.2006 15:04:05", time.ANSIC, "2 Jan 2006 15:04:05",
+		"Jan 2, 2006 3:04:05 PM",
 	}
 )
 
+// zoneOffsets are the abbreviations that name one zone only. IST, CST and BST each name several.
+var zoneOffsets = map[string]string{
+	"GMT": "Z", "UTC": "Z", "WET": "Z", "WEST": "+0100", "CET": "+0100", "CEST": "+0200", "EET": "+0200",
+	"EEST": "+0300", "MSK": "+0300", "HKT": "+0800", "SGT": "+0800", "JST": "+0900", "KST": "+0900",
+	"AEST": "+1000", "AEDT": "+1100", "NZST": "+1200", "NZDT": "+1300", "BRT": "-0300", "EDT": "-0400",
+	"EST": "-0500", "MDT": "-0600", "MST": "-0700", "PDT": "-0700", "PST": "-0800",
+	"IST": "", "CST": "", "CDT": "", "BST": "",
+}
+
 // parseTime reads the unambiguous spellings of a time. One without a zone is taken as UTC.
 func parseTime(text string) moment {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return moment{}
 	}
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
 		return momentAt(t, false)
 	}
-
-	spelled := strings.ToUpper(text)
-	if strings.Contains(spelled, "GMT") || strings.Contains(spelled, "UTC") {
-		spelled = strings.NewReplacer("GMT+", "+", "GMT-", "-", "GMT", "Z", "UTC", "Z").Replace(spelled)
-	}
-	if date := len(time.DateOnly); len(spelled) > date && spelled[4] == '-' {
-		spelled = spelled[:date] + "T" + strings.ReplaceAll(strings.TrimLeft(spelled[date:], "T "), " ", "")
-	}
+	spelled := respell(text)
 	for i, layouts := range [][]string{zonelessLayouts, zonedLayouts} {
 		for _, layout := range layouts {
 			if t, err := time.Parse(layout, spelled); err == nil {
@@ -70,10 +77,31 @@ func parseTime(text string) moment {
 			}
 		}
 	}
-	if n, err := strconv.ParseFloat(text, 64); err == nil && (n <= 0 || epochMs(n) != 0) {
+	n, err := strconv.ParseFloat(text, 64)
+	isEpoch := n <= 0 || epochMs(n) != 0
+	if err == nil && isEpoch {
 		return moment{ms: epochMs(n)}
 	}
 	return moment{unread: text}
+}
+
+// respell writes a time's zone as an offset, and joins an ISO date to its time with a T.
+func respell(text string) string {
+	words := strings.Fields(strings.ToUpper(text))
+	for i, word := range words {
+		if offset, ok := zoneOffsets[word]; ok {
+			words[i] = offset
+		}
+	}
+	text = strings.TrimSpace(strings.Join(words, " "))
+	if strings.Contains(text, "GMT") || strings.Contains(text, "UTC") {
+		text = strings.NewReplacer("GMT+", "+", "GMT-", "-", "GMT", "Z", "UTC", "Z").Replace(text)
+	}
+	const date = len(time.DateOnly)
+	if len(text) > date && text[4] == '-' {
+		return text[:date] + "T" + strings.ReplaceAll(strings.TrimLeft(text[date:], "T "), " ", "")
+	}
+	return text
 }
 
 func momentAt(t time.Time, zoneless bool) moment {
@@ -95,7 +123,7 @@ func (r *Report) at(m moment) int64 {
 // note keeps a report's first few remarks.
 func (r *Report) note(text string) {
 	const most = 3
-	if n := len(r.Notes); n < most && (n == 0 || r.Notes[n-1] != text) {
+	if len(r.Notes) < most && !slices.Contains(r.Notes, text) {
 		r.Notes = append(r.Notes, text)
 	}
 }
@@ -139,9 +167,12 @@ func (r *Report) seconds(raw []byte) float64 {
 	if d, err := time.ParseDuration(strings.ReplaceAll(text, " ", "")); err == nil {
 		return d.Seconds() * 1000
 	}
-	total, clock := 0.0, text
-	if dot := strings.IndexByte(text, '.'); dot > 0 && dot < strings.IndexByte(text, ':') { // .NET's days
-		total, clock = parseNumber(text[:dot])*24/60, text[dot+1:]
+	total := 0.0
+	clock := text
+	dot := strings.IndexByte(text, '.')
+	if dot > 0 && dot < strings.IndexByte(text, ':') { // .NET's days
+		total = parseNumber(text[:dot]) * 24 / 60
+		clock = text[dot+1:]
 	}
 	for field := range strings.SplitSeq(clock, ":") {
 		total = total*60 + parseNumber(field)
@@ -152,43 +183,11 @@ func (r *Report) seconds(raw []byte) float64 {
 	return total * 1000
 }
 
-// parseOutcome reads the words that runners use for how a test ended.
-func parseOutcome(word string) (model.Outcome, error) {
-	switch word {
-	case "passed", "pass", "ok", "success", "expected", "warning", "completed", "passedbutrunaborted":
-		return model.Passed, nil
-	case "flaky":
-		return model.Flaky, nil
-	case "failed", "fail", "failure", "unexpected", "ambiguous":
-		return model.Failed, nil
-	case "error", "errored", "broken", "notrunnable":
-		return model.Errored, nil
-	case "timedOut", "timedout", "timeout":
-		return model.TimedOut, nil
-	case "interrupted", "aborted", "cancelled", "canceled", "stopped", "disconnected", "inprogress":
-		return model.Interrupted, nil
-	case "skipped", "skip", "pending", "todo", "disabled", "ignored", "other", "unknown", "undefined",
-		"notrun", "notexecuted", "inconclusive", "focused":
-		return model.Skipped, nil
+// parseCount gives Unknown for anything but a natural number.
+func parseCount(text string) int {
+	n := parseNumber(strings.ReplaceAll(text, ",", ""))
+	if n >= 0 && n <= math.MaxInt32 {
+		return int(n)
 	}
-	plain := strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r <= ' ' {
-			return -1
-		}
-		return r
-	}, strings.ToLower(word))
-	if plain != word {
-		if outcome, err := parseOutcome(plain); err == nil {
-			return outcome, nil
-		}
-	}
-	return 0, fmt.Errorf("the status %.40q is not one of passed, failed, error, timedOut, interrupted or skipped", word)
-}
-
-// afterFailures is the outcome of a test that needed more than one attempt, if retried.
-func afterFailures(outcome model.Outcome, retried bool) model.Outcome {
-	if retried && outcome == model.Passed {
-		return model.Flaky
-	}
-	return outcome
+	return model.Unknown
 }

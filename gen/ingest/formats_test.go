@@ -36,8 +36,8 @@ var resultsByInput = map[string][]string{
 	},
 	"junit/jest-did-not-load.xml": {
 		"|src/pay.test.js||(failed to run) error 0: Cannot find module './pay'",
-		"||cart|adds failed 10: Error: off by one",
-		"||cart|adds passed 10",
+		"|||cart adds failed 10: Error: off by one",
+		"|||cart adds passed 10",
 	},
 	"junit/disabled-and-coloured.xml": {"||shell|off skipped -1", "||shell|not run skipped -1", "||shell|red failed 17: not ok"},
 	"playwright-outcomes.json": {
@@ -78,7 +78,7 @@ var resultsByInput = map[string][]string{
 	"cucumber/outline.json": {
 		"|features/pay.feature|Pay|By card [#1] failed 2: no cart",
 		"|features/pay.feature|Pay|By card [#2] passed 7",
-		"|features/pay.feature|Pay|By voucher skipped -1: The step is undefined: I redeem",
+		"|features/pay.feature|Pay|By voucher failed -1: The step is undefined: I redeem",
 	},
 	"allure/results": {
 		"||shop.PayTest|pays [card=visa] flaky 100 (after failed: declined)",
@@ -148,7 +148,7 @@ func TestPlaywrightReport(t *testing.T) {
 
 	job := importOne(t, inInputs(t), "playwright-outcomes.json").Jobs[0]
 	equal(t, []int{job.Shard, job.Shards}, []int{1, 2})
-	equal(t, []string{string(job.Verdict), job.Problem}, []string{"failed", "global teardown failed"})
+	equal(t, []string{string(job.Verdict), job.Problem}, []string{"stopped", "global teardown failed"})
 }
 
 func TestZenInAnyLayout(t *testing.T) {

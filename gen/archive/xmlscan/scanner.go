@@ -30,6 +30,9 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line,
 
 // Scanner reads one document. After an error it finds no more elements; see Err.
 type Scanner struct {
+	// OnComment, if set, is given the start of each comment.
+	OnComment func(text string)
+
 	r     io.Reader // nil once it is used up
 	buf   []byte
 	pos   int
@@ -75,7 +78,9 @@ func (s *Scanner) Children() iter.Seq[[]byte] {
 // Text reads the rest of the current element and returns about limit bytes of
 // its own text. Each child is passed to visit, which may be nil.
 func (s *Scanner) Text(limit int, visit func(name []byte)) string {
-	depth, start, outerRoom := len(s.nameStarts), len(s.text), s.textRoom
+	depth := len(s.nameStarts)
+	start := len(s.text)
+	outerRoom := s.textRoom
 	for s.textRoom = limit; s.nextChild(depth); s.textRoom = limit - (len(s.text) - start) {
 		s.textRoom = 0
 		if visit != nil {
@@ -86,15 +91,18 @@ func (s *Scanner) Text(limit int, visit func(name []byte)) string {
 		}
 	}
 	text := string(s.text[start:])
-	s.text, s.textRoom = s.text[:start], outerRoom
+	s.text = s.text[:start]
+	s.textRoom = outerRoom
 	return text
 }
 
 func (s *Scanner) nextChild(depth int) bool {
 	for len(s.nameStarts) >= depth && s.err == nil {
-		if opened, more := s.step(); !more {
+		opened, more := s.step()
+		if !more {
 			return false
-		} else if opened && len(s.nameStarts) == depth+1 {
+		}
+		if opened && len(s.nameStarts) == depth+1 {
 			return true
 		}
 	}
@@ -115,7 +123,8 @@ func (s *Scanner) step() (opened, more bool) {
 		return false, false
 	}
 	s.need(len("<![CDATA["))
-	switch rest := s.buf[s.pos:]; {
+	rest := s.buf[s.pos:]
+	switch {
 	case len(rest) < 2:
 		s.failCutOff()
 	case rest[1] == '/':
@@ -128,11 +137,22 @@ func (s *Scanner) step() (opened, more bool) {
 		s.pos += len("<![CDATA[")
 		s.readThrough("]]>", true)
 	case bytes.HasPrefix(rest, []byte("<!--")):
-		s.readThrough("-->", false)
+		s.readComment()
 	default: // a document type, whose entities are never expanded
 		s.readThrough(">", false)
 	}
 	return false, true
+}
+
+func (s *Scanner) readComment() {
+	const longest = 80
+	s.pos += len("<!--")
+	if s.OnComment != nil {
+		s.need(longest)
+		text, _, _ := bytes.Cut(s.buf[s.pos:min(s.pos+longest, len(s.buf))], []byte("-->"))
+		s.OnComment(string(text))
+	}
+	s.readThrough("-->", false)
 }
 
 // readText stops at "<", and reports false at the end of the input.
@@ -143,7 +163,8 @@ func (s *Scanner) readText() bool {
 		found := end >= 0
 		if !found {
 			end = max(0, len(rest)-longestEntity)
-			if cut := max(0, end-longestEntity); bytes.IndexByte(rest[cut:end], '&') >= 0 {
+			cut := max(0, end-longestEntity)
+			if bytes.IndexByte(rest[cut:end], '&') >= 0 {
 				end = cut + bytes.LastIndexByte(rest[cut:end], '&') // keep an entity in one piece
 			}
 		}
@@ -170,7 +191,8 @@ func (s *Scanner) readThrough(closer string, keep bool) {
 		if !found {
 			end = max(0, len(rest)-len(closer))
 		}
-		if kept := min(end, s.textRoom); keep && kept > 0 {
+		kept := min(end, s.textRoom)
+		if keep && kept > 0 {
 			s.text = append(s.text, rest[:kept]...)
 			s.textRoom -= kept
 		}
@@ -206,7 +228,8 @@ func (s *Scanner) fill() bool {
 		return false
 	}
 	s.lines += bytes.Count(s.buf[:s.pos], []byte("\n"))
-	s.buf, s.pos = s.buf[:copy(s.buf, s.buf[s.pos:])], 0
+	s.buf = s.buf[:copy(s.buf, s.buf[s.pos:])]
+	s.pos = 0
 	held := len(s.buf)
 	if held >= MaxTag {
 		s.Fail("a tag is longer than the limit of %d MB", MaxTag>>20)
@@ -219,7 +242,8 @@ func (s *Scanner) fill() bool {
 		n, err := s.r.Read(s.buf[len(s.buf):cap(s.buf)])
 		s.buf = s.buf[:len(s.buf)+n]
 		if err != nil {
-			if s.r = nil; !errors.Is(err, io.EOF) {
+			s.r = nil
+			if !errors.Is(err, io.EOF) {
 				s.err = err
 			}
 			break

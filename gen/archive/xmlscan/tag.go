@@ -36,7 +36,8 @@ func (s *Scanner) localName() []byte {
 
 func (s *Scanner) pop() {
 	last := len(s.nameStarts) - 1
-	s.names, s.nameStarts = s.names[:s.nameStarts[last]], s.nameStarts[:last]
+	s.names = s.names[:s.nameStarts[last]]
+	s.nameStarts = s.nameStarts[:last]
 }
 
 func (s *Scanner) readStartTag() bool {
@@ -61,10 +62,11 @@ func (s *Scanner) parseStartTag() bool {
 	}
 	s.attrs = s.attrs[:0]
 	for {
-		if rest = skipSpace(rest); len(rest) == 0 || len(rest) == 1 && rest[0] != '>' {
+		rest = skipSpace(rest)
+		if len(rest) == 0 || string(rest) == "/" {
 			return false
 		}
-		if rest[0] == '>' || rest[0] == '/' && rest[1] == '>' {
+		if rest[0] == '>' || bytes.HasPrefix(rest, []byte("/>")) {
 			break
 		}
 		var key []byte
@@ -77,7 +79,8 @@ func (s *Scanner) parseStartTag() bool {
 		if len(rest) == 0 {
 			return false
 		}
-		if len(key) == 0 || !hasValue || rest[0] != '"' && rest[0] != '\'' {
+		isQuoted := hasValue && (rest[0] == '"' || rest[0] == '\'')
+		if len(key) == 0 || !isQuoted {
 			s.Fail(`<%.80s> has an attribute that is not written as name="value"`, name)
 			return true
 		}
@@ -88,7 +91,8 @@ func (s *Scanner) parseStartTag() bool {
 		s.attrs = append(s.attrs, attribute{key, rest[1 : end+1]})
 		rest = rest[end+2:]
 	}
-	if s.selfClosed = rest[0] == '/'; s.selfClosed {
+	s.selfClosed = rest[0] == '/'
+	if s.selfClosed {
 		rest = rest[1:]
 	}
 	s.pos = len(s.buf) - len(rest) + 1
@@ -158,12 +162,15 @@ func appendUnescaped(dst, src []byte) []byte {
 		if at < 0 {
 			return append(dst, src...)
 		}
-		dst, src = append(dst, src[:at]...), src[at:]
+		dst = append(dst, src[:at]...)
+		src = src[at:]
 		end := bytes.IndexByte(src[:min(len(src), longestEntity)], ';')
 		if r, ok := entity(src[1:max(end, 1)]); ok {
-			dst, src = utf8.AppendRune(dst, r), src[end+1:]
+			dst = utf8.AppendRune(dst, r)
+			src = src[end+1:]
 		} else {
-			dst, src = append(dst, '&'), src[1:]
+			dst = append(dst, '&')
+			src = src[1:]
 		}
 	}
 }
