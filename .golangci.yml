@@ -141,11 +141,21 @@ linters:
           list-mode: lax
           files: ["**/gen/store/**", "!$test"]
           deny: *module
+        seal:
+          list-mode: lax
+          files: ["**/gen/seal/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/gen/store
+            - github.com/testlore/testlore/app/history
         repo:
           list-mode: lax
           files: ["**/gen/repo/**", "!$test"]
           deny: *module
           allow:
+            - github.com/testlore/testlore/gen/archive
+            - github.com/testlore/testlore/gen/seal
+            - github.com/testlore/testlore/app/table
             - github.com/testlore/testlore/gen/assemble
             - github.com/testlore/testlore/gen/store
             - github.com/testlore/testlore/gen/format1
@@ -164,6 +174,7 @@ linters:
           files: ["**/gen/publish/**", "!$test"]
           deny: *module
           allow:
+            - github.com/testlore/testlore/gen/seal
             - github.com/testlore/testlore/gen/repo
             - github.com/testlore/testlore/gen/store
             - github.com/testlore/testlore/gen/viewer
@@ -173,6 +184,7 @@ linters:
           files: ["**/gen/export/**", "!$test"]
           deny: *module
           allow:
+            - github.com/testlore/testlore/gen/seal
             - github.com/testlore/testlore/gen/archive
             - github.com/testlore/testlore/gen/publish
             - github.com/testlore/testlore/gen/repo

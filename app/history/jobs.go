@@ -1,6 +1,7 @@
 package history
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/testlore/testlore/app/history/column"
@@ -55,6 +56,11 @@ func JobSchema() column.Schema[JobRow] {
 		column.TextField("problem", func(j *JobRow) *string { return &j.Problem }),
 		column.TextField("counts_state", func(j *JobRow) *model.Completeness { return &j.CountsState }),
 		column.TextField("details_state", func(j *JobRow) *model.Completeness { return &j.DetailsState }),
+		column.ComputedText("omitted",
+			func(j *JobRow) string { return model.OmissionNames[int(j.Omitted)%len(model.OmissionNames)] },
+			func(j *JobRow, name string) {
+				j.Omitted = model.Omission(max(slices.Index(model.OmissionNames[:], name), 0))
+			}),
 		column.TextField("format", func(j *JobRow) *string { return &j.Format }),
 		column.TextField("digest", func(j *JobRow) *string { return &j.Digest }),
 		column.ComputedText("absorbed",

@@ -21,6 +21,9 @@ type Manifest struct {
 	TitleChosen bool   `json:"title_chosen,omitempty"` // by the user, so archives no longer set it
 	NextRun     int32  `json:"next_run"`
 
+	// KeyID names the key that the site is encrypted with, and is empty for a plain site.
+	KeyID string `json:"key_id,omitempty"`
+
 	// A program must know each of ReaderFeatures to read the site, and each of WriterFeatures to change it.
 	ReaderFeatures []Feature `json:"reader_features,omitempty"`
 	WriterFeatures []Feature `json:"writer_features,omitempty"`
@@ -44,6 +47,9 @@ type Manifest struct {
 
 	Viewer      *Viewer      `json:"viewer,omitempty"`
 	Checkpoints []Checkpoint `json:"checkpoints,omitempty"`
+
+	// Spare is a copy of this manifest, from which it can be rebuilt.
+	Spare File `json:"spare,omitzero"`
 
 	// unknown holds the keys of a later program, which are written back as they were.
 	unknown map[string]json.RawMessage

@@ -52,6 +52,9 @@ type Job struct {
 	CountsState  Completeness `json:"counts_state,omitzero"`  // empty is Complete
 	DetailsState Completeness `json:"details_state,omitzero"` // empty is Complete
 
+	// Omitted says why the job lacks error text that its input had.
+	Omitted Omission `json:"omitted,omitzero"`
+
 	Format string `json:"format,omitzero"`
 	Digest string `json:"digest"`
 	// Absorbed are the digests of other inputs whose results the job holds.
@@ -59,6 +62,21 @@ type Job struct {
 	// Unread are the files that could not be read.
 	Unread []Input `json:"unread,omitempty"`
 }
+
+// Omission is a reason for error text not to be stored.
+type Omission uint8
+
+// Where two reasons apply, the higher one is kept.
+const (
+	OmittedNothing Omission = iota
+	OmittedStacks           // all but the messages, by the user's choice
+	OmittedLost             // some was in a file that could not be repaired
+	OmittedErrors           // all of it, by the user's choice
+	OmittedPrivate          // all of it: the repository is private, and the site may not be
+)
+
+// OmissionNames are the stored forms.
+var OmissionNames = [...]string{"", "stacks", "lost", "errors", "private"}
 
 // Recipe is how a job was requested.
 type Recipe struct {

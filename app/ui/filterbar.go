@@ -28,7 +28,13 @@ func (v *view) filterBar() *el.Node {
 	if v.State.Params["tz"] != "" {
 		zone = v.token("Times in "+v.zone.Name(), "Use your own time zone", "tz").Class("zone")
 	}
-	return bar.Add(tokens, el.If(v.filter != "", v.clearFilter("Clear")), zone, button("Copy link", "link"))
+	bar.Add(tokens, el.If(v.filter != "", v.clearFilter("Clear")), zone, button("Copy link", "link"))
+	if v.History.Encrypted() {
+		const warning = "Whoever gets this link can read the whole report, now and later"
+		bar.Add(button("Copy link with key", "link-with-key").Set("title", warning),
+			button("Forget key", "forget-key").Set("title", "Lock this report on this device"))
+	}
+	return bar
 }
 
 // token shows a parameter, and removes it when clicked.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
@@ -24,6 +24,7 @@ import (
 type adding struct {
 	*app
 	options ingest.Options
+	errors  history.ErrorPolicy
 	title   string
 	restore bool
 
@@ -52,16 +53,14 @@ NUnit 3, Allure results and history, Jest, Vitest, Cucumber, FitNesse, checkmate
 		},
 	}
 	a.inputFlags(command, &add.options)
+	choiceFlag(command, &add.errors, "errors", "how much error text to store (default: the site's setting, or full)",
+		string(history.ErrorsFull), string(history.ErrorsMessage), string(history.ErrorsNone))
 	command.Flags().StringVar(&add.title, "title", "", "the site's title (default: the archive's project name)")
-	command.Flags().BoolVar(&add.restore, "restore", false, "let runs that were removed come back")
+	command.Flags().BoolVar(&add.restore, "restore", false, "let removed runs come back, and take no removals from another site")
 	return command
 }
 
 func (a *adding) run(ctx context.Context, target *repo.Site, paths []string) error {
-	if ci, ok := ingest.DetectCI(a.Environ); ok && ci.Private && target.Store.Kind() == store.KindGit && a.options.Errors == "" {
-		a.options.Errors = ingest.ErrorsNone
-		a.say("The repository is private, but Pages is usually public, so no error text is stored. To store it, give --errors full or --errors message.")
-	}
 	var stop func()
 	a.options.Progress, stop = a.progress()
 	defer stop()
@@ -70,16 +69,7 @@ func (a *adding) run(ctx context.Context, target *repo.Site, paths []string) err
 	if err != nil {
 		return err
 	}
-	input := repo.Input{Records: a.records(ctx), Title: a.title, SourceTitle: a.sourceTitle, Restore: a.restore}
-	for _, other := range a.sites {
-		input.Aliases = append(input.Aliases, other.Aliases...)
-		joins, err := repo.Joins(ctx, other.History)
-		if err != nil {
-			return fmt.Errorf("the site to add: %w", err)
-		}
-		input.Joins = append(input.Joins, joins...)
-	}
-	added, err := target.Add(ctx, input)
+	added, err := target.Add(ctx, a.input())
 	if stop(); err != nil {
 		return err
 	}
@@ -89,7 +79,7 @@ func (a *adding) run(ctx context.Context, target *repo.Site, paths []string) err
 	}
 	a.sayReport(report)
 	a.saySummary(report, added)
-	a.sayWhere(target.Store)
+	a.sayWhere(target.Store, added.History.Manifest)
 	if len(report.Broken) > 0 {
 		return fmt.Errorf("%s could not be read; the rest was added. Add the repaired input to complete the history", table.Plural(len(report.Broken), "file"))
 	}
@@ -127,7 +117,11 @@ func (a *adding) open(ctx context.Context, target store.Store, paths []string) (
 		}
 	}
 	for _, s := range stores {
-		snapshot, err := (&repo.Site{Store: s}).Read(ctx)
+		source, err := a.sourceSite(s)
+		if err != nil {
+			return closeAll, err
+		}
+		snapshot, err := source.Read(ctx)
 		if err != nil {
 			return closeAll, err
 		}
@@ -136,35 +130,18 @@ func (a *adding) open(ctx context.Context, target store.Store, paths []string) (
 	return closeAll, nil
 }
 
-// records gives other sites' runs first, so that new files can complete them.
-func (a *adding) records(ctx context.Context) iter.Seq2[*model.Record, error] {
-	return func(yield func(*model.Record, error) bool) {
-		for _, other := range a.sites {
-			for record, err := range repo.Records(ctx, other.History, other.AllRuns, nil) {
-				if err != nil {
-					err = fmt.Errorf("the site to add: %w", err)
-				} else {
-					a.options.Errors.Apply(record)
-				}
-				if !yield(record, err) {
-					return
-				}
-			}
-		}
-		if a.files != nil {
-			a.files.Records()(yield)
-		}
-	}
-}
-
-func (a *adding) sourceTitle() (title string) {
+// input is what the open files and sites add.
+func (a *adding) input() repo.Input {
+	ci, _ := ingest.DetectCI(a.Environ)
+	input := repo.Input{Title: a.title, Restore: a.restore, Errors: a.errors, Private: ci.Private}
 	for _, other := range a.sites {
-		title = cmp.Or(title, other.Title)
+		input.Sources = append(input.Sources, other.History)
 	}
 	if a.files != nil {
-		title = cmp.Or(title, a.files.Report().Title)
+		input.Records = a.files.Records()
+		input.SourceTitle = func() string { return a.files.Report().Title }
 	}
-	return title
+	return input
 }
 
 func (a *adding) saySummary(report ingest.Report, added repo.Added) {
@@ -194,14 +171,22 @@ func (a *adding) saySummary(report ingest.Report, added repo.Added) {
 	if added.Blocked > 0 {
 		a.say("Left out: %s removed earlier; --restore brings removed runs back.", table.Plural(added.Blocked, "run"))
 	}
+	if added.RemovedElsewhere > 0 {
+		a.say("Removed %s that the other site had removed.", table.Plural(added.RemovedElsewhere, "run"))
+	}
+	if a.errors == "" && added.History.WithholdsForPrivacy() {
+		a.say("The repository is private, but Pages is usually public, so no error text is stored. " +
+			"To store it, encrypt the site (`testlore encrypt`), or run `testlore config errors full`.")
+	}
 	if added.Pruned > 0 {
 		a.say("Removed %s by the site's policy: %s.", table.Plural(added.Pruned, "run"), query.PolicyWords(added.History.Retention))
 	}
 	a.say("The history has %s in %s.", table.Plural(len(added.History.AllRuns), "run"), table.FormatBytes(added.History.Bytes()))
 }
 
-func (a *app) sayWhere(s store.Store) {
-	switch published := a.getenv("TESTLORE_REPORT_URL"); {
+func (a *app) sayWhere(s store.Store, m *history.Manifest) {
+	published := cmp.Or(a.getenv("TESTLORE_REPORT_URL"), m.Settings.ReportURL)
+	switch {
 	case s.Kind() == store.KindFolder:
 		page := filepath.ToSlash(filepath.Join(a.path(s.String()), "index.html"))
 		a.say("Open %s", &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(page, "/")})

@@ -56,18 +56,18 @@ func (a *app) demo(ctx context.Context, s *repo.Site) error {
 	}
 	// The made-up runs must not take on this machine's CI or git context.
 	apart := &app{Env: Env{Stdout: a.Stdout, Stderr: a.Stderr, Dir: folder}}
-	add := &adding{app: apart}
+	add := &adding{app: apart, title: sample.DemoTitle, restore: true}
 	closeAll, err := add.open(ctx, s.Store, []string{folder})
 	defer closeAll()
 	if err != nil {
 		return err
 	}
-	added, err := s.Add(ctx, repo.Input{Records: add.records(ctx), Title: sample.DemoTitle, Restore: true})
+	added, err := s.Add(ctx, add.input())
 	if err != nil {
 		return err
 	}
 	add.saySummary(add.files.Report(), added)
-	a.sayWhere(s.Store)
+	a.sayWhere(s.Store, added.History.Manifest)
 	a.say("or ask here: testlore broken --site %s", query.ShellQuote(cmp.Or(a.site, demoSite)))
 	return nil
 }

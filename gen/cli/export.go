@@ -17,6 +17,7 @@ import (
 type exporting struct {
 	*reading
 	html, ctrf, parquet, baseline string
+	plain                         bool
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -44,6 +45,7 @@ func (a *app) exportCommand() *cobra.Command {
 	flags.StringVar(&e.ctrf, "ctrf", "", "write one run (default latest), with its insights and baseline, to `FILE`")
 	flags.StringVar(&e.parquet, "parquet", "", "write every result into `DIR`, partitioned by month")
 	flags.StringVar(&e.baseline, "baseline", "", "for --ctrf: a `RUN`, or none (default: the previous run)")
+	flags.BoolVar(&e.plain, "plain", false, "for --html of an encrypted site: do not encrypt the page")
 	filterFlags(command, &e.filter)
 	return command
 }
@@ -53,17 +55,12 @@ func (e *exporting) export(ctx context.Context, s *query.Selection, runName stri
 		return errors.New("no run passes the filter, so there is nothing to export; `testlore runs` lists them")
 	}
 	if e.html != "" {
-		assets, err := e.loadViewer(ctx)
-		if err != nil {
+		if err := e.exportHTML(ctx, s); err != nil {
 			return err
 		}
-		page, err := export.HTML(ctx, s, assets)
-		if err != nil {
-			return err
-		}
-		if err := e.write(e.html, page, table.Plural(len(s.Runs), "run")); err != nil {
-			return err
-		}
+	}
+	if s.History.Encrypted() && e.ctrf+e.parquet != "" {
+		e.say("The site is encrypted, but CTRF and Parquet exports are plain: anyone who gets them can read them.")
 	}
 	if e.ctrf != "" {
 		if err := e.exportCTRF(ctx, s, runName); err != nil {
@@ -78,6 +75,29 @@ func (e *exporting) export(ctx context.Context, s *query.Selection, runName stri
 		e.say("Wrote %s to %s.", table.Plural(results, "result"), e.parquet)
 	}
 	return err
+}
+
+func (e *exporting) exportHTML(ctx context.Context, s *query.Selection) error {
+	assets, err := e.loadViewer(ctx)
+	if err != nil {
+		return err
+	}
+	key, err := e.key(keyVariable)
+	if err != nil {
+		return err
+	}
+	what := table.Plural(len(s.Runs), "run")
+	if key != nil && e.plain {
+		key = nil
+		what += ", in plain form,"
+	} else if key != nil {
+		what += ", encrypted with the site's key,"
+	}
+	page, err := export.HTML(ctx, s, key, assets)
+	if err != nil {
+		return err
+	}
+	return e.write(e.html, page, what)
 }
 
 func (e *exporting) exportCTRF(ctx context.Context, s *query.Selection, runName string) error {

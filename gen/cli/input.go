@@ -50,8 +50,6 @@ func (a *app) inputFlags(command *cobra.Command, o *ingest.Options) {
 		o.Links = append(o.Links, model.Link{Name: name, URL: address})
 		return nil
 	}}, "link", "link the run to a report or artifact, by an http(s) or relative address (repeatable)")
-	choiceFlag(command, &o.Errors, "errors", "how much error text to store (default full)",
-		string(ingest.ErrorsFull), string(ingest.ErrorsMessage), string(ingest.ErrorsNone))
 	identityFlags(command, o)
 }
 
@@ -89,6 +87,12 @@ func (a *app) openInput(paths []string, o ingest.Options, target store.Store) (*
 		o.Exclude = a.path(target.String())
 	}
 	o.Zone = a.localLocation()
+	o.SiteMasks = func() []string {
+		if a.opened == nil {
+			return nil
+		}
+		return a.opened.Settings.Masks
+	}
 	return ingest.Open(paths, o)
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/gen/publish"
 	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
@@ -47,6 +48,8 @@ const (
 type app struct {
 	Env
 	site string // the flag
+	// opened is the manifest that the change or preview under way started from.
+	opened *history.Manifest
 }
 
 // Main runs a command line and gives its exit code.
@@ -97,7 +100,8 @@ Exit codes: 0 fine, 1 check failed, 2 error.`,
 		{"Record", []*cobra.Command{a.addCommand(), a.demoCommand(), a.serveCommand()}},
 		{"Read", []*cobra.Command{a.runsCommand(), a.filesCommand(), a.testsCommand(), a.showCommand(), a.testCommand(), a.compareCommand(), a.insightsCommand()}},
 		{"Triage", []*cobra.Command{a.checkCommand(), a.brokenCommand(), a.flakyCommand(), a.slowerCommand(), a.errorsCommand(), a.gridCommand(), a.renamesCommand()}},
-		{"Maintain", []*cobra.Command{a.exportCommand(), a.pruneCommand(), a.rmCommand(), a.aliasCommand(), a.verifyCommand()}},
+		{"Maintain", []*cobra.Command{a.exportCommand(), a.pruneCommand(), a.rmCommand(), a.aliasCommand(), a.verifyCommand(), a.configCommand(),
+			a.keyCommand(), a.encryptCommand(), a.decryptCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, command := range group.commands {
@@ -154,12 +158,20 @@ func (a *app) location() string { return cmp.Or(a.site, a.getenv("TESTLORE_SITE"
 
 // withSite opens the store at a location for the length of a command.
 func (a *app) withSite(location string, use func(*repo.Site) error) error {
+	key, err := a.key(keyVariable)
+	if err != nil {
+		return err
+	}
 	s, err := store.New(location, a.Environ, a.Dir)
 	if err != nil {
 		return err
 	}
-	warn := func(err error) { a.say("testlore: %s", err) }
-	err = use(&repo.Site{Store: s, Publisher: publish.For(s, a.loadViewer), Warn: warn})
+	err = use(&repo.Site{
+		Store: s, Key: key, Publisher: publish.For(s, a.loadViewer),
+		MustEncrypt: a.keyIsMissing(),
+		Warn:        func(err error) { a.say("testlore: %s", err) },
+		Opened:      func(manifest *history.Manifest) { a.opened = manifest },
+	})
 	if closeErr := s.Close(); err == nil {
 		err = closeErr
 	}

@@ -138,12 +138,17 @@ func (r *removing) remove(ctx context.Context, s *repo.Site) error {
 	}
 	switch {
 	case r.purge:
-		if err := purger.Purge(ctx, publish.Owns); err != nil {
-			return err
-		}
-		r.say("The branch is one commit now. Existing clones, and the host's caches, may still hold the old ones.")
+		return r.purgeBranch(ctx, purger)
 	case canPurge && r.Now:
 		r.say("The branch's old commits still hold the files. `testlore prune --purge-branch` drops them.")
 	}
+	return nil
+}
+
+func (a *app) purgeBranch(ctx context.Context, branch store.Purger) error {
+	if err := branch.Purge(ctx, publish.Owns); err != nil {
+		return err
+	}
+	a.say("The branch is one commit now. Existing clones and forks, and the host's caches, may still hold the old ones.")
 	return nil
 }

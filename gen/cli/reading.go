@@ -110,6 +110,7 @@ func (r *reading) readWith(open func(*repo.Site) (*repo.Snapshot, error), use fu
 			return err
 		}
 		defer snapshot.Close()
+		r.reportURL = cmp.Or(r.reportURL, snapshot.Settings.ReportURL)
 		if r.reportURL == "" && query.IsWebAddress(s.Store.String()) {
 			r.reportURL = s.Store.String()
 		}

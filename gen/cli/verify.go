@@ -22,6 +22,10 @@ func (a *app) verifyCommand() *cobra.Command {
 				for _, damage := range found.Damage {
 					a.say("%s", damage)
 				}
+				if found.Unconverted > 0 {
+					a.say("The site has %s that its key does not protect. `testlore encrypt` deletes them.",
+						table.Plural(found.Unconverted, "file"))
+				}
 				switch {
 				case err != nil:
 					return err

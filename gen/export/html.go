@@ -8,12 +8,14 @@ import (
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/gen/publish"
 	"github.com/testlore/testlore/gen/repo"
+	"github.com/testlore/testlore/gen/seal"
 	"github.com/testlore/testlore/gen/store"
 	"github.com/testlore/testlore/gen/viewer"
 )
 
 // HTML gives one page that holds the viewer and a new history of the selection alone.
-func HTML(ctx context.Context, s *query.Selection, assets viewer.Assets) ([]byte, error) {
+// It is encrypted unless key is nil.
+func HTML(ctx context.Context, s *query.Selection, key *seal.Key, assets viewer.Assets) ([]byte, error) {
 	_, entries, err := s.Tests(ctx)
 	if err != nil {
 		return nil, err
@@ -40,9 +42,5 @@ func HTML(ctx context.Context, s *query.Selection, assets viewer.Assets) ([]byte
 	if h.Overview, err = triage.StoredDigest(ctx, h); err != nil {
 		return nil, err
 	}
-	manifest, err := h.Encode()
-	if err != nil {
-		return nil, err
-	}
-	return publish.SinglePage(ctx, h, manifest, assets)
+	return publish.SinglePage(ctx, h, key, assets)
 }

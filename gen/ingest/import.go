@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"regexp"
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
@@ -26,10 +27,11 @@ type Report struct {
 
 // Import is a set of input files.
 type Import struct {
-	options Options
-	query   string
-	inputs  *inputs
-	report  Report
+	options  Options
+	query    string
+	ownMasks []*regexp.Regexp // the caller's
+	inputs   *inputs
+	report   Report
 }
 
 // Open finds the files that paths name: files, folders, globs, zips, or "-" for standard input.
@@ -37,7 +39,7 @@ func Open(paths []string, o Options) (*Import, error) {
 	if err := o.check(paths); err != nil {
 		return nil, err
 	}
-	im := &Import{options: o}
+	im := &Import{options: o, ownMasks: o.Masks}
 	im.inputs = newInputs(&im.options)
 	if o.Query != "" {
 		query, err := archive.ReadText(archive.File{Open: func() (io.ReadCloser, error) { return os.Open(im.inputs.absolute(o.Query)) }})
@@ -60,6 +62,10 @@ func Open(paths []string, o Options) (*Import, error) {
 // a run. Damaged files among good ones do not end it: see Report.
 func (im *Import) Records() iter.Seq2[*model.Record, error] {
 	return func(yield func(*model.Record, error) bool) {
+		if err := im.loadMasks(); err != nil {
+			yield(nil, err)
+			return
+		}
 		p := newPass(im, func(record *model.Record) error {
 			if !yield(record, nil) {
 				return errStopped
@@ -71,6 +77,13 @@ func (im *Import) Records() iter.Seq2[*model.Record, error] {
 			yield(nil, err)
 		}
 	}
+}
+
+func (im *Import) loadMasks() (err error) {
+	if im.options.SiteMasks != nil {
+		im.options.Masks, err = withSiteMasks(im.options.SiteMasks(), im.ownMasks)
+	}
+	return err
 }
 
 var errStopped = errors.New("the consumer stopped")

@@ -27,11 +27,12 @@ type Options struct {
 	// ExitCode is the runner's, if known.
 	ExitCode *int
 	Links    []model.Link
-	Errors   ErrorPolicy
 	// Query is the path of the SQL file that reads a SQLite database.
 	Query string
 	// Masks match the volatile parts of titles.
 	Masks []*regexp.Regexp
+	// SiteMasks, if set, is asked before each pass for the masks that the site keeps. They apply first.
+	SiteMasks func() []string
 
 	Stdin   io.Reader
 	Environ []string
@@ -60,7 +61,7 @@ func (o *Options) check(paths []string) error {
 			return fmt.Errorf("--link %s: %w", link.Name, err)
 		}
 	}
-	return o.Errors.check()
+	return nil
 }
 
 // override applies the flags, which outrank every other source.
@@ -96,4 +97,21 @@ func (o *Options) override(record *model.Record, piece assemble.Piece) {
 	if o.ExitCode != nil && !piece.OthersFailed {
 		job.ExitCode = o.ExitCode
 	}
+}
+
+// withSiteMasks gives the site's masks, then those of the caller that the site lacks.
+func withSiteMasks(patterns []string, own []*regexp.Regexp) (masks []*regexp.Regexp, err error) {
+	for _, pattern := range patterns {
+		mask, err := regexp.Compile(pattern)
+		if err != nil {
+			return nil, fmt.Errorf("the site's mask: %w; set it again with `testlore config mask`", err)
+		}
+		masks = append(masks, mask)
+	}
+	for _, mask := range own {
+		if !slices.Contains(patterns, mask.String()) {
+			masks = append(masks, mask)
+		}
+	}
+	return masks, nil
 }

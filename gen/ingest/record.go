@@ -32,7 +32,6 @@ func (p *pass) emit(piece assemble.Piece) error {
 	if countLinks(&record) < links {
 		p.note(r.Files[0] + ": left out links that are not http(s) or relative addresses, or that hold credentials")
 	}
-	p.options.Errors.Apply(&record)
 	if r.Title != "" && record.Jobs[0].StartedAt >= p.titleFrom {
 		p.report.Title = p.cleaner.name(r.Title)
 		p.titleFrom = record.Jobs[0].StartedAt

@@ -297,18 +297,6 @@ func TestVolatileNames(t *testing.T) {
 	equal(t, describe(importOne(t, o, "-")), []string{"||e2e > Orders|ships order … passed -1"})
 }
 
-func TestErrorPolicies(t *testing.T) {
-	o := inInputs(t)
-	o.Errors = ingest.ErrorsMessage
-	equal(t, importOne(t, o, "playwright/zen.jsonl").Results[2].Last().Error, model.Error{Message: "Error: off by one"})
-	o.Errors = ingest.ErrorsNone
-	equal(t, describe(importOne(t, o, "junit/go-rerun.xml"))[0], "|example.com/shop/cart||TestTotal flaky 250 (after failed: )")
-	equal(t, importAll(t, o, "fitnesse")[0].Results[0].Last().Page, &model.Page{Right: 1, Wrong: 1})
-	equal(t, importOne(t, o, "playwright-outcomes.json").Jobs[0].Problem, "An error occurred outside the tests.")
-	o.Errors = "some"
-	wantRefusal(t, o, "fitnesse", "full, message or none")
-}
-
 func TestCheckLink(t *testing.T) {
 	for link, ok := range map[string]bool{
 		"https://ci.example/1?a=b#c": true, "report/index.html": true, "../report": true,

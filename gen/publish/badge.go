@@ -23,6 +23,8 @@ func badge(h *history.History) []byte {
 	}
 	text, colour := "no runs", grey
 	switch {
+	case h.Encrypted():
+		text = "encrypted"
 	case some(model.VerdictFailed) && counts.Failing() > 0:
 		text, colour = fmt.Sprintf("%d of %d failed", counts.Failing(), counts.Total), red
 	case some(model.VerdictFailed):

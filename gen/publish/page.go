@@ -37,19 +37,49 @@ func sitePage(ctx context.Context, h *history.History, assets viewer.Assets) ([]
 	})
 }
 
-func renderPage(ctx context.Context, h *history.History, assets viewer.Assets, s shell) ([]byte, error) {
+// content is what a page shows before the viewer starts.
+type content struct{ title, notice, overview string }
+
+// encryptedContent is the same for every encrypted site.
+var encryptedContent = content{
+	title:    "Encrypted test history",
+	notice:   "This report is encrypted, and scripts are not running. To open it with its key, " + scriptsAdvice,
+	overview: `<div class="app"><main aria-busy="true"></main></div>`,
+}
+
+const scriptsAdvice = "allow JavaScript, or download and unzip the whole folder and open its index.html."
+
+func contentOf(ctx context.Context, h *history.History) (content, error) {
+	if h.Encrypted() {
+		return encryptedContent, nil
+	}
+	const notice = "Scripts are not running, so this is a fixed overview of the whole history, in UTC: " +
+		"any filter or page in the link is not applied. For the full report, " + scriptsAdvice
 	overview, err := ui.Prerender(ctx, h)
+	return content{ui.SiteTitle(h.Manifest), notice, overview}, err
+}
+
+func renderPage(ctx context.Context, h *history.History, assets viewer.Assets, s shell) ([]byte, error) {
+	shown, err := contentOf(ctx, h)
 	script := slices.Concat(assets.Runtime, []byte(";"), assets.Loader)
-	policy := fmt.Sprintf("default-src 'none'; script-src %s %s 'wasm-unsafe-eval'; style-src 'self' %s; img-src 'self' data:; connect-src %s; base-uri 'none'; form-action 'none'",
-		s.scripts, policyHash(script), policyHash(assets.Style), s.connect)
+	policy := strings.Join([]string{
+		"default-src 'none'",
+		fmt.Sprintf("script-src %s %s 'wasm-unsafe-eval'", s.scripts, policyHash(script)),
+		"style-src 'self' " + policyHash(assets.Style),
+		"img-src 'self' data:",
+		"connect-src " + s.connect,
+		"base-uri 'none'",
+		"form-action 'none'",
+	}, "; ")
 	folder := ""
 	if h.Viewer != nil {
 		folder = h.Viewer.Folder
 	}
 	return []byte(strings.NewReplacer(
-		"{{mark}}", pageMark, "{{policy}}", policy, "{{title}}", html.EscapeString(ui.SiteTitle(h.Manifest)),
+		"{{mark}}", pageMark, "{{policy}}", policy, "{{title}}", html.EscapeString(shown.title),
 		"{{viewer}}", html.EscapeString(folder), "{{revision}}", strconv.Itoa(h.Revision),
-		"{{icon}}", s.icon, "{{style}}", string(assets.Style), "{{script}}", string(script), "{{overview}}", overview, "{{files}}", s.files,
+		"{{icon}}", s.icon, "{{style}}", string(assets.Style), "{{script}}", string(script),
+		"{{notice}}", shown.notice, "{{overview}}", shown.overview, "{{files}}", s.files,
 	).Replace(string(assets.Shell))), err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/gen/repo"
+	"github.com/testlore/testlore/gen/seal"
 	"github.com/testlore/testlore/gen/store"
 	"github.com/testlore/testlore/gen/viewer"
 )
@@ -44,12 +45,14 @@ func For(s store.Store, loadViewer func(context.Context) (viewer.Assets, error))
 type edition struct {
 	*Publisher
 	state  store.State
+	key    *seal.Key
+	stale  []string          // to write again
 	pages  map[string][]byte // as stored
 	assets *viewer.Assets    // nil if the viewer did not load
 }
 
 // Begin implements [repo.Publisher].
-func (p *Publisher) Begin(ctx context.Context, state store.State) (repo.Edition, error) {
+func (p *Publisher) Begin(ctx context.Context, state store.State, key *seal.Key) (repo.Edition, error) {
 	names := []string{pageName, badgeName}
 	if p.Copies {
 		names = append(names, manifestCopy)
@@ -58,7 +61,7 @@ func (p *Publisher) Begin(ctx context.Context, state store.State) (repo.Edition,
 	if err != nil {
 		return nil, err
 	}
-	e := &edition{Publisher: p, state: state, pages: map[string][]byte{}}
+	e := &edition{Publisher: p, state: state, key: key, pages: map[string][]byte{}}
 	for i, name := range names {
 		if contents[i] != nil && !isOurPage(contents[i]) {
 			return nil, fmt.Errorf(
@@ -70,6 +73,8 @@ func (p *Publisher) Begin(ctx context.Context, state store.State) (repo.Edition,
 }
 
 func (e *edition) HasPage() bool { return e.pages[pageName] != nil }
+
+func (e *edition) Rewrite(name string) { e.stale = append(e.stale, name) }
 
 func (e *edition) ViewerVersion(ctx context.Context) (string, error) {
 	assets, err := e.Viewer(ctx)
@@ -95,13 +100,13 @@ func (e *edition) Overview(ctx context.Context, h *history.History) (json.RawMes
 
 func (e *edition) Complete(ctx context.Context, h *history.History, change *store.Change) error {
 	if e.Copies {
-		change.Files = append(change.Files, scriptCopies(change.Files)...)
+		change.Files = append(change.Files, e.scriptCopies(h, change.Files)...)
 	}
 	if e.assets == nil || h.Viewer == nil {
 		return nil // the reason has been reported
 	}
 	// A site that was fetched from a remote store, or whose last writer was stopped, lacks files that need no new revision.
-	if change.Manifest == nil || e.copiesLag() {
+	if change.Manifest == nil || e.copiesLag() || e.stale != nil {
 		if err := e.restoreMissing(ctx, h, change); err != nil {
 			return err
 		}
@@ -143,7 +148,7 @@ func (e *edition) restoreMissing(ctx context.Context, h *history.History, change
 	}
 	present := map[string]bool{}
 	for _, name := range stored {
-		present[name] = true
+		present[name] = !slices.Contains(e.stale, name)
 	}
 	for _, file := range change.Files {
 		present[file.Name] = true
@@ -153,11 +158,11 @@ func (e *edition) restoreMissing(ctx context.Context, h *history.History, change
 		return err
 	}
 	if e.Copies {
-		data, err := readUncopied(ctx, h, present)
+		data, err := e.readUncopied(ctx, h, present)
 		if err != nil {
 			return err
 		}
-		wanted = append(wanted, scriptCopies(slices.Concat(wanted, data))...)
+		wanted = append(wanted, e.scriptCopies(h, slices.Concat(wanted, data))...)
 	}
 	for _, file := range wanted {
 		if !present[file.Name] {

@@ -11,34 +11,56 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/gen/seal"
+	"github.com/testlore/testlore/gen/store"
 	"github.com/testlore/testlore/gen/viewer"
 )
 
-// SinglePage gives one page that holds the viewer and a whole history, whose manifest is given as stored.
-func SinglePage(ctx context.Context, h *history.History, manifest []byte, assets viewer.Assets) ([]byte, error) {
+// SinglePage gives one page that holds the viewer and a whole history, encrypted unless key is nil.
+func SinglePage(ctx context.Context, h *history.History, key *seal.Key, assets viewer.Assets) ([]byte, error) {
+	h.KeyID = key.ID()
+	plain, err := wholeSite(ctx, h)
+	if err != nil {
+		return nil, err
+	}
+	stored, sealErr := key.SealChange(plain)
+	wasm, wasmErr := assets.WASM()
+	charts, chartsErr := gzipped(assets.Charts)
+	if err := errors.Join(sealErr, wasmErr, chartsErr); err != nil {
+		return nil, err
+	}
+	var files strings.Builder
+	for _, file := range append(stored.Files,
+		store.File{Name: history.ManifestName, Data: stored.Manifest},
+		store.File{Name: viewer.WASMFile, Data: wasm},
+		store.File{Name: viewer.ChartsFile + ".gz", Data: charts},
+	) {
+		encoded := base64.StdEncoding.EncodeToString(file.Data)
+		fmt.Fprintf(&files, "<script type=\"text/plain\" data-file=%q>%s</script>\n", file.Name, encoded)
+	}
+	return renderPage(ctx, h, assets, shell{
+		icon:  "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(assets.Icon),
+		files: files.String(), scripts: policyHash(assets.Charts), connect: "'none'",
+	})
+}
+
+// wholeSite is the change that would write a history to an empty store.
+func wholeSite(ctx context.Context, h *history.History) (change store.Change, err error) {
 	var names []string
 	for _, file := range h.Files() {
 		names = append(names, file.Name)
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
-	contents, readErr := h.Source.Read(ctx, names)
-	wasm, wasmErr := assets.WASM()
-	charts, chartsErr := gzipped(assets.Charts)
-	if err := errors.Join(readErr, wasmErr, chartsErr); err != nil {
-		return nil, err
+	contents, err := h.Source.Read(ctx, names)
+	if err != nil {
+		return change, err
 	}
-	names = append(names, history.ManifestName, viewer.WASMFile, viewer.ChartsFile+".gz")
-	contents = append(contents, manifest, wasm, charts)
-	var files strings.Builder
 	for i, content := range contents {
-		encoded := base64.StdEncoding.EncodeToString(content)
-		fmt.Fprintf(&files, "<script type=\"text/plain\" data-file=%q>%s</script>\n", names[i], encoded)
+		change.Files = append(change.Files, store.File{Name: names[i], Data: content})
 	}
-	return renderPage(ctx, h, assets, shell{
-		icon:  "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(assets.Icon),
-		files: files.String(), scripts: policyHash(assets.Charts), connect: "'none'",
-	})
+	change.Manifest, err = h.Encode()
+	return change, err
 }
 
 func gzipped(data []byte) ([]byte, error) {

@@ -14,11 +14,18 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/assemble"
+	"github.com/testlore/testlore/gen/store"
 )
 
 // Input is runs to add. Records may be gone through more than once.
 type Input struct {
 	Records iter.Seq2[*model.Record, error]
+	// Sources are sites to copy: their runs, rules, removals and settings. They come before Records.
+	Sources []*history.History
+	// Errors, unless empty, overrides the site's policy.
+	Errors history.ErrorPolicy
+	// Private says that the results are a private repository's.
+	Private bool
 	// Title is the user's choice. SourceTitle, if set, is asked for the archive's own after the records.
 	Title       string
 	SourceTitle func() string
@@ -33,6 +40,7 @@ type Added struct {
 	New, Updated, Unchanged int
 	Blocked                 int // removed earlier
 	Pruned                  int // by the site's policy
+	RemovedElsewhere        int // because a source had removed them
 	Results                 int
 	// Runs are those that the records went to and that are in the history, oldest first.
 	Runs []*model.Run
@@ -69,12 +77,13 @@ type adder struct {
 	*draft
 	restore bool
 	// alone makes a stored run give way to the records that belong to it, and not join them.
-	alone   bool
-	removed map[string]bool // tombstones
-	effects map[assemble.RunKey]effect
-	last    assemble.RunKey
-	results int
-	pruned  int
+	alone            bool
+	removed          map[string]bool // tombstones
+	effects          map[assemble.RunKey]effect
+	last             assemble.RunKey
+	results          int
+	pruned           int
+	removedElsewhere int
 
 	// open is the run that the latest record went to. It stays whole in memory, as the next may be its next shard.
 	open   *model.Record
@@ -91,16 +100,19 @@ func (a *adder) addAll(ctx context.Context, input Input) error {
 		return a.site.locate(err)
 	}
 	a.removed = setOf(slices.Concat(tombstones...))
-	for record, err := range input.Records {
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+	// A git branch is mostly published with Pages, which is public even if the repository is not.
+	if input.Private && a.site.Store.Kind() == store.KindGit && !a.manifest.Settings.Private {
+		a.manifest.Settings.Private = true
+		a.changed = true
+	}
+	if err := a.copySites(ctx, input); err != nil {
+		return err
+	}
+	if input.Records != nil {
+		records := withheld(input.Records, omissionOf(a.manifest, input.Errors))
+		if err := a.addRecords(ctx, records); err != nil {
 			return err
 		}
-		if err := a.add(ctx, record); err != nil {
-			return a.site.locate(err)
-		}
-	}
-	if err := a.seal(ctx); err != nil {
-		return a.site.locate(err)
 	}
 	a.setTitle(input)
 	if err := a.addAliases(ctx, input); err != nil {
@@ -109,6 +121,18 @@ func (a *adder) addAll(ctx context.Context, input Input) error {
 	a.changed = a.changed || a.state.Manifest() == nil
 	a.summary = "Add test results"
 	return a.site.locate(a.applyRetention(ctx))
+}
+
+func (a *adder) addRecords(ctx context.Context, records iter.Seq2[*model.Record, error]) error {
+	for record, err := range records {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if err := a.add(ctx, record); err != nil {
+			return a.site.locate(err)
+		}
+	}
+	return a.site.locate(a.seal(ctx))
 }
 
 func (a *adder) setTitle(input Input) {
@@ -339,7 +363,7 @@ func (a *adder) seal(ctx context.Context) error {
 
 // report says what was done, with the runs as a history has them.
 func (a *adder) report(h *history.History) Added {
-	added := Added{Pruned: a.pruned, Results: a.results, History: h}
+	added := Added{Pruned: a.pruned, RemovedElsewhere: a.removedElsewhere, Results: a.results, History: h}
 	counters := map[effect]*int{
 		unchanged: &added.Unchanged, blocked: &added.Blocked, updated: &added.Updated, created: &added.New,
 	}

@@ -3,7 +3,9 @@ package repo
 import (
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/gen/store"
 )
 
@@ -14,6 +16,9 @@ func (d *draft) commit(ctx context.Context) error {
 	change, err := d.prepare(ctx)
 	if err != nil {
 		return d.site.locate(err)
+	}
+	if d.converting && d.drawErr != nil { // the old page would stay readable
+		return fmt.Errorf("%w. Nothing was changed", d.site.locate(d.drawErr))
 	}
 	if change.Manifest != nil || len(change.Files)+len(change.Pages) > 0 {
 		err = d.state.Commit(ctx, change)
@@ -43,17 +48,21 @@ func (d *draft) prepare(ctx context.Context) (change store.Change, err error) {
 	} else if d.manifest, err = d.site.manifestOf(d.state); err == nil {
 		d.committed, err = d.history(ctx)
 	}
-	if err == nil {
-		d.draw(func() error { return d.edition.Complete(ctx, d.committed, &change) })
+	if err != nil {
+		return change, err
 	}
-	return change, err
+	if change, err = d.site.Key.SealChange(change); err != nil {
+		return change, err
+	}
+	d.draw(func() error { return d.edition.Complete(ctx, d.committed, &change) })
+	return change, nil
 }
 
 func (d *draft) nextRevision(ctx context.Context, change *store.Change) (err error) {
 	m := d.manifest
 	m.UpdatedAt = d.now.UnixMilli()
 	m.Overview = nil
-	if err := d.checkpoint(); err != nil {
+	if err := d.checkpoint(ctx); err != nil {
 		return err
 	}
 	if d.committed, err = d.history(ctx); err != nil {
@@ -67,7 +76,10 @@ func (d *draft) nextRevision(ctx context.Context, change *store.Change) (err err
 		}
 		return err
 	})
-	files := m.Files()
+	if err := d.replaceSpare(change); err != nil {
+		return err
+	}
+	files := append(m.Files(), m.Spare)
 	for _, checkpoint := range m.Checkpoints {
 		files = append(files, checkpoint.Live)
 	}
@@ -79,7 +91,27 @@ func (d *draft) nextRevision(ctx context.Context, change *store.Change) (err err
 			change.Files = append(change.Files, store.File{Name: file.Name, Data: data})
 		}
 	}
+	change.Files = append(change.Files, d.rewritten...)
 	change.Summary = d.summary
 	change.Manifest, err = m.Encode()
 	return err
+}
+
+// replaceSpare keeps a copy of the new manifest, less what is derived. No reader needs the old one, so it goes at once.
+func (d *draft) replaceSpare(change *store.Change) error {
+	m := d.manifest
+	old := d.state.Key().StoredName(m.Spare.Name)
+	if Owns(old) && !slices.Contains(change.Delete, old) {
+		change.Delete = append(change.Delete, old)
+	}
+	spare := *m
+	spare.Overview = nil
+	spare.Spare = history.File{}
+	data, err := spare.Encode()
+	m.Spare = d.written.put(spareFile(m.Revision, data).Name, 0, data)
+	return err
+}
+
+func spareFile(revision int, data []byte) history.File {
+	return history.File{Name: dataName("manifest", revision, data, "json"), Bytes: len(data)}
 }

@@ -10,13 +10,14 @@ import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/assemble"
+	"github.com/testlore/testlore/gen/seal"
 	"github.com/testlore/testlore/gen/store"
 )
 
 // draft is a change in the making. Its new files stay in memory until commit.
 type draft struct {
 	site     *Site
-	state    store.State
+	state    *seal.State
 	now      time.Time
 	manifest *history.Manifest
 	loader   *history.Loader
@@ -34,19 +35,21 @@ type draft struct {
 	queued     piece // the extent of pending
 	dropped    map[int32]*model.Run
 	tombstones []string
+	rewritten  []store.File // large live files that a conversion stores again
 
 	changed    bool
 	abandoned  bool // a dry run
 	deleteNow  bool // skip the grace period
 	tidy       bool // delete what is due even if nothing else changed
+	converting bool // delete the files that are plain or have another key
 	summary    string
 	committed  *history.History
 	deletedOld int
 	drawErr    error
 }
 
-// openDraft starts the revision after a stored one, in the current format.
-func (s *Site) openDraft(ctx context.Context, state store.State, manifest *history.Manifest) (*draft, error) {
+// blankDraft starts the revision after a stored one. It has read nothing yet.
+func (s *Site) blankDraft(state *seal.State, manifest *history.Manifest) *draft {
 	d := &draft{
 		site: s, state: state, now: s.now(), manifest: manifest,
 		written: &overlay{under: state, files: map[string][]byte{}},
@@ -54,33 +57,46 @@ func (s *Site) openDraft(ctx context.Context, state store.State, manifest *histo
 	}
 	d.loader = &history.Loader{Source: d.written}
 	d.manifest.Revision++
-	if manifest.Format == history.FormatVersion {
-		return d, nil
-	}
-	d.changed = true
-	return d, s.locate(d.migrate(ctx))
+	return d
 }
 
-// newDraft is openDraft with the runs listed, also for a store that has no history yet.
-func (s *Site) newDraft(ctx context.Context, state store.State) (*draft, error) {
+// upgrade brings the draft to the current format.
+func (d *draft) upgrade(ctx context.Context) error {
+	if d.manifest.Format == history.FormatVersion {
+		return nil
+	}
+	d.changed = true
+	return d.migrate(ctx)
+}
+
+// newDraft gives a draft in the current format with the runs listed, also for a store that has no history yet.
+func (s *Site) newDraft(ctx context.Context, state *seal.State) (*draft, error) {
 	manifest, err := s.manifestOf(state)
 	if errors.Is(err, ErrNoHistory) {
 		manifest = history.NewManifest()
 	} else if err != nil {
 		return nil, err
 	}
-	d, err := s.openDraft(ctx, state, manifest)
-	if err != nil {
-		return nil, err
+	manifest.KeyID = s.Key.ID()
+	d := s.blankDraft(state, manifest)
+	if err := d.upgrade(ctx); err != nil {
+		return nil, s.locate(err)
 	}
+	if s.Opened != nil {
+		s.Opened(manifest)
+	}
+	return d, s.locate(d.listRuns(ctx))
+}
+
+func (d *draft) listRuns(ctx context.Context) error {
 	h, err := d.history(ctx)
 	if err != nil {
-		return nil, s.locate(err)
+		return err
 	}
 	for _, run := range h.AllRuns {
 		d.list(run)
 	}
-	return d, nil
+	return nil
 }
 
 func (d *draft) list(run *model.Run) {
@@ -191,11 +207,15 @@ func (d *draft) checkWritable(ctx context.Context) (err error) {
 	if err := d.manifest.CheckWritable(); err != nil || d.site.Publisher == nil {
 		return err
 	}
-	if d.edition, err = d.site.Publisher.Begin(ctx, d.state); err != nil {
+	if d.edition, err = d.site.Publisher.Begin(ctx, d.state.Stored(), d.site.Key); err != nil {
 		return err
 	}
 	if d.state.Manifest() != nil {
 		return nil
+	}
+	if d.site.MustEncrypt && d.site.Key == nil {
+		return errors.New("TESTLORE_KEY is set but empty, as for a secret that does not exist; " +
+			"give it a key to create an encrypted site, or unset it to create a plain one")
 	}
 	files, err := d.state.List(ctx, dataFolder)
 	if err != nil {

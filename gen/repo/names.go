@@ -2,6 +2,7 @@ package repo
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -10,8 +11,9 @@ import (
 )
 
 const (
-	dataFolder   = "data"
-	viewerFolder = "viewer"
+	dataFolder     = "data"
+	evidenceFolder = "evidence"
+	viewerFolder   = "viewer"
 )
 
 // CopySuffix makes the name of a file's script copy, which lives as long as the file.
@@ -27,22 +29,19 @@ func viewerName(revision int, version string) string {
 	return fmt.Sprintf("%s/v-%d-%s", viewerFolder, revision, version)
 }
 
-// revisionOf reads the revision from the name of an immutable file. It is false for a file that testlore did not write.
+// immutableName matches FOLDER/KIND-REVISION-HASH, then an extension or a file of the viewer.
+var immutableName = regexp.MustCompile(`^(?:` +
+	dataFolder + `/\w+-(\d+)-[0-9a-f]{16,32}\.(?:parquet|json|bin)(?:\.js)?|` +
+	evidenceFolder + `/\w+-(\d+)-[0-9a-f]{16,64}\.[\w.]+|` +
+	viewerFolder + `/v-(\d+)-[0-9a-f]{16}/.+)$`)
+
+// revisionOf reads the revision from the name of an immutable file. It is false for one that testlore did not write.
 func revisionOf(name string) (int, bool) {
-	folder, rest, _ := strings.Cut(name, "/")
-	separator := map[string]string{dataFolder: ".", viewerFolder: "/"}[folder]
-	if separator == "" {
+	match := immutableName.FindStringSubmatch(name)
+	if match == nil {
 		return 0, false
 	}
-	stem, tail, _ := strings.Cut(rest, separator)
-	if extension := strings.TrimSuffix(tail, CopySuffix); folder == dataFolder && extension != "parquet" && extension != "json" {
-		return 0, false
-	}
-	fields := strings.Split(stem, "-")
-	if len(fields) != 3 || strings.Contains(stem, "/") || len(fields[2]) != 16 || strings.Trim(fields[2], "0123456789abcdef") != "" {
-		return 0, false
-	}
-	revision, err := strconv.Atoi(fields[1])
+	revision, err := strconv.Atoi(strings.Join(match[1:], ""))
 	return revision, err == nil
 }
 

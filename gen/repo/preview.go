@@ -5,14 +5,17 @@ import (
 	"errors"
 	"iter"
 
+	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/seal"
 	"github.com/testlore/testlore/gen/store"
 )
 
 // Preview gives the history as it would be with some records added, and the runs that they make, oldest
 // first, without writing. Those stand alone: a stored run that they would join makes way.
+// They keep all their error text, as nothing is published.
 func (s *Site) Preview(ctx context.Context, records iter.Seq2[*model.Record, error]) (*Snapshot, []*model.Run, error) {
-	state, err := s.Store.Open(ctx, store.ForReading)
+	state, err := s.open(ctx, store.ForReading)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -20,10 +23,10 @@ func (s *Site) Preview(ctx context.Context, records iter.Seq2[*model.Record, err
 	if err != nil {
 		return nil, nil, errors.Join(err, state.Close())
 	}
-	return &Snapshot{added.History, state}, added.Runs, nil
+	return &Snapshot{added.History, state, s.Store.String()}, added.Runs, nil
 }
 
-func (s *Site) preview(ctx context.Context, state store.State, records iter.Seq2[*model.Record, error]) (Added, error) {
+func (s *Site) preview(ctx context.Context, state *seal.State, records iter.Seq2[*model.Record, error]) (Added, error) {
 	d, err := s.newDraft(ctx, state)
 	if err != nil {
 		return Added{}, err
@@ -31,7 +34,7 @@ func (s *Site) preview(ctx context.Context, state store.State, records iter.Seq2
 	d.manifest.Retention = nil
 	a := newAdder(d, true)
 	a.alone = true
-	if err := a.addAll(ctx, Input{Records: records}); err != nil {
+	if err := a.addAll(ctx, Input{Records: records, Errors: history.ErrorsFull}); err != nil {
 		return Added{}, err
 	}
 	if err := d.settle(ctx); err != nil {

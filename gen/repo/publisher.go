@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/gen/seal"
 	"github.com/testlore/testlore/gen/store"
 )
 
@@ -13,9 +14,12 @@ import (
 // All can be made again from the history, so a failure here never stops a change.
 type Publisher interface {
 	// Begin reads the pages that a store has. It refuses a place where they would replace someone else's files.
-	Begin(ctx context.Context, state store.State) (Edition, error)
+	// The edition deals in stored names and content, and key is the one that the change will have.
+	Begin(ctx context.Context, stored store.State, key *seal.Key) (Edition, error)
 	// Verify lists what is missing or damaged among the publisher's files.
-	Verify(ctx context.Context, state store.State, manifest *history.Manifest) (damage []error, err error)
+	Verify(ctx context.Context, state *seal.State, manifest *history.Manifest) ([]*history.DamageError, error)
+	// ReadCopy gives the content of a script copy, or nil if it is none.
+	ReadCopy(script []byte) []byte
 }
 
 // Edition is the publisher's work for one change.
@@ -27,6 +31,8 @@ type Edition interface {
 	ViewerFiles(folder string) ([]store.File, error)
 	// Overview works out what the manifest stores for the first page.
 	Overview(ctx context.Context, h *history.History) (json.RawMessage, error)
+	// Rewrite has Complete write one of the publisher's files again, although the store may have it.
+	Rewrite(name string)
 	// Complete adds the script copies and the pages to a change that leads to h. What it adds before an error stays.
 	Complete(ctx context.Context, h *history.History, change *store.Change) error
 }

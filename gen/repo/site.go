@@ -12,12 +12,21 @@ import (
 	"time"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/gen/seal"
 	"github.com/testlore/testlore/gen/store"
 )
 
 // Site is a history in a store.
 type Site struct {
 	Store store.Store
+	// Key is the site's, and nil for a plain site. A new site is encrypted with it.
+	Key *seal.Key
+	// OtherKeys are accepted too, nil for a plain site among them. Only Read and Convert may be used with them.
+	OtherKeys []*seal.Key
+	// MustEncrypt refuses to create a plain site.
+	MustEncrypt bool
+	// Opened, if set, is given the manifest that a change or preview starts from, before any input is read.
+	Opened func(*history.Manifest)
 	// Publisher makes the pages. When nil, only the history is written.
 	Publisher Publisher
 	// Warn, if set, is told of a failure that did not stop a change.
@@ -35,6 +44,7 @@ var ErrNoHistory = errors.New("no history")
 type Snapshot struct {
 	*history.History
 	State store.State
+	Place string // names the site in messages
 }
 
 // Close frees the store's state.
@@ -42,7 +52,7 @@ func (s *Snapshot) Close() error { return s.State.Close() }
 
 // Read opens the current revision.
 func (s *Site) Read(ctx context.Context) (*Snapshot, error) {
-	state, err := s.Store.Open(ctx, store.ForReading)
+	state, err := s.open(ctx, store.ForReading)
 	if err != nil {
 		return nil, err
 	}
@@ -50,17 +60,17 @@ func (s *Site) Read(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, errors.Join(err, state.Close())
 	}
-	return &Snapshot{h, state}, nil
+	return &Snapshot{h, state, s.Store.String()}, nil
 }
 
-func (s *Site) historyOf(ctx context.Context, state store.State) (*history.History, error) {
+func (s *Site) historyOf(ctx context.Context, state *seal.State) (*history.History, error) {
 	manifest, err := s.manifestOf(state)
 	if err != nil {
 		return nil, err
 	}
-	d, err := s.openDraft(ctx, state, manifest)
-	if err != nil {
-		return nil, err
+	d := s.blankDraft(state, manifest)
+	if err := d.upgrade(ctx); err != nil {
+		return nil, s.locate(err)
 	}
 	manifest.Revision-- // the draft only converts an earlier format, and is never committed
 	h, err := history.Open(ctx, d.loader, manifest)
@@ -69,10 +79,15 @@ func (s *Site) historyOf(ctx context.Context, state store.State) (*history.Histo
 
 func (s *Site) manifestOf(state store.State) (*history.Manifest, error) {
 	if state.Manifest() == nil {
-		return nil, fmt.Errorf("%w at %s: add results with `testlore add PATH`, or name the site with --site", ErrNoHistory, s.Store)
+		return nil, s.noHistory()
 	}
 	manifest, err := history.ParseManifest(state.Manifest())
 	return manifest, s.locate(err)
+}
+
+func (s *Site) noHistory() error {
+	const advice = "add results with `testlore add PATH`, or name the site with --site"
+	return fmt.Errorf("%w at %s: %s", ErrNoHistory, s.Store, advice)
 }
 
 func (s *Site) locate(err error) error {
@@ -93,10 +108,14 @@ const maxConflicts = 200
 
 // change runs edit on a draft of the current revision and commits it, again if another writer comes first.
 func (s *Site) change(ctx context.Context, edit func(*draft) error) error {
+	return s.retry(ctx, func() error { return s.tryChange(ctx, edit) })
+}
+
+func (s *Site) retry(ctx context.Context, try func() error) error {
 	suspicions := 0
 	for conflicts := 0; ; conflicts++ {
 		started := time.Now()
-		err := s.tryChange(ctx, edit)
+		err := try()
 		var damage *history.DamageError
 		if errors.As(err, &damage) && damage.Missing && suspicions < 2 {
 			suspicions++ // without a lock, another writer's work can look like damage for a moment
@@ -104,7 +123,8 @@ func (s *Site) change(ctx context.Context, edit func(*draft) error) error {
 			return err
 		}
 		if conflicts == maxConflicts {
-			return fmt.Errorf("%s: other writers came first %d times; nothing was changed, so run the command again", s.Store, conflicts)
+			return fmt.Errorf("%s: other writers came first %d times; nothing was changed, so run the command again",
+				s.Store, conflicts)
 		}
 		// The wait grows with the time that a try takes, so slow stores spread their writers out further.
 		turn := min(max(time.Since(started), 10*time.Millisecond), 2*time.Second)
@@ -117,7 +137,7 @@ func (s *Site) change(ctx context.Context, edit func(*draft) error) error {
 }
 
 func (s *Site) tryChange(ctx context.Context, edit func(*draft) error) (err error) {
-	state, err := s.Store.Open(ctx, store.ForWriting)
+	state, err := s.open(ctx, store.ForWriting)
 	if err != nil {
 		return err
 	}

@@ -118,7 +118,9 @@ func TestRemovedRunsLeaveTheFilesAndDoNotReturn(t *testing.T) {
 	must(s.Remove(t.Context(), repo.Removal{Choose: latest, Now: true}))
 	h := read(t, s)
 	for name, content := range contentsOf(t, folder) {
-		listed := slices.ContainsFunc(h.Files(), func(f history.File) bool { return f.Name == strings.TrimSuffix(name, repo.CopySuffix) })
+		listed := slices.ContainsFunc(append(h.Files(), h.Spare), func(f history.File) bool {
+			return f.Name == strings.TrimSuffix(name, repo.CopySuffix)
+		})
 		if strings.HasPrefix(name, "data") && !listed || strings.Contains(content, "leaked") {
 			t.Errorf("%s is still there, or holds the run", name)
 		}

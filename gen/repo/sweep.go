@@ -3,13 +3,13 @@ package repo
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/gen/seal"
 	"github.com/testlore/testlore/gen/store"
 )
 
@@ -19,74 +19,113 @@ const Grace = 20 * time.Minute
 // checkpointEvery bounds the checkpoints in a manifest, however often runs are added.
 const checkpointEvery = 5 * time.Minute
 
-// liveNames lists the draft's live files, and the folder of its viewer.
-func (d *draft) liveNames() []string {
-	var names []string
-	for _, file := range d.manifest.Files() {
-		names = append(names, file.Name)
-	}
+// liveFiles lists, by plain name, every file that the draft's history needs.
+func (d *draft) liveFiles(context.Context) ([]string, error) {
+	return namesOf(d.manifest.Files()), nil
+}
+
+// liveNames adds the folder of the viewer to liveFiles.
+func (d *draft) liveNames(ctx context.Context) ([]string, error) {
+	names, err := d.liveFiles(ctx)
 	if d.manifest.Viewer != nil {
 		names = append(names, d.manifest.Viewer.Folder)
 	}
-	return names
+	return names, err
 }
 
-// sweep names the files that were replaced before the grace period began, and
-// those that stopped writers left. It drops the checkpoints that it used.
+// sweep gives the stored names of the files that were replaced before the grace
+// period began, and of those that stopped writers left. It drops the checkpoints that it used.
 func (d *draft) sweep(ctx context.Context) ([]string, error) {
 	m := d.manifest
+	if d.deleteNow {
+		m.Checkpoints = nil
+		return d.unneeded(ctx, m.Revision, nil)
+	}
 	due := 0
-	for due < len(m.Checkpoints) && (d.deleteNow || d.now.Sub(time.UnixMilli(m.Checkpoints[due].At)) >= Grace) {
+	for due < len(m.Checkpoints) && d.age(m.Checkpoints[due]) >= Grace {
 		due++
 	}
-	if due == 0 && !d.deleteNow {
+	if due == 0 {
 		return nil, nil
 	}
-	revision, live := m.Revision, d.liveNames()
-	if !d.deleteNow {
-		checkpoint := m.Checkpoints[due-1]
-		contents, err := d.state.Read(ctx, []string{checkpoint.Live.Name})
-		if err != nil {
-			return nil, err
-		}
-		var then []string
-		if errors.Join(checkpoint.Live.Check(contents[0]), json.Unmarshal(contents[0], &then)) != nil {
-			m.Checkpoints = m.Checkpoints[due:]
-			return nil, nil // the next checkpoint covers all that this one did
-		}
-		revision, live = checkpoint.Revision, append(live, then...)
-	}
+	checkpoint := m.Checkpoints[due-1]
 	m.Checkpoints = m.Checkpoints[due:]
+	var liveThen []string
+	err := d.eachFile(ctx, []history.File{checkpoint.Live}, func(_ int, data []byte) error {
+		return json.Unmarshal(data, &liveThen)
+	})
+	if isDamage(err) {
+		return nil, nil // the next checkpoint covers all that this one did
+	} else if err != nil {
+		return nil, err
+	}
+	return d.unneeded(ctx, checkpoint.Revision, liveThen)
+}
+
+func (d *draft) age(checkpoint history.Checkpoint) time.Duration {
+	return d.now.Sub(time.UnixMilli(checkpoint.At))
+}
+
+// unneeded lists the stored files, up to a revision, that are neither live now nor among some plain names.
+//
+// A conversion in progress writes live files under their old revisions, in plain form or
+// with another key. Only a conversion deletes those, so that no other writer takes its work.
+func (d *draft) unneeded(ctx context.Context, revision int, alsoKept []string) ([]string, error) {
+	live, err := d.liveNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	key := d.site.Key
+	live = slices.Concat(live, alsoKept, []string{d.manifest.Spare.Name})
+	kept := setOf(key.StoredNames(live))
+	plainLive := setOf(live)
 	stored, err := StoredNames(ctx, d.state)
-	keep := setOf(live)
 	return slices.DeleteFunc(stored, func(name string) bool {
 		first, ours := revisionOf(name)
-		return !ours || first > revision || keep[strings.TrimSuffix(name, CopySuffix)] || keep[path.Dir(name)]
+		file := strings.TrimSuffix(name, CopySuffix)
+		id := seal.IDOfName(file)
+		otherForm := id != key.ID() && (id != "" || plainLive[file])
+		needed := kept[file] || kept[path.Dir(name)] || otherForm && !d.converting
+		return !ours || first > revision || needed
 	}), err
 }
 
 // StoredNames lists the folders that hold immutable files.
-func StoredNames(ctx context.Context, state store.State) ([]string, error) {
-	data, err := state.List(ctx, dataFolder)
-	if err != nil {
-		return nil, err
+func StoredNames(ctx context.Context, state store.State) (names []string, err error) {
+	for _, folder := range []string{dataFolder, evidenceFolder, viewerFolder} {
+		below, err := state.List(ctx, folder)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, below...)
 	}
-	assets, err := state.List(ctx, viewerFolder)
-	return append(data, assets...), err
+	return names, nil
 }
 
 // checkpoint notes what is live now, so that a later change can delete the rest.
-func (d *draft) checkpoint() error {
+func (d *draft) checkpoint(ctx context.Context) error {
 	m := d.manifest
-	recent := len(m.Checkpoints) > 0 && d.now.Sub(time.UnixMilli(m.Checkpoints[len(m.Checkpoints)-1].At)) < checkpointEvery
-	if m.Revision == 1 || d.deleteNow || recent && !d.tidy {
+	recent := len(m.Checkpoints) > 0 && d.age(m.Checkpoints[len(m.Checkpoints)-1]) < checkpointEvery
+	nothingReplaced := m.Revision == 1 || d.deleteNow
+	if nothingReplaced || recent && !d.tidy {
 		return nil
 	}
-	names := d.liveNames()
+	names, err := d.liveNames(ctx)
+	if err != nil {
+		return err
+	}
 	data, err := json.Marshal(names)
 	live := d.written.put(dataName("live", m.Revision, data, "json"), len(names), data)
 	m.Checkpoints = append(m.Checkpoints, history.Checkpoint{At: d.now.UnixMilli(), Revision: m.Revision, Live: live})
 	return err
+}
+
+func namesOf(files []history.File) []string {
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = file.Name
+	}
+	return names
 }
 
 func setOf(names []string) map[string]bool {

@@ -170,3 +170,16 @@ func (r *chunkReader) nextChunk() ([]byte, error) {
 	}
 	return chunk, err
 }
+
+// Check gives the plain content of a listed file from what is stored for it, unless that is missing or damaged.
+func (k *Key) Check(file history.File, stored []byte) ([]byte, error) {
+	name := k.StoredName(file.Name)
+	if stored == nil {
+		return nil, &history.DamageError{File: name, Missing: true}
+	}
+	data, err := k.Decrypt(name, stored)
+	if err != nil {
+		return nil, err
+	}
+	return data, file.Check(data)
+}

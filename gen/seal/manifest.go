@@ -37,6 +37,9 @@ func parseEnvelope(manifest []byte) (envelope, error) {
 	if err != nil {
 		return e, &history.DamageError{File: history.ManifestName, Cause: err.Error()}
 	}
+	if e.Sealed == nil { // the plain form of an encrypted site's manifest has a key id too
+		return envelope{}, nil
+	}
 	return e, nil
 }
 

@@ -2,7 +2,9 @@ package seal
 
 import (
 	"context"
+	"errors"
 	"io"
+	"os"
 
 	"github.com/testlore/testlore/gen/store"
 )
@@ -118,4 +120,17 @@ func (k *Key) StoredNames(names []string) []string {
 		stored[i] = k.StoredName(name)
 	}
 	return stored
+}
+
+// OpenFile reads the plain content of a stored file that was copied to a path on disk.
+func (k *Key) OpenFile(stored, path string) (io.ReadCloser, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := k.Decrypting(stored, file)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return readCloser{plain, file}, nil
 }

@@ -53,7 +53,7 @@ func await(ctx context.Context, promise js.Value) (js.Value, error) {
 	}
 	resolved = callback(func(args []js.Value) js.Value { return settle(outcome{value: args[0]}) })
 	rejected = callback(func(args []js.Value) js.Value {
-		return settle(outcome{err: errors.New(args[0].Get("message").String())})
+		return settle(outcome{err: errorOf(args[0])})
 	})
 	promise.Call("then", resolved, rejected)
 	select {
@@ -62,6 +62,16 @@ func await(ctx context.Context, promise js.Value) (js.Value, error) {
 	case <-ctx.Done():
 		return js.Undefined(), ctx.Err()
 	}
+}
+
+// errorOf converts what a promise was rejected with. The loader names a file that fails to decrypt.
+func errorOf(reason js.Value) error {
+	message := reason.Get("message").String()
+	file := reason.Get("damagedFile")
+	if file.Truthy() {
+		return &history.DamageError{File: file.String(), Cause: message}
+	}
+	return errors.New(message)
 }
 
 // pauser lets the browser draw and take input once work has held it for a while.

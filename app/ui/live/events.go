@@ -86,7 +86,12 @@ func (s *session) act(action string, button js.Value) {
 	case "copy":
 		go copyText(attribute(button, "data-text"), "Copied.")
 	case "link":
-		go copyText(withHash(s.current().Pinned(s.viewer.Zones, now()).Hash()), "Link copied.")
+		go copyText(withHash(s.datedHash()), "Link copied.")
+	case "link-with-key":
+		link := withHash(loader.Call("withKey", s.datedHash()).String())
+		go copyText(link, "Link copied, with the key. Whoever gets it can read the whole report.")
+	case "forget-key":
+		loader.Call("forgetKey")
 	case "export":
 		go s.export()
 	case "refresh":
@@ -102,6 +107,9 @@ func (s *session) act(action string, button js.Value) {
 		dialog.Call(table.Either(dialog.Get("open").Bool(), "close", "showModal"))
 	}
 }
+
+// datedHash names the dates and runs that are on screen, so that a link shows the same later.
+func (s *session) datedHash() string { return s.current().Pinned(s.viewer.Zones, now()).Hash() }
 
 func (s *session) restyle() {
 	s.charts.clear()

@@ -44,7 +44,7 @@ func build(ctx context.Context, folder string) error {
 		{name: viewer.RuntimeFile, build: func() ([]byte, error) { return goRuntime(ctx) }},
 		{name: viewer.ChartsFile, build: func() ([]byte, error) { return bundle(ctx, source(viewer.ChartsFile)) }},
 		{name: viewer.StyleFile, build: func() ([]byte, error) { return minify(source(viewer.StyleFile)) }},
-		{name: viewer.LoaderFile, build: func() ([]byte, error) { return minify(source(viewer.LoaderFile)) }},
+		{name: viewer.LoaderFile, build: func() ([]byte, error) { return join(source(viewer.LoaderFile)) }},
 		{name: viewer.ShellFile, build: func() ([]byte, error) { return os.ReadFile(source(viewer.ShellFile)) }},
 		{name: viewer.IconFile, build: func() ([]byte, error) { return os.ReadFile(source(viewer.IconFile)) }},
 	}

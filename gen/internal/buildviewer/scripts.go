@@ -16,6 +16,11 @@ func minify(path string) ([]byte, error) {
 	return esbuild(api.BuildOptions{EntryPoints: []string{path}})
 }
 
+// join makes one classic script of a module and the modules beside it that it imports.
+func join(path string) ([]byte, error) {
+	return esbuild(api.BuildOptions{EntryPoints: []string{path}, Bundle: true, Format: api.FormatIIFE})
+}
+
 // bundle joins a script and the parts of npm packages that it uses into one classic script.
 func bundle(ctx context.Context, path string) ([]byte, error) {
 	source, err := os.ReadFile(path)

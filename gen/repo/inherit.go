@@ -1,0 +1,133 @@
+package repo
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/assemble"
+	"github.com/testlore/testlore/gen/store"
+)
+
+// copySites adds the runs and rules of other sites, after taking over their settings and removals.
+func (a *adder) copySites(ctx context.Context, input Input) error {
+	own := *a.manifest // its policy, and not an inherited one, decides what the copied runs lose
+	if err := a.inherit(ctx, input.Sources); err != nil {
+		return fmt.Errorf("the site to add: %w", err)
+	}
+	for _, source := range input.Sources {
+		records := Records(ctx, source, source.AllRuns, nil)
+		omission := omissionOfCopy(&own, source.Manifest, input.Errors)
+		if err := a.addRecords(ctx, withheld(ofSource(records), omission)); err != nil {
+			return err
+		}
+		joins, err := Joins(ctx, source)
+		if err != nil {
+			return fmt.Errorf("the site to add: %w", err)
+		}
+		if err := a.addAliases(ctx, Input{Aliases: source.Aliases, Joins: joins}); err != nil {
+			return a.site.locate(err)
+		}
+	}
+	return nil
+}
+
+// ofSource makes errors say which site they are about.
+func ofSource(records iter.Seq2[*model.Record, error]) iter.Seq2[*model.Record, error] {
+	return func(yield func(*model.Record, error) bool) {
+		for record, err := range records {
+			if err != nil {
+				err = fmt.Errorf("the site to add: %w", err)
+			}
+			if !yield(record, err) {
+				return
+			}
+		}
+	}
+}
+
+func (a *adder) inherit(ctx context.Context, sources []*history.History) error {
+	isNew := a.state.Manifest() == nil
+	known := maps.Clone(a.removed)
+	for i, source := range sources {
+		err := a.editManifest(func(m *history.Manifest) error {
+			inheritSettings(m, source.Manifest)
+			// A retention policy must not remove runs that it was never meant for.
+			if isNew && i == 0 && !a.restore && haveOneRetention(sources) {
+				m.Retention = source.Retention
+			}
+			return nil
+		})
+		if err == nil && !a.restore {
+			err = a.inheritRemovals(ctx, source, known)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func haveOneRetention(sources []*history.History) bool {
+	first := sources[0].Retention
+	return first != nil && !slices.ContainsFunc(sources, func(source *history.History) bool {
+		return source.Retention == nil || *source.Retention != *first
+	})
+}
+
+func inheritSettings(m, source *history.Manifest) {
+	if m.Title == "" || source.TitleChosen && !m.TitleChosen {
+		m.Title = source.Title
+		m.TitleChosen = source.TitleChosen
+	}
+	m.Settings.Inherit(source.Settings)
+}
+
+// inheritRemovals stores the source's tombstones that are not known yet, and removes the runs that they name.
+// A site that has a run in spite of its own tombstone has restored it, and that run stays.
+func (a *adder) inheritRemovals(ctx context.Context, source *history.History, known map[string]bool) error {
+	files, err := source.Tombstones(ctx, source.Removed)
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	restored := map[string]bool{}
+	for _, run := range source.AllRuns {
+		for _, tombstone := range assemble.Tombstones(run) {
+			restored[tombstone] = true
+		}
+	}
+	fresh := map[string]bool{}
+	for _, tombstone := range slices.Concat(files...) {
+		if known[tombstone] {
+			continue
+		}
+		known[tombstone] = true
+		a.tombstones = append(a.tombstones, tombstone)
+		a.changed = true
+		if !restored[tombstone] {
+			fresh[tombstone] = true
+			a.removed[tombstone] = true
+		}
+	}
+	for _, run := range a.runs.All() {
+		if isSameAsRemoved(run, fresh) {
+			a.drop(run)
+			a.removedElsewhere++
+			// A folder may be uploaded whole, as a CI artifact is, so the run's files cannot wait there.
+			a.deleteNow = a.site.Store.Kind() == store.KindFolder
+		}
+	}
+	return nil
+}
+
+// isSameAsRemoved asks for the input as well as the key, as two sites can use one key for different runs.
+func isSameAsRemoved(run *model.Run, tombstones map[string]bool) bool {
+	ofKey := len(assemble.Tombstones(&model.Run{Label: run.Label}))
+	ofInput := assemble.Tombstones(run)[ofKey:]
+	sameInput := slices.ContainsFunc(ofInput, func(tombstone string) bool { return tombstones[tombstone] })
+	return sameInput && assemble.WasRemoved(&model.Record{Label: run.Label, Jobs: run.Jobs}, tombstones)
+}

@@ -1,0 +1,137 @@
+// @ts-check
+// Reads a site's files in one of three ways: fetched from a host, through
+// script copies on file://, or from inside an exported page.
+import { unlock } from "./unlock.js";
+
+/** @typedef {Uint8Array<ArrayBuffer>} Bytes */
+
+export const manifestName = "manifest.json";
+export const exported = !document.documentElement.dataset.viewer;
+export const local = location.protocol === "file:";
+export const parsed = new Promise((resolve) => document.addEventListener("readystatechange", resolve, { once: true }));
+
+/** @type {(text: string) => Bytes} */
+const fromBase64 = /** @type {{ fromBase64?: (text: string) => Bytes }} */ (Uint8Array).fromBase64 ?? ((text) => {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes;
+});
+
+/** @type {(source: string) => Promise<boolean>} Resolves to whether the script exists. */
+export const runScript = (source) => new Promise((resolve) => {
+  const script = document.createElement("script");
+  script.onload = script.onerror = (/** @type {Event | string} */ event) => {
+    script.remove();
+    resolve(typeof event !== "string" && event.type === "load");
+  };
+  script.src = source;
+  document.head.append(script);
+});
+
+/** @type {Map<string, string>} What script copies have delivered, in base64. */
+const copies = new Map();
+
+/** @type {(name: string, text: string) => void} Each script copy calls this. */
+export const receiveCopy = (name, text) => void copies.set(name, text);
+
+/** @type {(name: string, query: string) => Promise<string | undefined>} */
+async function base64Of(name, query) {
+  if (exported) {
+    await parsed;
+    return document.querySelector(`[data-file="${name}"]`)?.textContent ?? undefined;
+  }
+  if (!await runScript(name + ".js" + query)) return undefined;
+  const text = copies.get(name) ?? "";
+  copies.delete(name);
+  return text;
+}
+
+/** @type {(name: string, query?: string) => Promise<Response | null>} Gives a file as stored, or null if it is missing. */
+export async function open(name, query = "") {
+  if (exported || local) {
+    const text = await base64Of(name, query);
+    try {
+      return text === undefined ? null : new Response(fromBase64(text));
+    } catch {
+      return new Response(""); // the viewer names it as damaged
+    }
+  }
+  const response = await fetch(name + query, { cache: query ? "no-cache" : "default" }).catch(() => {
+    throw new Error(name + " could not be fetched");
+  });
+  if (response.ok) return response;
+  if ([403, 404, 410].includes(response.status)) return null; // S3 says 403 for a missing file
+  throw new Error(`${name} could not be fetched: the host answered ${response.status}`);
+}
+
+/** @type {(response: Response) => Promise<Bytes>} */
+const bytesOf = async (response) => new Uint8Array(await response.arrayBuffer());
+
+/** @type {import("./cipher.js").Cipher | undefined} That of the last manifest, if it was encrypted. */
+export let cipher;
+
+/** @type {(stored: string) => never} The viewer looks for damagedFile. */
+function reportChanged(stored) {
+  throw Object.assign(new Error("it was changed, or swapped with another file"), { damagedFile: stored });
+}
+
+/** @type {(stored: Bytes) => { key_id?: string, sealed?: string }} */
+function envelopeOf(stored) {
+  try {
+    return JSON.parse(new TextDecoder().decode(stored)) ?? {};
+  } catch {
+    return {}; // the viewer names it as damaged
+  }
+}
+
+/** @type {(query?: string) => Promise<Bytes | null>} The manifest decides whether a site is encrypted, as the page may be stale. */
+async function loadManifest(query) {
+  const response = await open(manifestName, query);
+  if (!response) return null;
+  const stored = await bytesOf(response);
+  const { key_id: id, sealed } = envelopeOf(stored);
+  cipher = id && sealed ? await unlock(id, parsed) : undefined;
+  if (!cipher || !sealed) return stored;
+  try {
+    const compressed = new Blob([await cipher.decrypt(manifestName, fromBase64(sealed))]);
+    return await bytesOf(new Response(compressed.stream().pipeThrough(new DecompressionStream("gzip"))));
+  } catch {
+    return reportChanged(manifestName);
+  }
+}
+
+/** @type {(name: string) => Promise<Bytes | null>} */
+async function loadFile(name) {
+  const { storedName, decrypt } = cipher ?? {};
+  const stored = await storedName?.(name) ?? name;
+  const response = await open(stored);
+  if (!response) return null;
+  const bytes = await bytesOf(response);
+  return decrypt ? decrypt(stored, bytes).catch(() => reportChanged(stored)) : bytes;
+}
+
+/** @type {Map<string, Promise<Bytes | null>>} Reads under way, and those made ahead of the viewer. */
+const reads = new Map();
+
+/** @type {(name: string, query?: string) => Promise<Bytes | null>} Keeps a file's plain content until it is read. */
+export function begin(name, query) {
+  const bytes = reads.get(name) ?? (name === manifestName ? loadManifest(query) : loadFile(name));
+  reads.set(name, bytes);
+  return bytes;
+}
+
+/** @type {(name: string, query?: string) => Promise<Bytes | null>} Gives a file's plain content, or null if it is missing. */
+export const read = (name, query) => begin(name, query).finally(() => reads.delete(name));
+
+/** @type {(name: string, response?: Promise<Response | null>) => Promise<ReadableStream<Bytes>>} */
+export async function inflated(name, response = open(name)) {
+  const body = (await response)?.body;
+  if (!body) throw new Error(name + " is missing");
+  // Some hosts inflate a .gz file on the way.
+  const [peeked, whole] = body.tee();
+  const reader = peeked.getReader();
+  const first = (await reader.read()).value;
+  void reader.cancel();
+  return first?.[0] === 0x1f ? whole.pipeThrough(new DecompressionStream("gzip")) : whole;
+}
