@@ -10,7 +10,8 @@
 //     commit is the one that was checked out, such as that head merged into its base.
 //   - The main line is the branch of a stream that other branches are judged against.
 //   - A test is named by its project, file, suite and title. Its path is its file in the repository.
-//   - An attempt is one execution of a test. It carries the error and all other evidence.
+//   - An attempt is one execution of a test. It carries the error, and any evidence.
+//   - Evidence is the steps, output and attachments of an attempt that failed.
 //   - A result is one test's attempts in one run, and the outcome that follows from them.
 //   - A report is what one input file says, before it is known which run it belongs to.
 //   - A record is a run, or some of its jobs, with all their results in memory.

@@ -39,6 +39,9 @@ type Attempt struct {
 	SupersededJob int `json:"superseded_job,omitzero"`
 	Error
 	Page *Page `json:"page,omitzero"`
+	// Evidence is set on the way into a site. The site stores it apart, and keeps EvidenceID in its place.
+	Evidence   *Evidence `json:"-"`
+	EvidenceID string    `json:"-"`
 }
 
 // Error is why an attempt failed, or why it was skipped.

@@ -15,6 +15,9 @@ const (
 	TextMessage                 // of an attempt's error
 	TextStack                   // of an attempt's error
 	TextPlace                   // the file in which an error was raised
+	TextStep                    // the title of a step
+	TextSource                  // the code around an error
+	TextOutput                  // what an attempt printed
 	TextCell                    // of a table
 )
 
@@ -87,6 +90,9 @@ func (a *Attempt) rewriteText(rewrite Rewrite) {
 	}
 	if a.Page != nil {
 		a.Page = a.Page.rewritten(rewrite)
+	}
+	if a.Evidence != nil {
+		a.Evidence = a.Evidence.rewritten(rewrite)
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 var ownText = []string{
 	"Job.Caller", "Job.Verdict", "Job.CountsState", "Job.DetailsState", "Job.Digest", "Job.Absorbed", "Input.Key",
 	"Test.FixedID", "Test.Former", "Result.Test", "Cell.Status",
+	"Attempt.EvidenceID", "Output.Stream", "Attachment.Form", "Attachment.Hash", "Attachment.Absent",
+	"Attachment.Path", // it is never stored
 }
 
 // eachString visits every string below a value, and first gives empty pointers and slices an element.
@@ -25,6 +27,12 @@ func eachString(value reflect.Value, field string, visit func(field string, text
 		}
 		eachString(value.Elem(), field, visit)
 	case reflect.Slice:
+		if field == "Step.Steps" && value.IsNil() { // one level of inner steps stands for all
+			value.Set(reflect.ValueOf([]model.Step{{Steps: []model.Step{}}}))
+		}
+		if field == "Step.Steps" && value.Len() == 0 {
+			return
+		}
 		if value.Len() == 0 {
 			value.Set(reflect.MakeSlice(value.Type(), 1, 1))
 		}
