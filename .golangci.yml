@@ -133,6 +133,7 @@ linters:
           allow:
             - github.com/testlore/testlore/gen/archive
             - github.com/testlore/testlore/gen/assemble
+            - github.com/testlore/testlore/gen/ingest/testpath
             - github.com/testlore/testlore/gen/redact
             - github.com/testlore/testlore/gen/testname
             - github.com/testlore/testlore/app/history

@@ -19,7 +19,7 @@ type Test struct {
 	// Tags are no part of the test's identity.
 	Tags []string
 	// Path is the test's file in the repository, if that is known. It does not change
-	// the id, except that a site gives the same names at a second path an id of their own.
+	// the id, except that a site gives the same names in a second folder an id of their own.
 	Path string
 	// FixedID is the id of a test whose names no longer give it, as after masking.
 	FixedID string

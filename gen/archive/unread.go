@@ -45,7 +45,7 @@ func (in *input) checkUnread() error {
 	case signs.hasFailure:
 		return fmt.Errorf("it is %w, and it shows a failure; have the runner write JUnit XML instead", ErrUnreadFormat)
 	case signs.hasOutcome:
-		return fmt.Errorf("it %w that can be added: it is %w", ErrNotResults, ErrUnreadFormat)
+		return fmt.Errorf("it is %w, so it %w to add", ErrUnreadFormat, ErrNotResults)
 	}
 	return nil
 }

@@ -113,7 +113,8 @@ func (c *cleaner) hash(t *model.Test) uint64 {
 	return xxhash.Sum64(c.key)
 }
 
-func (c *cleaner) learn(raw *model.Test, hash uint64, exported bool) *knownTest {
+// names cleans what identifies a test. It also gives the workspace that the test's file was in.
+func (c *cleaner) names(raw *model.Test, exported bool) (model.Test, string) {
 	at := location{file: raw.File}
 	if !exported {
 		at = c.workspace.locate(raw.File)
@@ -130,6 +131,11 @@ func (c *cleaner) learn(raw *model.Test, hash uint64, exported bool) *knownTest 
 	if test.Title == "" {
 		test.Title = "(unnamed)"
 	}
+	return test, at.root
+}
+
+func (c *cleaner) learn(raw *model.Test, hash uint64, exported bool) *knownTest {
+	test, root := c.lastingNames(raw, exported)
 	for _, tag := range raw.Tags[:min(len(raw.Tags), maxTags)] {
 		if tag = strings.TrimLeft(c.level(tag), "@"); tag != "" {
 			test.Tags = append(test.Tags, tag)
@@ -141,7 +147,7 @@ func (c *cleaner) learn(raw *model.Test, hash uint64, exported bool) *knownTest 
 	if c.interned[cleanHash] == nil {
 		c.interned[cleanHash] = &test
 	}
-	return &knownTest{c.interned[cleanHash], hash, at.root}
+	return &knownTest{c.interned[cleanHash], hash, root}
 }
 
 func (c *cleaner) masked(title string) string {
@@ -168,7 +174,6 @@ func (c *cleaner) level(name string) string {
 // name cleans a title or label. One that is cut keeps a hash of the whole, and so stays distinct.
 func (c *cleaner) name(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		c.sawBadText = c.sawBadText || !utf8.ValidString(text)
 		// Systems differ in how they compose accents, and in the spaces that they format dates with.
 		text = strings.ReplaceAll(strings.ReplaceAll(norm.NFC.String(text), "\u00a0", " "), "\u202f", " ")
 	}

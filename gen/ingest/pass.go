@@ -17,11 +17,12 @@ import (
 // pass is one reading of all the inputs.
 type pass struct {
 	*Import
-	yield   func(*model.Record) error
-	report  Report
-	cleaner *cleaner
-	context *runContext
-	grouper *assemble.Grouper
+	yield      func(*model.Record) error
+	report     Report
+	cleaner    *cleaner
+	context    *runContext
+	repository *repository
+	grouper    *assemble.Grouper
 
 	batch     int // of the source being read
 	records   int
@@ -33,6 +34,7 @@ type pass struct {
 func newPass(im *Import, yield func(*model.Record) error) *pass {
 	p := &pass{Import: im, yield: yield, context: newRunContext(&im.options)}
 	p.cleaner = newCleaner(&im.options, p.context.workspace)
+	p.repository = newRepository(p.context)
 	p.grouper = &assemble.Grouper{Emit: p.emit, Note: p.note, Call: assemble.Call{
 		OneRun: im.options.RunID != "", Backfill: im.options.Each, Now: time.Now(), Zone: im.options.Zone,
 		InPipeline: p.context.inPipeline, Predates: p.context.predates,
@@ -65,7 +67,7 @@ func (p *pass) run() error {
 		return err
 	}
 	if p.cleaner.sawBadText {
-		p.note("some test names are not UTF-8, and lost their accented letters; save results as UTF-8")
+		p.note(`some test names are not UTF-8, and show bytes such as \xE4; save results as UTF-8`)
 	}
 	if p.query != "" && p.records > 0 && !slices.Contains(p.report.Formats, archive.SQLiteName) {
 		p.note("--query was not used: no input is a SQLite database")
@@ -87,7 +89,7 @@ func (p *pass) take(r reading) error {
 		p.batch = r.source.batch
 	}
 	if r.report != nil {
-		return p.receive(r.report)
+		return p.receive(r.report, r.source.File)
 	}
 	p.endFile(r)
 	return nil
@@ -128,6 +130,9 @@ func (p *pass) endFile(r reading) {
 	switch {
 	case isOther && !r.source.named:
 		p.report.PassedOver++
+		if errors.Is(err, archive.ErrUnreadFormat) {
+			p.note(err.Error())
+		}
 		if r.format != nil {
 			p.hint = err
 		}
@@ -140,7 +145,7 @@ func (p *pass) endFile(r reading) {
 
 func inputKey(name string) string { return model.HashID(name) }
 
-func (p *pass) receive(r *archive.Report) error {
+func (p *pass) receive(r *archive.Report, file archive.File) error {
 	if !slices.Contains(p.report.Formats, r.Format.Name) {
 		p.report.Formats = append(p.report.Formats, r.Format.Name)
 	}
@@ -151,6 +156,11 @@ func (p *pass) receive(r *archive.Report) error {
 	for _, note := range r.Notes {
 		p.note(r.Files[0] + ": " + p.cleaner.name(note))
 	}
+	if p.options.ExitCode != nil && *p.options.ExitCode == 0 {
+		r.FoldRepeats()
+	}
+	paths := p.repository.findPaths(r, file)
 	p.cleaner.clean(r)
+	p.repository.setPaths(r.Results, paths, p.cleaner.level)
 	return p.grouper.Add(r)
 }

@@ -26,11 +26,13 @@ type location struct{ root, file string }
 func newWorkspace(dir string, e env, roots ...string) *workspace {
 	w := &workspace{home: tidyPath(cmp.Or(e["HOME"], e["USERPROFILE"])), files: map[string]location{}}
 	for _, root := range roots {
-		if root = tidyPath(root); len(root) > 1 && root != w.home {
+		root = tidyPath(root)
+		if len(root) > 1 && root != w.home {
 			w.roots = append(w.roots, root)
 		}
 	}
-	if dir = tidyPath(dir); len(dir) > 1 && dir != w.home {
+	dir = tidyPath(dir)
+	if len(dir) > 1 && dir != w.home {
 		w.dir = dir
 	}
 	return w
@@ -40,18 +42,24 @@ func tidyPath(name string) string {
 	if name == "" {
 		return ""
 	}
-	if rest, isURL := strings.CutPrefix(name, "file://"); isURL {
-		if unescaped, err := url.PathUnescape(rest); err == nil {
-			rest = unescaped
-		}
-		if name = rest; len(name) > 2 && name[2] == ':' {
-			name = name[1:]
-		}
+	if rest, ok := strings.CutPrefix(name, "file://"); ok {
+		name = urlPath(rest)
 	}
 	if strings.HasPrefix(name, "_/") { // Go's name for a package outside any module
 		name = name[1:]
 	}
 	return path.Clean(strings.ReplaceAll(name, `\`, "/"))
+}
+
+func urlPath(escaped string) string {
+	name, err := url.PathUnescape(escaped)
+	if err != nil {
+		name = escaped
+	}
+	if len(name) > 2 && name[2] == ':' { // /C:/shop
+		return name[1:]
+	}
+	return name
 }
 
 func (w *workspace) locate(name string) location {
@@ -81,40 +89,61 @@ func (w *workspace) rootLength(file string) int {
 			return len(root)
 		}
 	}
-	if n := redact.WorkspaceLength(file); n > 0 {
-		return n
+	wellKnown := redact.WorkspaceLength(file)
+	if wellKnown > 0 {
+		return wellKnown
 	}
 	home := redact.HomeLength(file)
 	if w.home != "" && strings.HasPrefix(file, w.home+"/") {
 		home = len(w.home)
 	}
-	var cuts []int // each before a slash
+	var slashes []int
 	for i := home; i < len(file); i++ {
 		if file[i] == '/' {
-			cuts = append(cuts, i)
+			slashes = append(slashes, i)
 		}
 	}
-	if len(cuts) == 0 {
+	if len(slashes) == 0 {
 		return 0
 	}
-	if local := cmp.Or(append(slices.Clone(w.roots), w.dir)...); local != "" {
-		for _, cut := range cuts[:len(cuts)-1] {
-			if _, err := os.Stat(filepath.FromSlash(local + file[cut:])); err == nil {
-				return cut
-			}
-		}
+	if cut, ok := w.cutToLocalFile(file, slashes); ok {
+		return cut
 	}
-	for i, cut := range cuts[:len(cuts)-1] {
-		// ~/src and /usr/src hold projects; they are not inside one.
-		if folder := file[cut+1 : cuts[i+1]]; slices.Contains(sourceFolders, folder) && (home == 0 || i > 0) &&
-			(folder != "src" || !slices.Contains([]string{"usr", "go"}, path.Base(file[:cut]))) {
-			return cut
-		}
+	if cut, ok := cutToSourceFolder(file, slashes, home > 0); ok {
+		return cut
 	}
 	if w.dir != "" && strings.HasPrefix(file, w.dir+"/") {
 		return len(w.dir)
 	}
-	return cuts[len(cuts)-1]
+	return slashes[len(slashes)-1]
+}
+
+// cutToLocalFile finds the first slash after which a path names a file of this project, in a folder.
+func (w *workspace) cutToLocalFile(file string, slashes []int) (int, bool) {
+	local := cmp.Or(append(slices.Clone(w.roots), w.dir)...)
+	if local == "" {
+		return 0, false
+	}
+	for _, cut := range slashes[:len(slashes)-1] {
+		if _, err := os.Stat(filepath.FromSlash(local + file[cut:])); err == nil {
+			return cut, true
+		}
+	}
+	return 0, false
+}
+
+// cutToSourceFolder finds the first slash before one of sourceFolders.
+func cutToSourceFolder(file string, slashes []int, inHome bool) (int, bool) {
+	for i, cut := range slashes[:len(slashes)-1] {
+		folder := file[cut+1 : slashes[i+1]]
+		// ~/src and /usr/src hold projects; they are not inside one.
+		isSystemSource := folder == "src" && slices.Contains([]string{"usr", "go"}, path.Base(file[:cut]))
+		holdsProjects := inHome && i == 0 || isSystemSource
+		if slices.Contains(sourceFolders, folder) && !holdsProjects {
+			return cut, true
+		}
+	}
+	return 0, false
 }
 
 // paths rewrites text that was written in the given workspaces, or in this one.
@@ -133,9 +162,10 @@ func rootIn(text, file string) string {
 	}
 	at := strings.Index(text, "/"+file+":")
 	if at < 0 {
-		if at = strings.Index(text, `\`+strings.ReplaceAll(file, "/", `\`)+":"); at < 0 {
-			return ""
-		}
+		at = strings.Index(text, `\`+strings.ReplaceAll(file, "/", `\`)+":")
+	}
+	if at < 0 {
+		return ""
 	}
 	root := tidyPath(text[strings.LastIndexAny(text[:at], " \t\n(\"'")+1 : at])
 	if !redact.IsAbsolute(root) {

@@ -2,21 +2,24 @@ package repo
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 )
 
-// identify gives a test's id in this site. The first path at which a name is found keeps the
-// name's id, and with it the results that have no path. Any other path is another test.
+// identify gives a test's id in this site. The first folder in which a name is found keeps the
+// name's id, and with it the results that have no path. In any other folder it is another test.
+// A move between the files of a folder changes nothing, as is usual within a Go package.
 func (x *entryIndex) identify(test *model.Test) string {
 	id := test.ID()
 	if test.Path == "" {
 		return id
 	}
-	if x.paths[id] != "" && x.paths[id] != test.Path {
-		id = model.HashID(id, test.Path)
+	folder := path.Dir(test.Path)
+	if x.paths[id] != "" && path.Dir(x.paths[id]) != folder {
+		id = model.HashID(id, folder)
 	}
 	x.paths[id] = test.Path
 	return id
