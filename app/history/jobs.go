@@ -54,6 +54,7 @@ func JobSchema() column.Schema[JobRow] {
 		optionalField("exit_code", func(j *JobRow) **int { return &j.ExitCode }),
 		column.TextField("verdict", func(j *JobRow) *model.Verdict { return &j.Verdict }),
 		column.TextField("problem", func(j *JobRow) *string { return &j.Problem }),
+		column.TextField("cleared", func(j *JobRow) *string { return &j.Cleared }),
 		column.TextField("counts_state", func(j *JobRow) *model.Completeness { return &j.CountsState }),
 		column.TextField("details_state", func(j *JobRow) *model.Completeness { return &j.DetailsState }),
 		column.ComputedText("omitted",

@@ -46,6 +46,9 @@ type Job struct {
 	Problem  string  `json:"problem,omitzero"` // an error outside any test
 	Steps    Steps   `json:"steps,omitempty"`
 
+	// Cleared is the error of a file that did not load here and did in a re-run. It is no longer a result.
+	Cleared string `json:"cleared,omitzero"`
+
 	// Counts are the source's own, for a job that lacks some or all of its
 	// results. When nil, the results are counted.
 	Counts       *Counts      `json:"counts,omitzero"`

@@ -47,7 +47,7 @@ func (l *Label) RewriteText(rewrite Rewrite) {
 func (j *Job) RewriteText(rewrite Rewrite) {
 	rewrite.apply(TextName, &j.Name, &j.Pipeline, &j.Tool, &j.ToolVersion, &j.Folder, &j.Format)
 	rewrite.apply(TextCommand, &j.Recipe.Command, &j.Recipe.Script, &j.Recipe.Mode, &j.Recipe.Options)
-	rewrite.apply(TextProblem, &j.Problem)
+	rewrite.apply(TextProblem, &j.Problem, &j.Cleared)
 	rewrite.apply(TextAddress, &j.URL)
 	var links []Link
 	for _, link := range j.Links {

@@ -77,17 +77,14 @@ func roundsOf(executions []*execution) (rounds []round) {
 	return rounds
 }
 
-// repeats reports whether e is a re-run that no attempt number announces. Only a shard number or a chosen
-// name vouches that two executions are of one job: the same tests may otherwise be another platform's.
+// repeats reports whether e re-runs the tests that it shares with another, though no attempt number says so. Only a
+// shard number or a chosen name vouches that both are of one job: the same tests may otherwise be another platform's.
 func (e *execution) repeats(earlier *execution) bool {
 	vouched := e.Shard > 0 || e.Named
 	sameCaller := e.Attempt == 0 || e.Caller == earlier.Caller
 	followed := earlier.Undated || e.StartedAt >= earlier.StartedAt+max(earlier.DurationMs, 1)
 	rewritten := e.Shard > 0 && e.StartedAt == earlier.StartedAt
-	if !vouched || !sameCaller || !followed && !rewritten {
-		return false
-	}
-	return !earlier.ranTests() || e.sharesTest(earlier)
+	return vouched && sameCaller && (followed || rewritten)
 }
 
 // ran is false for a result that says nothing of how its test behaves in this job.
@@ -105,71 +102,27 @@ func foldRounds(rounds []round, all []*execution) []model.Result {
 	for i, current := range rounds {
 		var results []model.Result
 		for _, e := range current {
-			e.settleLoadErrors(slices.Concat(rounds[i+1:]...))
+			reruns := e.rerunsIn(rounds[i+1:], len(current))
+			e.clearLoadErrors(reruns)
+			e.Superseded = len(reruns) > 0 && (!e.ranTests() || e.Cleared != "")
 			results = append(results, e.results...)
-			// A job that died before its tests shares none with its re-run, so only numbers can match the two.
-			ranAgain := slices.ContainsFunc(rounds[i+1:], func(later round) bool { return len(later) >= len(current) })
-			e.Superseded = ranAgain && !e.ranTests()
 		}
 		standing = supersede(standing, results, func(job uint16) { all[job].Superseded = true })
 	}
 	return standing
 }
 
-// settleLoadErrors drops each failure to load whose tests a re-run has shown. The job keeps its text.
-func (e *execution) settleLoadErrors(later []*execution) {
-	if len(later) == 0 || !slices.ContainsFunc(e.results, notLoaded) {
-		return
-	}
-	var units []*model.Test
-	for _, r := range e.results {
-		if notLoaded(r) {
-			units = append(units, r.Test)
+// rerunsIn gives the executions that can have done e's work again. It goes by runner, command and the
+// size of e's round, since a job that died before its tests shares none with its re-run.
+func (e *execution) rerunsIn(later []round, size int) (reruns []*execution) {
+	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+	for _, candidates := range later {
+		for _, other := range candidates {
+			nextCommand := other.Attempt == e.Attempt && differ(other.Recipe.Command, e.Recipe.Command)
+			if len(candidates) >= size && !nextCommand && !differ(other.Tool, e.Tool) {
+				reruns = append(reruns, other)
+			}
 		}
 	}
-	had := e.testIDs()
-	loaded := map[*model.Test]bool{}
-	for _, rerun := range later {
-		for _, unit := range rerun.loadedUnits(units, had) {
-			loaded[unit] = true
-		}
-	}
-	e.results = slices.DeleteFunc(e.results, func(r model.Result) bool {
-		if loaded[r.Test] {
-			e.Problem = cmp.Or(e.Problem, r.ErrorText())
-		}
-		return loaded[r.Test]
-	})
-}
-
-// loadedUnits finds the files or classes that did not load in a job, which had some tests, and load in its re-run e.
-// Runners spell a unit and its tests differently, so a new test that is in no unit counts for any.
-func (e *execution) loadedUnits(units []*model.Test, had map[string]bool) (loaded []*model.Test) {
-	shown := map[*model.Test]bool{}
-	hasOtherNewTest := false
-	for _, r := range e.results {
-		if notLoaded(r) {
-			continue
-		}
-		i := slices.IndexFunc(units, func(unit *model.Test) bool { return isIn(r.Test, unit) })
-		if i >= 0 {
-			shown[units[i]] = true
-		} else if !had[r.Test.ID()] {
-			hasOtherNewTest = true
-		}
-	}
-	failedAgain := e.testIDs()
-	for _, unit := range units {
-		if (shown[unit] || hasOtherNewTest) && !failedAgain[unit.ID()] {
-			loaded = append(loaded, unit)
-		}
-	}
-	return loaded
-}
-
-func isIn(test, unit *model.Test) bool {
-	if unit.File != "" {
-		return test.File == unit.File && test.Project == unit.Project
-	}
-	return unit.Suite != "" && strings.HasPrefix(test.Suite, unit.Suite)
+	return reruns
 }
