@@ -101,7 +101,7 @@ var Attributes = []Attribute{
 	},
 }
 
-// TestColumns name a test: its id, title and suite, and then its attributes.
+// TestColumns name a test: its id, title and suite, its attributes, and its path in the repository.
 func TestColumns(entry EntryOf) []table.Column {
 	id := func(row int) string { return entry(row).ID }
 	columns := []table.Column{
@@ -118,7 +118,8 @@ func TestColumns(entry EntryOf) []table.Column {
 			columns = append(columns, attribute.column(entry))
 		}
 	}
-	return columns
+	path := table.TextColumn("path", "Path", func(row int) string { return entry(row).Path })
+	return append(columns, path.Only(table.InData).Search())
 }
 
 func placeColumn(key, title string, entry EntryOf, text, route func(*history.Entry) string) table.Column {

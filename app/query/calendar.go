@@ -66,6 +66,8 @@ type Last int
 // ThisMonth is the current calendar month.
 const ThisMonth Last = -1
 
+var daysIn = map[string]int{"": 1, "d": 1, "day": 1, "days": 1, "w": 7, "week": 7, "weeks": 7}
+
 // ParseLast takes 7d, 7, 2w or month.
 func ParseLast(text string) (Last, error) {
 	const maxDays = 36500
@@ -74,9 +76,10 @@ func ParseLast(text string) (Last, error) {
 		return ThisMonth, nil
 	}
 	digits := strings.TrimRight(text, "abcdefghijklmnopqrstuvwxyz ")
-	unit := map[string]int{"": 1, "d": 1, "day": 1, "days": 1, "w": 7, "week": 7, "weeks": 7}[strings.TrimSpace(text[len(digits):])]
-	n, err := strconv.Atoi(digits)
-	if err != nil || unit == 0 || n < 1 || n > maxDays/unit {
+	unit := daysIn[strings.TrimSpace(text[len(digits):])]
+	n, _ := strconv.Atoi(digits) // out of range unless it is a number
+	inRange := n >= 1 && n <= maxDays/max(unit, 1)
+	if unit == 0 || !inRange {
 		return 0, errors.New("not a period; write days or weeks, such as 7d or 2w, or month")
 	}
 	return Last(n * unit), nil

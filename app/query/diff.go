@@ -3,8 +3,9 @@ package query
 import (
 	"cmp"
 	"context"
-	"math"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
@@ -12,12 +13,153 @@ import (
 	"github.com/testlore/testlore/app/table"
 )
 
+// ResultRef is one result of a test: the Nth of its run, from 1, or the worst one there if Nth is 0.
+type ResultRef struct {
+	Run *model.Run
+	Nth int
+}
+
+// Name is the run's id, followed by @N for the Nth result.
+func (r ResultRef) Name() string {
+	if r.Nth == 0 {
+		return r.Run.ID
+	}
+	return r.Run.ID + "@" + strconv.Itoa(r.Nth)
+}
+
+// SplitResultName undoes ResultRef.Name. A run's own id may end like such a name, and then prevails.
+func SplitResultName(h *history.History, name string) (run string, nth int) {
+	at := strings.LastIndex(name, "@")
+	if at < 0 || slices.ContainsFunc(h.AllRuns, func(r *model.Run) bool { return r.ID == name }) {
+		return name, 0
+	}
+	nth, err := strconv.Atoi(name[at+1:])
+	if err != nil || nth < 1 {
+		return name, 0
+	}
+	return name[:at], nth
+}
+
+// ResultRefs refer to one test's results, given oldest first. They count only in a run that has several.
+func ResultRefs(results []history.Stored) []ResultRef {
+	inRun := map[*model.Run]int{}
+	refs := make([]ResultRef, len(results))
+	for i := range results {
+		inRun[results[i].Run]++
+		refs[i] = ResultRef{results[i].Run, inRun[results[i].Run]}
+	}
+	for i := range refs {
+		if inRun[refs[i].Run] == 1 {
+			refs[i].Nth = 0
+		}
+	}
+	return refs
+}
+
 // ResultDiff is two results of one test side by side.
 type ResultDiff struct {
-	A, B      *history.Stored // nil where a run lacks the test
-	Lines     []DiffLine
-	Tables    []TablePair
-	Identical bool
+	A, B   *history.Stored // nil where a run lacks the test
+	Lines  []DiffLine
+	Tables []TablePair
+	// Differing names what is not the same, such as the outcome or the error. It leaves out the duration.
+	Differing []string
+	// Pace is how the duration changed from A to B, as in "5.0x slower". It is "" for a change within the usual noise.
+	Pace string
+}
+
+// DiffResults compares two results of a test.
+func (s *Selection) DiffResults(ctx context.Context, a, b ResultRef, test int32) (*ResultDiff, error) {
+	own, err := s.OfTests(ctx, test)
+	if err != nil {
+		return nil, err
+	}
+	first, err := own.resultAt(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	second, err := own.resultAt(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	d := diffOf(resultOf(first), resultOf(second))
+	d.A = first
+	d.B = second
+	if first == nil || second == nil {
+		d.Differing = []string{"outcome"}
+	}
+	return d, nil
+}
+
+// resultAt takes a selection of one test. It gives nil if the run lacks the test.
+func (s *Selection) resultAt(ctx context.Context, ref ResultRef) (*history.Stored, error) {
+	results, err := s.Of([]*model.Run{ref.Run}).Results(ctx, history.WithAll)
+	switch {
+	case err != nil || len(results) == 0:
+		return nil, err
+	case ref.Nth > len(results):
+		return nil, notFound("run %s has only %s of this test", ref.Run.ID, table.Plural(len(results), "result"))
+	case ref.Nth > 0:
+		return &results[ref.Nth-1], nil
+	}
+	worst := slices.MinFunc(results, func(a, b history.Stored) int { return Severity(a.Outcome) - Severity(b.Outcome) })
+	return &worst, nil
+}
+
+func resultOf(stored *history.Stored) *model.Result {
+	if stored == nil {
+		return &model.Result{DurationMs: model.Unknown}
+	}
+	return stored.Result()
+}
+
+func diffOf(a, b *model.Result) *ResultDiff {
+	pageA := cmp.Or(a.Last().Page, &model.Page{})
+	pageB := cmp.Or(b.Last().Page, &model.Page{})
+	d := &ResultDiff{
+		Lines:  diffLines(errorLines(a), errorLines(b)),
+		Tables: AlignTables(pageA.Tables, pageB.Tables),
+		Pace:   paceWords(a.DurationMs, b.DurationMs),
+	}
+	assertions := func(p *model.Page) [4]int { return [...]int{p.Right, p.Wrong, p.Ignored, p.Exceptions} }
+	note := func(what string, differs bool) {
+		if differs {
+			d.Differing = append(d.Differing, what)
+		}
+	}
+	note("outcome", a.Outcome != b.Outcome)
+	note("attempts", a.AttemptCount != b.AttemptCount)
+	note("error", slices.ContainsFunc(d.Lines, func(line DiffLine) bool { return line.InA != line.InB }))
+	note("assertions", assertions(pageA) != assertions(pageB))
+	note("tables", slices.ContainsFunc(d.Tables, func(pair TablePair) bool { return !pair.Same() }))
+	return d
+}
+
+func paceWords(beforeMs, afterMs int32) string {
+	const leastFactor, leastMs = 2, 20
+	short := min(beforeMs, afterMs)
+	long := max(beforeMs, afterMs)
+	if short == model.Unknown || long-short < leastMs {
+		return ""
+	}
+	factor := float64(long) / float64(max(short, 1))
+	if factor < leastFactor {
+		return ""
+	}
+	return fmt.Sprintf("%.1fx %s", factor, table.Either(afterMs > beforeMs, "slower", "faster"))
+}
+
+// Identical reports whether nothing differs, a duration's usual noise aside.
+func (d *ResultDiff) Identical() bool { return len(d.Differing) == 0 && d.Pace == "" }
+
+// Verdict says what differs.
+func (d *ResultDiff) Verdict() string {
+	switch {
+	case d.Identical():
+		return "Identical"
+	case len(d.Differing) == 0:
+		return "Different duration: " + d.Pace
+	}
+	return strings.TrimSuffix("Different "+strings.Join(d.Differing, ", ")+"; "+d.Pace, "; ")
 }
 
 // DiffLine is a line of error text that is in A, in B, or in both.
@@ -26,34 +168,15 @@ type DiffLine struct {
 	InA, InB bool
 }
 
-// DiffResults compares a test's worst result in each of two runs.
-func (s *Selection) DiffResults(ctx context.Context, a, b *model.Run, test int32) (*ResultDiff, error) {
-	d := &ResultDiff{}
-	details := [2]*model.Result{{}, {}}
-	var tables [2][]model.Table
-	for side, run := range [...]*model.Run{a, b} {
-		one, err := s.Of([]*model.Run{run}).OfTests(ctx, test)
-		if err != nil {
-			return nil, err
-		}
-		results, err := one.Results(ctx, history.WithAll)
-		if err != nil {
-			return nil, err
-		}
-		if len(results) == 0 {
-			continue
-		}
-		worst := WorstByTest(results, int(test)+1)[test]
-		*[...]**history.Stored{&d.A, &d.B}[side], details[side] = worst, worst.Result()
-		if page := details[side].Last().Page; page != nil {
-			tables[side] = page.Tables
-		}
+// Sign is -, + or a space, as in a patch.
+func (l DiffLine) Sign() string {
+	switch {
+	case !l.InB:
+		return "-"
+	case !l.InA:
+		return "+"
 	}
-	d.Lines, d.Tables = diffLines(errorLines(details[0]), errorLines(details[1])), AlignTables(tables[0], tables[1])
-	d.Identical = d.A != nil && d.B != nil && d.A.Outcome == d.B.Outcome &&
-		!slices.ContainsFunc(d.Lines, func(l DiffLine) bool { return l.InA != l.InB }) &&
-		!slices.ContainsFunc(d.Tables, func(p TablePair) bool { return !p.Same() })
-	return d, nil
+	return " "
 }
 
 // ErrorReport is a message and its stack as one text, without saying the message twice.
@@ -72,146 +195,14 @@ func errorLines(r *model.Result) []string {
 	return strings.Split(text, "\n")
 }
 
-// diffLines keeps a longest common subsequence. Stored text is short enough for the plain table.
+// diffLines keeps as many common lines as it can.
 func diffLines(a, b []string) []DiffLine {
-	width := len(b) + 1
-	common := make([]uint16, (len(a)+1)*width)
-	for i, left := range slices.Backward(a) {
-		for j, right := range slices.Backward(b) {
-			if left == right {
-				common[i*width+j] = common[(i+1)*width+j+1] + 1
-			} else {
-				common[i*width+j] = max(common[(i+1)*width+j], common[i*width+j+1])
-			}
-		}
-	}
 	var lines []DiffLine
-	for i, j := 0, 0; i < len(a) || j < len(b); {
-		switch {
-		case i < len(a) && j < len(b) && a[i] == b[j]:
-			lines, i, j = append(lines, DiffLine{a[i], true, true}), i+1, j+1
-		case j == len(b) || i < len(a) && common[(i+1)*width+j] >= common[i*width+j+1]:
-			lines, i = append(lines, DiffLine{Text: a[i], InA: true}), i+1
-		default:
-			lines, j = append(lines, DiffLine{Text: b[j], InB: true}), j+1
-		}
+	for _, m := range align(len(a), len(b), func(i, j int) float64 { return table.BoolNumber(a[i] == b[j]) }) {
+		text := cmp.Or(itemAt(a, m.a), itemAt(b, m.b))
+		lines = append(lines, DiffLine{Text: text, InA: m.a != alone, InB: m.b != alone})
 	}
 	return lines
-}
-
-// TablePair is a table of a page beside its match. One side is nil for a table that was inserted or deleted.
-type TablePair struct {
-	A, B  model.Table
-	Score float64 // 0 to 1; 0 if unmatched
-}
-
-// Same reports whether every cell has the same text and status.
-func (p *TablePair) Same() bool {
-	return p.A != nil && p.B != nil && slices.EqualFunc(p.A, p.B, slices.Equal[[]model.Cell])
-}
-
-// Change is same, changed, inserted or deleted.
-func (p *TablePair) Change() string {
-	switch {
-	case p.A == nil:
-		return "inserted"
-	case p.B == nil:
-		return "deleted"
-	case p.Same():
-		return "same"
-	}
-	return "changed"
-}
-
-// AlignTables pairs the best matches first, and keeps the order of a.
-func AlignTables(a, b []model.Table) []TablePair {
-	const leastScore = 2.0 / 3
-	type match struct {
-		a, b  int
-		score float64
-	}
-	var matches []match
-	for i := range a {
-		for j := range b {
-			if score := tableScore(a[i], b[j]); score >= leastScore-1e-9 {
-				matches = append(matches, match{i, j, score})
-			}
-		}
-	}
-	slices.SortStableFunc(matches, func(x, y match) int { return cmp.Compare(y.score, x.score) })
-	partner, taken := make([]*match, len(a)), make([]bool, len(b))
-	for i := range matches {
-		if m := &matches[i]; partner[m.a] == nil && !taken[m.b] {
-			partner[m.a], taken[m.b] = m, true
-		}
-	}
-	var pairs []TablePair
-	insertedBefore := func(end int) {
-		for j := range end {
-			if !taken[j] {
-				pairs, taken[j] = append(pairs, TablePair{B: b[j]}), true
-			}
-		}
-	}
-	for i, m := range partner {
-		if m == nil {
-			pairs = append(pairs, TablePair{A: a[i]})
-			continue
-		}
-		insertedBefore(m.b)
-		pairs = append(pairs, TablePair{a[i], b[m.b], m.score})
-	}
-	insertedBefore(len(b))
-	return pairs
-}
-
-// tableScore weighs the cells that agree ten parts in twelve, and the tables' shapes two.
-func tableScore(a, b model.Table) float64 {
-	if len(a) != len(b) || len(a) == 0 {
-		return 0
-	}
-	width := func(row []model.Cell) int {
-		if len(row) == 1 && row[0].Nested {
-			return 0 // a scenario's own steps
-		}
-		return len(row)
-	}
-	var content float64
-	var compared, sameWidth, cellBalance int
-	for i, left := range a {
-		right := b[i]
-		cellBalance += width(left) - width(right)
-		if width(left) == width(right) {
-			sameWidth++
-		}
-		if width(left)+width(right) == 0 {
-			continue
-		}
-		points := 0
-		for column := range min(len(left), len(right)) {
-			if left[column] == right[column] {
-				points += 2
-			} else if left[column].Nested && right[column].Nested {
-				points++
-			}
-		}
-		content, compared = content+float64(points)/float64(len(left)+len(right)), compared+1
-	}
-	if compared == 0 {
-		content, compared = 1, 1
-	}
-	return math.Min((10*content/float64(compared)+float64(sameWidth)/float64(len(a))+table.BoolNumber(cellBalance == 0))/12, 1)
-}
-
-// Sign is -, + or a space, as in a patch.
-func (l DiffLine) Sign() string {
-	switch {
-	case !l.InB:
-		return "-"
-	case !l.InA:
-		return "+"
-	}
-	return " "
 }
 
 // StatusOf is a result's outcome, or "" for none.
@@ -228,23 +219,4 @@ func OutcomeWords(r *history.Stored) string {
 		return "not in this run"
 	}
 	return table.Words(r.Outcome.String()) + ", " + table.FormatDuration(table.Known(r.DurationMs))
-}
-
-// TablesTable lists the lined-up tables of two FitNesse results.
-func (d *ResultDiff) TablesTable() *table.Table {
-	firstRow := func(t model.Table) string {
-		var cells []string
-		for _, row := range t[:min(len(t), 1)] {
-			for _, cell := range row {
-				cells = append(cells, cell.Text)
-			}
-		}
-		return table.FirstLine(strings.Join(cells, " | "))
-	}
-	return &table.Table{Noun: "table", Rows: len(d.Tables), Columns: []table.Column{
-		table.TextColumn("change", "Change", func(row int) string { return d.Tables[row].Change() }),
-		table.NumberColumn("score", "Match", table.KindRate, func(row int) float64 { return d.Tables[row].Score }),
-		table.TextColumn("a", "In A", func(row int) string { return firstRow(d.Tables[row].A) }),
-		table.TextColumn("b", "In B", func(row int) string { return firstRow(d.Tables[row].B) }),
-	}}
 }

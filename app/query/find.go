@@ -58,8 +58,8 @@ func stepsBack(name string) (int, bool) {
 		return 0, true
 	}
 	digits, ok := strings.CutPrefix(name, "latest~")
-	n, err := strconv.Atoi(digits)
-	return n, ok && err == nil && n >= 0
+	n, err := strconv.ParseUint(digits, 10, 31)
+	return int(n), ok && err == nil
 }
 
 func candidates[T any](list []T, describe func(T) string) string {
@@ -81,23 +81,20 @@ func (s *Selection) FindEntry(ctx context.Context, name string) (*history.Entry,
 	if err != nil {
 		return nil, err
 	}
+	const shortestPrefix = 4
 	words := strings.Fields(strings.ToLower(name))
-	for _, fits := range []func(*history.Entry) bool{
-		func(e *history.Entry) bool { return e.ID == name },
-		func(e *history.Entry) bool { return entries.Has(e.Number) && (e.Title == name || e.FullName() == name) },
-		func(e *history.Entry) bool { return len(name) >= 4 && strings.HasPrefix(e.ID, name) },
-		func(e *history.Entry) bool {
-			full := strings.ToLower(e.FullName())
-			return len(words) > 0 && entries.Has(e.Number) && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(full, word) })
-		},
-	} {
-		var matches []*history.Entry
-		seen := map[int32]bool{}
-		for _, entry := range slices.Backward(catalogue.Entries) {
-			if entry != nil && fits(entry) && !seen[catalogue.TestOf[entry.Number]] {
-				seen[catalogue.TestOf[entry.Number]], matches = true, append(matches, entry)
-			}
-		}
+	hasID := func(e *history.Entry) bool { return e.ID == name }
+	hasName := func(e *history.Entry) bool {
+		named := e.Title == name || e.FullName() == name
+		return named && entries.Has(e.Number)
+	}
+	hasPrefix := func(e *history.Entry) bool { return len(name) >= shortestPrefix && strings.HasPrefix(e.ID, name) }
+	hasWords := func(e *history.Entry) bool {
+		worded := len(words) > 0 && table.ContainsAll(strings.ToLower(e.FullName()), words)
+		return worded && entries.Has(e.Number)
+	}
+	for _, fits := range []func(*history.Entry) bool{hasID, hasName, hasPrefix, hasWords} {
+		matches := newestEntries(catalogue, fits)
 		if len(matches) == 1 {
 			return matches[0], nil
 		}
@@ -108,6 +105,23 @@ func (s *Selection) FindEntry(ctx context.Context, name string) (*history.Entry,
 		}
 	}
 	return nil, notFound("no test has the id or name %q", name)
+}
+
+// newestEntries gives, for each test, the newest of its entries that fits.
+func newestEntries(catalogue *history.Catalogue, fits func(*history.Entry) bool) []*history.Entry {
+	var matches []*history.Entry
+	seen := map[int32]bool{}
+	for _, entry := range slices.Backward(catalogue.Entries) {
+		if entry == nil || !fits(entry) {
+			continue
+		}
+		test := catalogue.TestOf[entry.Number]
+		if !seen[test] {
+			seen[test] = true
+			matches = append(matches, entry)
+		}
+	}
+	return matches
 }
 
 // FindTest is FindEntry, giving the test under its present name.
@@ -135,7 +149,9 @@ func NeighboursOf(h *history.History, run *model.Run, mainBranch string) Neighbo
 	at, _ := slices.BinarySearchFunc(h.AllRuns, run, model.CompareRuns)
 	nearest := func(step int, fits func(*model.Run) bool) *model.Run {
 		for i := at + step; i >= 0 && i < len(h.AllRuns); i += step {
-			if other := h.AllRuns[i]; other.Stream == run.Stream && other.Spec == run.Spec && fits(other) {
+			other := h.AllRuns[i]
+			sameSuite := other.Stream == run.Stream && other.Spec == run.Spec
+			if sameSuite && fits(other) {
 				return other
 			}
 		}
@@ -143,14 +159,16 @@ func NeighboursOf(h *history.History, run *model.Run, mainBranch string) Neighbo
 	}
 	prefer := func(step int, branches ...string) *model.Run {
 		for _, branch := range branches {
-			if found := nearest(step, func(r *model.Run) bool { return r.Branch == branch }); found != nil {
+			found := nearest(step, func(r *model.Run) bool { return r.Branch == branch })
+			if found != nil {
 				return found
 			}
 		}
 		return nearest(step, func(*model.Run) bool { return true })
 	}
+	isGreen := func(r *model.Run) bool { return r.Branch == run.Branch && r.Verdict == model.VerdictPassed }
 	return Neighbours{
 		Previous: prefer(-1, run.Branch, mainBranch), Next: prefer(1, run.Branch),
-		LastGreen: nearest(-1, func(r *model.Run) bool { return r.Branch == run.Branch && r.Verdict == model.VerdictPassed }),
+		LastGreen: nearest(-1, isGreen),
 	}
 }

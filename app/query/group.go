@@ -12,51 +12,64 @@ import (
 // Group is the tests of one file or suite.
 type Group struct {
 	*Selection
+	// File is "" for a suite of FitNesse pages, each of which is a file of its own.
 	File, Suite string
 }
 
 // FileGroup finds a file by id. It gives nil if there is none.
 func (s *Selection) FileGroup(ctx context.Context, id string) (*Group, error) {
-	last := "\x00"
-	named := func(e *history.Entry) bool { // neighbours mostly share a file
-		same := e.File == last
-		last = e.File
-		return !same && model.FileID(e.File) == id
-	}
-	group, err := s.group(ctx, named, func(g *Group, e *history.Entry) bool { return e.File == g.File })
-	if err != nil {
-		return nil, err
-	}
-	if group != nil {
-		group.Suite = ""
-		return group, nil
-	}
-	i := slices.IndexFunc(s.History.AllRuns, func(r *model.Run) bool { return r.Spec != "" && model.FileID(r.Spec) == id })
-	if i < 0 {
-		return nil, nil
-	}
-	spec := s.History.AllRuns[i].Spec
-	runs := slices.DeleteFunc(slices.Clone(s.Runs), func(r *model.Run) bool { return r.Spec != spec })
-	return &Group{Selection: s.Of(runs), File: spec}, nil
-}
-
-// SuiteGroup finds a suite by id, with the suites below it. It gives nil if there is none.
-func (s *Selection) SuiteGroup(ctx context.Context, id string) (*Group, error) {
-	return s.group(ctx, func(e *history.Entry) bool { return model.SuiteID(e.File, e.Suite) == id }, func(g *Group, e *history.Entry) bool {
-		return e.File == g.File && (e.Suite == g.Suite || strings.HasPrefix(e.Suite, g.Suite+model.SuiteSeparator))
-	})
-}
-
-func (s *Selection) group(ctx context.Context, names func(*history.Entry) bool, holds func(*Group, *history.Entry) bool) (*Group, error) {
 	catalogue, entries, err := s.Tests(ctx)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(catalogue.Entries, func(e *history.Entry) bool { return e != nil && names(e) })
+	_, files := catalogue.Files()
+	i := slices.IndexFunc(files, func(file string) bool { return model.FileID(file) == id })
+	if i < 0 {
+		return s.specGroup(id), nil
+	}
+	own := catalogue.Where(entries, func(e *history.Entry) bool { return e.File == files[i] })
+	return &Group{Selection: s.Only(own), File: files[i]}, nil
+}
+
+// specGroup is the runs that have counts for one file in place of results, or nil.
+func (s *Selection) specGroup(id string) *Group {
+	all := s.History.AllRuns
+	i := slices.IndexFunc(all, func(r *model.Run) bool { return r.Spec != "" && model.FileID(r.Spec) == id })
+	if i < 0 {
+		return nil
+	}
+	runs := slices.DeleteFunc(slices.Clone(s.Runs), func(r *model.Run) bool { return r.Spec != all[i].Spec })
+	return &Group{Selection: s.Of(runs), File: all[i].Spec}
+}
+
+// SuiteGroup finds a suite by id, with the suites below it. It gives nil if there is none.
+func (s *Selection) SuiteGroup(ctx context.Context, id string) (*Group, error) {
+	catalogue, entries, err := s.Tests(ctx)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(catalogue.Entries, func(e *history.Entry) bool {
+		return e != nil && model.SuiteID(e.File, e.Suite) == id
+	})
 	if i < 0 {
 		return nil, nil
 	}
-	group := &Group{File: catalogue.Entries[i].File, Suite: catalogue.Entries[i].Suite}
-	group.Selection = s.Only(catalogue.Where(entries, func(e *history.Entry) bool { return holds(group, e) }))
+	member := catalogue.Entries[i]
+	group := &Group{File: member.File, Suite: member.Suite}
+	holds := func(e *history.Entry) bool {
+		return e.File == group.File && isWithin(e.Suite, group.Suite, model.SuiteSeparator)
+	}
+	if isWikiPage(member) {
+		group.File = ""
+		holds = func(e *history.Entry) bool { return isWikiPage(e) && isWithin(e.Suite, group.Suite, ".") }
+	}
+	group.Selection = s.Only(catalogue.Where(entries, holds))
 	return group, nil
+}
+
+// isWikiPage reports whether a test is named as FitNesse names a page: its file is its suite and title.
+func isWikiPage(e *history.Entry) bool { return e.File == e.Suite+"."+e.Title }
+
+func isWithin(suite, parent, separator string) bool {
+	return suite == parent || strings.HasPrefix(suite, parent+separator)
 }

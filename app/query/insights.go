@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/table"
 )
@@ -53,66 +52,20 @@ type Insights struct {
 	Baseline *Baseline
 }
 
-// PreviousPeriod names the baseline of as many days before a date range.
-const PreviousPeriod = "previous"
-
-// NoBaseline turns the default baseline off.
-const NoBaseline = "none"
-
-// Baseline is the chosen run or period alone.
-type Baseline struct {
-	*Selection
-	Run   *model.Run // nil for a period
-	Label string
-}
-
-// FindBaseline takes a run, PreviousPeriod or NoBaseline; "" is the previous period.
-// It also gives the runs to set against it, which for a run are those of its stream.
-func (s *Selection) FindBaseline(name string) (*Selection, *Baseline, error) {
-	f := s.Filter
-	switch {
-	case name == NoBaseline || (name == "" || name == PreviousPeriod) && f.From == "":
-		return s, nil, nil
-	case name == "" || name == PreviousPeriod:
-		to := f.To
-		if to == "" {
-			to = max(DateOf(s.Now, f.Zone), f.From)
-		}
-		from := f.From.AddDays(-f.From.DaysUntil(to) - 1)
-		if first, last := f.From.Month(); first == f.From && last == to {
-			from, _ = first.AddDays(-1).Month()
-		}
-		before := s.With(func(p *Filter) { p.From, p.To = from, f.From.AddDays(-1) })
-		return s, &Baseline{Selection: s.Of(before.Runs), Label: string(from) + " to " + string(before.Filter.To)}, nil
-	}
-	finder := s
-	if len(s.Runs) > 0 {
-		finder = s.With(func(p *Filter) { p.Stream = s.Runs[len(s.Runs)-1].Stream })
-	}
-	run, err := finder.FindRun(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	var sameStream []*model.Run
-	for _, other := range s.Runs {
-		if other.Stream == run.Stream {
-			sameStream = append(sameStream, other)
-		}
-	}
-	return s.Of(sameStream), s.BaselineOf(run), nil
-}
-
-// BaselineOf is one run as a baseline.
-func (s *Selection) BaselineOf(run *model.Run) *Baseline {
-	return &Baseline{Selection: s.Of([]*model.Run{run}), Run: run, Label: NameOf(run)}
-}
-
 // share pools a rate over the runs for which both its terms are known.
-type share struct{ part, whole int }
+type share struct{ count, whole int }
 
-func (s *share) add(part, whole int) {
-	if part >= 0 && whole >= 0 {
-		s.part, s.whole = s.part+part, s.whole+whole
+func (s *share) add(count, whole int) {
+	if count >= 0 && whole >= 0 {
+		s.count += count
+		s.whole += whole
+	}
+}
+
+func (s share) metric(key, title, what string) Metric {
+	return Metric{
+		Key: key, Title: title, Kind: table.KindRate,
+		Current: table.Ratio(s.count, s.whole), Basis: table.OutOf(s.count, s.whole, what),
 	}
 }
 
@@ -122,28 +75,34 @@ type pool struct {
 	timed, timeMs         int64
 	durations             []int64 // of runs, or of a test's results
 	runs                  int
+	unfinished            bool // whether any of the failures timed out or was interrupted
 }
 
 func (p *pool) addCounts(c model.Counts) {
 	p.passed.add(c.Passed, c.Total)
 	p.failed.add(c.Failing(), c.Total)
 	p.flaky.add(c.Flaky, c.Total)
+	p.unfinished = p.unfinished || c.Failing() > c.Failed
 }
 
 func (p *pool) rates() []Metric {
-	rate := func(key, title, what string, s share) Metric {
-		return Metric{Key: key, Title: title, Kind: table.KindRate, Current: table.Ratio(s.part, s.whole), Basis: table.OutOf(s.part, s.whole, what), HigherIsGood: key == "passRate"}
-	}
+	passRate := p.passed.metric("passRate", "Pass rate", "passed")
+	passRate.HigherIsGood = true
+	failing := table.Either(p.unfinished, "failed or did not finish", "failed")
 	return []Metric{
-		rate("passRate", "Pass rate", "passed", p.passed),
-		rate("failRate", "Fail rate", "failed", p.failed),
-		rate("flakyRate", "Flaky rate", "passed on retry", p.flaky),
+		passRate,
+		p.failed.metric("failRate", "Fail rate", failing),
+		p.flaky.metric("flakyRate", "Flaky rate", "passed on retry"),
 	}
 }
 
 func duration(key, title string, ms float64, basis string) Metric {
 	return Metric{Key: key, Title: title, Kind: table.KindDuration, Current: ms, Basis: basis}
 }
+
+func (p *pool) p95() float64 { return table.Known(model.Percentile(p.durations, 0.95)) }
+
+func (p *pool) average() float64 { return table.Ratio(p.timeMs, p.timed) }
 
 func (p *pool) runMetrics() []Metric {
 	var wallMs int64
@@ -153,14 +112,26 @@ func (p *pool) runMetrics() []Metric {
 	over := "of " + table.Plural(len(p.durations), "run")
 	return append(p.rates(),
 		duration("averageRunDuration", "Average run", table.Ratio(wallMs, int64(len(p.durations))), over),
-		duration("p95RunDuration", "p95 run", table.Known(model.Percentile(p.durations, 0.95)), over),
-		duration("averageTestDuration", "Average test", table.Ratio(p.timeMs, p.timed), "of "+table.Plural(p.timed, "result")))
+		duration("p95RunDuration", "p95 run", p.p95(), over),
+		duration("averageTestDuration", "Average test", p.average(), "of "+table.Plural(p.timed, "result")))
 }
+
+const p95TestKey = "p95TestDuration"
 
 func (p *pool) testMetrics() []Metric {
 	return append(p.rates(),
-		duration("averageTestDuration", "Average attempt", table.Ratio(p.timeMs, p.timed), "of "+table.Plural(p.timed, "attempt")),
-		duration("p95TestDuration", "p95 duration", table.Known(model.Percentile(p.durations, 0.95)), "of "+table.Plural(len(p.durations), "result")))
+		duration("averageTestDuration", "Average attempt", p.average(), "of "+table.Plural(p.timed, "attempt")),
+		duration(p95TestKey, "p95 duration", p.p95(), "of "+table.Plural(len(p.durations), "result")))
+}
+
+// P95TestDuration is NaN unless the insights are of a test that has durations.
+func (in *Insights) P95TestDuration() float64 {
+	for _, m := range in.Metrics {
+		if m.Key == p95TestKey {
+			return m.Current
+		}
+	}
+	return math.NaN()
 }
 
 func insightsOf(current, before *pool, metrics func(*pool) []Metric, baseline *Baseline) *Insights {
@@ -187,7 +158,8 @@ func (s *Selection) Insights(ctx context.Context, baseline *Baseline) (*Insights
 		for i := range summaries {
 			summary := &summaries[i]
 			p.addCounts(summary.Counts)
-			p.timed, p.timeMs = p.timed+int64(summary.Timed), p.timeMs+max(summary.TestTimeMs, 0)
+			p.timed += int64(summary.Timed)
+			p.timeMs += max(summary.TestTimeMs, 0)
 			if summary.DurationMs != model.Unknown {
 				p.durations = append(p.durations, summary.DurationMs)
 			}
@@ -203,62 +175,6 @@ func (s *Selection) andBaseline(baseline *Baseline) []*Selection {
 	return []*Selection{s, baseline.Selection}
 }
 
-// TestInsights pools the results of each of some tests. The baseline may be nil.
-func (s *Selection) TestInsights(ctx context.Context, baseline *Baseline, tests ...int32) (map[int32]*Insights, error) {
-	type testPool struct {
-		pool
-		outcomes model.Histogram
-		seen     map[*model.Run]bool // only for a test with several entries
-		last     *model.Run
-	}
-	catalogue, entries, err := s.Tests(ctx)
-	if err != nil {
-		return nil, err
-	}
-	entries = catalogue.EntriesOf(entries, tests...)
-	pools := make([]*[2]testPool, len(catalogue.Tests))
-	for number, chosen := range entries {
-		if test := catalogue.TestOf[number]; chosen && pools[test] == nil {
-			pools[test] = new([2]testPool)
-		} else if chosen {
-			pools[test][0].seen, pools[test][1].seen = map[*model.Run]bool{}, map[*model.Run]bool{}
-		}
-	}
-	for side, selection := range s.andBaseline(baseline) {
-		q := history.ResultQuery{Runs: selection.Runs, Entries: entries, Columns: history.WithDurations | history.WithDetails}
-		err := s.History.EachResult(ctx, q, func(r history.Stored) {
-			p := &pools[r.Test][side]
-			if p.last != r.Run && !p.seen[r.Run] {
-				p.runs++
-			}
-			if p.last = r.Run; p.seen != nil {
-				p.seen[r.Run] = true
-			}
-			p.outcomes[r.Outcome]++
-			attempt := func(ms int32) { p.timed, p.timeMs = p.timed+1, p.timeMs+int64(ms) }
-			if r.EarlierDurations(attempt); r.Outcome != model.Skipped && r.DurationMs >= 0 {
-				attempt(r.DurationMs)
-				p.durations = append(p.durations, int64(r.DurationMs))
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	insights := make(map[int32]*Insights, len(tests))
-	for _, test := range tests {
-		var pair [2]testPool
-		if pools[test] != nil {
-			pair = *pools[test]
-		}
-		for side := range pair {
-			pair[side].addCounts(pair[side].outcomes.Counts())
-		}
-		insights[test] = insightsOf(&pair[0].pool, &pair[1].pool, (*pool).testMetrics, baseline)
-	}
-	return insights, nil
-}
-
 // Table lists the metrics.
 func (in *Insights) Table() *table.Table {
 	metric := func(row int) *Metric { return &in.Metrics[row] }
@@ -267,10 +183,12 @@ func (in *Insights) Table() *table.Table {
 			Showing(func(row int) string { return table.FormatValue(metric(row).Kind, number(metric(row)), table.UTC) })
 	}
 	return &table.Table{Noun: "metric", Rows: len(in.Metrics), Columns: []table.Column{
-		table.TextColumn("metric", "Metric", func(row int) string { return metric(row).Key }).Showing(func(row int) string { return metric(row).Title }),
+		table.TextColumn("metric", "Metric", func(row int) string { return metric(row).Key }).
+			Showing(func(row int) string { return metric(row).Title }),
 		value("current", "Current", func(m *Metric) float64 { return m.Current }),
 		value("baseline", "Baseline", func(m *Metric) float64 { return m.Baseline }).IfAny(),
-		value("change", "Change", (*Metric).Change).IfAny().Showing(func(row int) string { return metric(row).ChangeText() }),
+		value("change", "Change", (*Metric).Change).IfAny().
+			Showing(func(row int) string { return metric(row).ChangeText() }),
 		table.TextColumn("basis", "Basis", func(row int) string { return metric(row).Basis }),
 	}}
 }

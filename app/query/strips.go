@@ -20,7 +20,8 @@ type Cell struct {
 func (s *Selection) Strips(ctx context.Context, tests []int32, results func(i int) int) ([][]Cell, error) {
 	strips := make([][]Cell, len(tests))
 	short := func(i int) bool { return len(strips[i]) < min(StripLength, results(i)) }
-	for runs, step := s.Runs, 2*StripLength; len(runs) > 0; step *= 4 {
+	runs := s.Runs
+	for step := 2 * StripLength; len(runs) > 0; step *= 4 {
 		var wanted []int32
 		for i, test := range tests {
 			if short(i) {

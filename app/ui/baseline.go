@@ -14,7 +14,8 @@ func (v *view) baselineName() string {
 	_, baseline, err := v.selection.FindBaseline(name)
 	switch {
 	case err != nil:
-		v.ignore("baseline="+table.FirstLine(name), "no such run")
+		v.ignore("baseline="+table.FirstLine(name), table.FirstLine(err.Error()))
+		v.State = v.State.With("baseline", "", "page", v.State.Params["page"])
 		return ""
 	case name == query.PreviousPeriod && baseline == nil:
 		v.ignore("baseline="+name, "it needs a date range")
@@ -33,19 +34,23 @@ func (v *view) insightsHead(insights *query.Insights, covers, stream string) *el
 		options = []option{{"", "The preceding period"}, {query.NoBaseline, "None"}}
 	}
 	current := v.State.Params["baseline"]
-	if current == query.PreviousPeriod || current == query.NoBaseline && len(options) == 1 {
+	noneIsDefault := v.selection.Filter.From == ""
+	if current == table.Either(noneIsDefault, query.NoBaseline, "") || current == query.PreviousPeriod {
 		current = ""
 	}
 	for _, run := range slices.Backward(v.selection.Runs) {
-		if run.Stream == stream && len(options) < offered || run.ID == current {
+		recent := run.Stream == stream && len(options) < offered
+		if recent || run.ID == current {
 			options = append(options, option{run.ID, v.runHint(run)})
 		}
 	}
+	asked := current != "" || !noneIsDefault
 	switch {
 	case insights.Baseline != nil:
 		covers += ", against " + insights.Baseline.Label
-	case current != query.NoBaseline && (current != "" || v.selection.Filter.From != ""):
+	case asked && current != query.NoBaseline:
 		covers += "; the baseline has no results"
 	}
-	return el.New("div.subhead", el.With("h2", "Insights"), el.With("span.quiet", covers), labelled("Baseline", chooser("baseline", "Baseline", current, options...)))
+	control := labelled("Baseline", chooser("baseline", "Baseline", current, options...))
+	return el.New("div.subhead", el.With("h2", "Insights"), el.With("span.quiet", covers), control)
 }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"math"
+	"slices"
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
@@ -35,6 +36,9 @@ type Series struct {
 	Marks []string
 }
 
+// mostPoints keeps a chart quick to draw. A date range reaches older runs.
+const mostPoints = 2000
+
 // palette is for series that stand for no outcome.
 var palette = [...]string{"accent", "series-2", "series-3", "series-4", "series-5", "series-6"}
 
@@ -56,7 +60,8 @@ func (v *view) chart(c *Chart, title, note string, aside ...*el.Node) *el.Node {
 }
 
 func (v *view) pointOf(run *model.Run, route string) Point {
-	return Point{Label: table.Local(run.StartedAt, v.zone).Format("Jan 2\n15:04"), Hint: v.runHint(run), Hash: v.href(route)}
+	label := table.Local(run.StartedAt, v.zone).Format("2006-01-02\n15:04")
+	return Point{Label: label, Hint: v.runHint(run), Hash: v.href(route)}
 }
 
 func (v *view) runPoints(runs []query.Summary) func(int) Point {
@@ -80,22 +85,32 @@ func (s *seriesSet) set(name string, point int, value float64) {
 		if s.index == nil {
 			s.index = map[string]int{}
 		}
-		i, s.index[name] = len(s.series), len(s.series)
-		s.series = append(s.series, Series{Name: name, Colour: palette[i%len(palette)], Values: make([]float64, s.points), Note: s.note})
-		for point := range s.points {
-			s.series[i].Values[point] = math.NaN()
-		}
+		i = len(s.series)
+		s.index[name] = i
+		unknown := slices.Repeat([]float64{math.NaN()}, s.points)
+		s.series = append(s.series, Series{Name: name, Colour: palette[i%len(palette)], Values: unknown, Note: s.note})
 	}
 	s.series[i].Values[point] = value
 }
 
 // outcomeSeries stacks counts by outcome.
 func outcomeSeries(counts []model.Counts) []Series {
-	series := []Series{{Name: "Passed", Colour: "good-fill"}, {Name: "Flaky", Colour: "warn-fill"}, {Name: "Failed", Colour: "bad-fill"}, {Name: "Skipped", Colour: "quiet-fill"}}
+	series := []Series{
+		{Name: "Passed at once", Colour: "good-fill"}, {Name: "Flaky", Colour: "warn-fill"},
+		{Name: "Any failure", Colour: "bad-fill"}, {Name: "Skipped", Colour: "quiet-fill"},
+	}
 	for _, c := range counts {
 		for i, n := range [...]int{c.Passed - max(c.Flaky, 0), c.Flaky, c.Failing(), c.Skipped} {
 			series[i].Values = append(series[i].Values, table.Known(n))
 		}
 	}
 	return series
+}
+
+// lastOf says how many of all runs or results a chart shows.
+func lastOf(shown, all int, noun string) string {
+	if shown < all {
+		return "the last " + table.FormatCount(shown) + " of " + table.Plural(all, noun)
+	}
+	return table.Plural(all, noun)
 }

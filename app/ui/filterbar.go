@@ -159,6 +159,8 @@ func (viewer *Viewer) Set(state State, name, value string, nowMs int64) State {
 	switch name {
 	case "period":
 		return viewer.withPeriod(state, value, nowMs)
+	case "stream": // a baseline run is of one stream
+		return state.With(name, value, "baseline", "")
 	case "month":
 		return state.withDays(query.Date(value).Month())
 	case "from", "to":

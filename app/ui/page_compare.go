@@ -20,13 +20,14 @@ type compareData struct {
 
 func (v *view) compare() error {
 	p := v.State.Params
+	if p["test"] != "" {
+		return v.compareResults()
+	}
 	a, b, err := triage.FindPair(v.selection, cmp.Or(p["a"], triage.PreviousRun), cmp.Or(p["b"], "latest"))
 	if err != nil {
 		return err
 	}
-	if v.State = v.State.With("a", a.ID, "b", b.ID); p["test"] != "" {
-		return v.compareResults(a, b)
-	}
+	v.State = v.State.With("a", a.ID, "b", b.ID)
 	data, err := remember(v, "compare "+a.ID+" "+b.ID, func() (data compareData, err error) {
 		if data.Comparison, err = v.selection.Compare(v.ctx, a, b, triage.SignatureOf); err == nil {
 			data.table, data.renames = data.Table(data.Pairs), triage.RenamesIn(data.Comparison)
@@ -100,84 +101,4 @@ func (v *view) side(name string, run *model.Run, content ...*el.Node) *el.Node {
 	label := table.Capital(name)
 	return el.New("section.card", el.New("div.card-head", el.New("h2", el.Text(label+": "), v.link(query.RunRoute(run.ID), query.NameOf(run))),
 		chooser(name, "Run "+label, run.ID, options...)), el.New("div.padded", v.runLine(run)).Add(content...))
-}
-
-func (v *view) compareResults(a, b *model.Run) error {
-	test, entry, err := v.selection.FindTest(v.ctx, v.State.Params["test"])
-	if err != nil {
-		return err
-	}
-	diff, err := query.Select(v.History, query.Filter{}, v.selection.Now).DiffResults(v.ctx, a, b, test)
-	if err != nil {
-		return err
-	}
-	verdict := table.Either(diff.Identical, "Identical", "Different")
-	v.head(entry.Title, nil, joined("p.meta", sameness(true, diff.Identical, verdict), v.commitRange(a, b), v.place("span", entry, true)),
-		v.change("Compare the whole runs", "test", "").Class("button"), v.link(query.TestRoute(entry.ID), "History of this test").Class("button"))
-	outcome := func(result *history.Stored) *el.Node {
-		if result == nil {
-			return el.With("p.quiet", "Not in this run")
-		}
-		line := joined("p", v.around(query.ResultRoute(result.Run.ID, entry.ID), chip(result.Outcome.String())),
-			textIf(table.FormatDuration(table.Known(result.DurationMs))), textIf(table.Plural(int(result.AttemptCount), "attempt")))
-		if page := result.Page(); page != nil {
-			line.Add(el.Text(" · " + assertionWords(page)))
-		}
-		return line
-	}
-	v.add(el.New("div.pair", v.side("a", a, outcome(diff.A)), v.side("b", b, outcome(diff.B))))
-	if len(diff.Lines) > 0 {
-		v.add(card("Error", nil, diffTable(diff.Lines)))
-	}
-	if len(diff.Tables) > 0 {
-		v.add(card("Tables", el.With("span.quiet", "lined up by how well they match"), alignedTables(diff.Tables)))
-	}
-	return nil
-}
-
-// diffTable sets removed lines beside the added ones that follow them.
-func diffTable(lines []query.DiffLine) *el.Node {
-	body := el.New("tbody")
-	cell := func(lines []query.DiffLine, i int) *el.Node {
-		if i >= len(lines) {
-			return el.New("td")
-		}
-		return el.With("td."+map[string]string{"-": "removed", "+": "added", " ": "same"}[lines[i].Sign()], lines[i].Sign()+" "+lines[i].Text)
-	}
-	for len(lines) > 0 {
-		left, right := lines[:1], lines[:1]
-		n := 1
-		if lines[0].InA != lines[0].InB {
-			for n = 0; n < len(lines) && !lines[n].InB; n++ {
-			}
-			left = lines[:n]
-			for n < len(lines) && !lines[n].InA {
-				n++
-			}
-			right = lines[len(left):n]
-		}
-		for i := range max(len(left), len(right)) {
-			body.Add(el.New("tr", cell(left, i), cell(right, i)))
-		}
-		lines = lines[n:]
-	}
-	return scrolling("differences", el.New("table.diff", el.New("thead", el.New("tr", el.With("th", "A"), el.With("th", "B"))), body))
-}
-
-func alignedTables(pairs []query.TablePair) *el.Node {
-	all := el.New("div.padded").AsWhole()
-	side := func(own, other model.Table) *el.Node {
-		if own == nil {
-			return el.With("p.blank.quiet", "Not in this result")
-		}
-		return pageTable(own, other)
-	}
-	for i := range pairs {
-		pair := &pairs[i]
-		tone := map[string]string{"same": "good", "changed": "warn"}[pair.Change()]
-		all.Add(el.New("div.aligned",
-			el.New("p", el.With("strong", table.FormatRate(pair.Score)), el.With("span.chip."+cmp.Or(tone, "bad"), pair.Change())),
-			side(pair.A, pair.B), side(pair.B, pair.A)))
-	}
-	return all
 }

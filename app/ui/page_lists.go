@@ -40,7 +40,8 @@ func (v *view) testsList(s *query.Selection, name string, tools ...*el.Node) err
 	if err != nil {
 		return err
 	}
-	return v.list(list{Table: tests.Table, name: name, tools: tools, strips: func(rows []int32) ([]*el.Node, error) {
+	strips := func(rows []int32) ([]*el.Node, error) {
 		return v.strips(s, len(rows), func(i int) (int32, int) { return tests.Test(int(rows[i])) })
-	}})
+	}
+	return v.list(list{Table: tests.Table, name: name, tools: tools, strips: strips})
 }

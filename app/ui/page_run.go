@@ -46,7 +46,7 @@ func (v *view) run() error {
 	}
 	summary := &data.summary
 	v.head(query.NameOf(run), chip(summary.Status()), v.runLine(run), v.runActions(run)...)
-	v.add(el.New("div.notices").Add(v.runNotices(summary, data.judged)...), runStats(summary))
+	v.add(el.New("div.notices").Add(v.runNotices(summary, data.judged)...), v.runStats(summary.Counts))
 	about := el.New("section.card", v.facts(summary.Facts(v.zone))).Set("aria-label", "About this run")
 	for _, repeat := range query.RepeatCommands(&run.Jobs[0], data.results.List) {
 		about.Add(command("Repeat: "+repeat.Label, repeat.Line))
@@ -125,16 +125,6 @@ func (v *view) runNotices(summary *query.Summary, judged *triage.Judged) (notice
 	return append(notices,
 		el.If(judged.Outage, el.With("p.notice", triage.OutageWords)),
 		el.If(summary.Narrowed, el.With("p.notice.info", "The filter leaves "+table.OutOf(summary.Total, summary.Results, "results of this run."))))
-}
-
-func runStats(s *query.Summary) *el.Node {
-	toned := func(title string, n int, tone string) *el.Node {
-		return count(title, n).Class(table.Either(n > 0, tone, ""))
-	}
-	return el.New("div.stats.counts", count("Tests", s.Total), toned("Passed", s.Passed, "good"), toned("Flaky, of those", s.Flaky, "warn"),
-		toned("Failed", s.Failed, "bad"), el.If(s.Errors > 0, toned("Errors, of those", s.Errors, "bad")), toned("Timed out", s.TimedOut, "warn"),
-		toned("Interrupted", s.Interrupted, "warn"), count("Skipped", s.Skipped),
-		stat("Pass rate", table.FormatRate(query.PassRate(s.Counts)), table.OutOf(s.Passed, s.Total, "passed"), nil))
 }
 
 func (v *view) facts(facts []query.Fact) *el.Node {

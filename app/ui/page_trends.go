@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/ui/el"
@@ -16,33 +17,50 @@ func (v *view) trends() error {
 	if err != nil {
 		return err
 	}
-	if v.head("Trends", nil, nil); len(all) == 0 {
+	v.head("Trends", nil, nil)
+	if len(all) == 0 {
 		v.add(v.noRuns())
 		return nil
 	}
-	current, baseline, err := v.selection.FindBaseline(v.baselineName())
-	if err != nil {
+	if err := v.trendInsights(all[len(all)-1].Stream); err != nil {
 		return err
 	}
-	insights, err := remember(v, "insights "+v.State.Params["baseline"], func() (*query.Insights, error) { return current.Insights(v.ctx, baseline) })
-	if err != nil {
-		return err
-	}
-	v.add(v.insightsHead(insights, "Over "+table.Plural(insights.Runs, "run"), all[len(all)-1].Stream), insightCards(insights))
-
 	runs := query.Newest(all, v.State.number("runs", trendRuns))
 	if v.State.Params["runs"] == "all" {
 		runs = all
 	}
-	v.add(el.New("div.subhead", el.With("h2", "Run by run"), el.With("span.quiet", table.Capital(lastOf(len(runs), len(all), "run"))+"; click a point to open its run"),
-		v.tabs("runs", v.State.Params["runs"], option{"", itoa(trendRuns)}, option{"50", "50"}, option{"200", "200"}, option{"all", "All"}),
+	scope := table.Capital(lastOf(len(runs), len(all), "run")) + "; click a point to open its run"
+	usual := []option{{"", itoa(trendRuns)}, {"50", "50"}, {"200", "200"}, {"all", "All"}}
+	v.add(el.New("div.subhead", el.With("h2", "Run by run"), el.With("span.quiet", scope),
+		v.tabs("runs", v.State.Params["runs"], usual...),
 		labelled("or", input("number", "runs", "Number of runs").Set("min", "1").Set("placeholder", "any"))))
 	t := trend{view: v, runs: runs}
 	t.streams = slices.ContainsFunc(runs, func(s query.Summary) bool { return s.Stream != runs[0].Stream })
 	v.add(el.New("div.pair", t.lineCharts()...), el.New("div", t.steps()))
 
-	rows, _ := remember(v, "trend "+itoa(len(runs)), func() (*table.Table, error) { return v.selection.TrendTable(runs), nil })
-	return v.list(list{Table: rows, name: "trends"})
+	// The list has every run that passes the filter, as its search and the name of its file promise.
+	values, _ := remember(v, "trend", func() (*table.Table, error) { return v.selection.TrendTable(all), nil })
+	return v.list(list{Table: values, name: "trends"})
+}
+
+func (v *view) trendInsights(newestStream string) error {
+	name := v.baselineName()
+	current, baseline, err := v.selection.FindBaseline(name)
+	if err != nil {
+		return err
+	}
+	insights, err := remember(v, "insights "+name, func() (*query.Insights, error) {
+		return current.Insights(v.ctx, baseline)
+	})
+	if err != nil {
+		return err
+	}
+	covers := "Over " + table.Plural(insights.Runs, "run")
+	if baseline != nil && baseline.Run != nil {
+		covers += v.inStream(baseline.Run.Stream)
+	}
+	v.add(v.insightsHead(insights, covers, newestStream), insightCards(insights))
+	return nil
 }
 
 type trend struct {
@@ -51,84 +69,134 @@ type trend struct {
 	streams bool // whether there are several, each with its own line
 }
 
-// line charts one value of each run. basis, if given, says how it came about.
-func (t *trend) line(chart Chart, title, note string, value func(*query.Summary) float64, basis func(*query.Summary) string) *el.Node {
-	set := seriesSet{points: len(t.runs)}
-	if basis != nil {
-		set.note = func(i int) string { return basis(&t.runs[i]) }
-	}
-	for i := range t.runs {
-		name := title
-		if t.streams {
-			name = t.runs[i].Stream
-		}
-		set.set(name, i, value(&t.runs[i]))
-	}
-	chart.Point, chart.Series = t.runPoints(t.runs), set.series
-	return t.chart(&chart, title, note)
+// measure is one value of each run.
+type measure struct {
+	id, title, note string
+	kind            table.Kind
+	value           func(*query.Summary) float64
+	// basis, if set, says how the value came about.
+	basis func(model.Counts) string
 }
 
 func (t *trend) lineCharts() []*el.Node {
 	return []*el.Node{
-		t.line(Chart{ID: "pass", Kind: table.KindRate}, "Pass rate", "passed, of all results",
-			func(s *query.Summary) float64 { return query.PassRate(s.Counts) }, func(s *query.Summary) string { return table.OutOf(s.Passed, s.Total, "passed") }),
-		t.line(Chart{ID: "flaky", Kind: table.KindRate}, "Flaky rate", "passed on retry, of all results",
-			func(s *query.Summary) float64 { return query.FlakyRate(s.Counts) }, func(s *query.Summary) string { return table.OutOf(s.Flaky, s.Total, "passed on retry") }),
-		t.line(Chart{ID: "wall", Kind: table.KindDuration}, "Wall time", "from a run's start to its end", func(s *query.Summary) float64 { return table.Known(s.DurationMs) }, nil),
+		t.line(measure{
+			id: "pass", title: "Pass rate", note: "passed, of all results", kind: table.KindRate,
+			value: func(s *query.Summary) float64 { return query.PassRate(s.Counts) }, basis: query.PassBasis,
+		}),
+		t.line(measure{
+			id: "flaky", title: "Flaky rate", note: "passed on retry, of all results", kind: table.KindRate,
+			value: func(s *query.Summary) float64 { return query.FlakyRate(s.Counts) }, basis: query.FlakyBasis,
+		}),
+		t.line(measure{
+			id: "wall", title: "Wall time", note: "from a run's start to its end", kind: table.KindDuration,
+			value: func(s *query.Summary) float64 { return table.Known(s.DurationMs) },
+		}),
 		t.testTime(),
-		t.line(Chart{ID: "count", Kind: table.KindCount}, "Test count", "results in a run", func(s *query.Summary) float64 { return table.Known(s.Total) }, nil),
-		t.line(Chart{ID: "p95", Kind: table.KindDuration}, "p95 test duration", "95% of a run's tests took no longer", func(s *query.Summary) float64 { return table.Known(s.P95Ms) }, nil),
+		t.line(measure{
+			id: "count", title: "Test count", note: "results in a run", kind: table.KindCount,
+			value: func(s *query.Summary) float64 { return table.Known(s.Total) },
+		}),
+		t.line(measure{
+			id: "p95", title: "p95 test duration", note: "95% of a run's tests took no longer", kind: table.KindDuration,
+			value: func(s *query.Summary) float64 { return table.Known(s.P95Ms) },
+		}),
 	}
+}
+
+func (t *trend) line(m measure) *el.Node {
+	set := seriesSet{points: len(t.runs)}
+	if m.basis != nil {
+		set.note = func(i int) string { return m.basis(t.runs[i].Counts) }
+	}
+	for i := range t.runs {
+		set.set(table.Either(t.streams, t.runs[i].Stream, m.title), i, m.value(&t.runs[i]))
+	}
+	return t.chart(&Chart{ID: m.id, Kind: m.kind, Point: t.runPoints(t.runs), Series: set.series}, m.title, m.note)
 }
 
 func (t *trend) testTime() *el.Node {
 	set := seriesSet{points: len(t.runs)}
 	for i := range t.runs {
 		for _, project := range t.runs[i].Projects() {
-			name := cmp.Or(project.Project, "All tests")
-			if t.streams {
-				name = t.runs[i].Stream + table.Either(project.Project != "", " · "+name, "")
-			}
-			set.set(name, i, table.Known(project.TestTimeMs))
+			set.set(t.projectName(t.runs[i].Stream, project.Project), i, table.Known(project.TestTimeMs))
 		}
 	}
-	return t.chart(&Chart{ID: "time", Kind: table.KindDuration, Point: t.runPoints(t.runs), Series: set.series}, "Test time by project", "the sum of its tests' durations")
+	chart := &Chart{ID: "time", Kind: table.KindDuration, Point: t.runPoints(t.runs), Series: set.series}
+	return t.chart(chart, "Test time by project", "the sum of its tests' durations")
 }
 
-// steps shows the current run's categories in cards, and beside earlier runs in bars.
+func (t *trend) projectName(stream, project string) string {
+	if slices.ContainsFunc(t.History.Projects, func(name string) bool { return name != "" }) {
+		project = cmp.Or(project, "No project")
+	}
+	switch {
+	case !t.streams:
+		return cmp.Or(project, "Test time")
+	case project == "":
+		return stream
+	}
+	return stream + " · " + project
+}
+
+// steps shows the categories of the newest run that has any in cards, and beside earlier runs in bars.
 func (t *trend) steps() *el.Node {
 	mode := t.choice("steps", "count")
+	newest := &t.runs[len(t.runs)-1]
 	runs := slices.DeleteFunc(slices.Clone(t.runs), func(s query.Summary) bool { return s.KnownSteps() == nil })
 	if len(runs) == 0 {
-		return el.If(t.runs[len(t.runs)-1].Steps != nil,
-			card("Step categories", nil, el.With("p.blank.quiet", "Steps are counted for whole runs. Clear the project and tag to see them.")))
+		advice := el.With("p.blank.quiet", "Steps are counted for whole runs. Clear the filter on tests to see them.")
+		return el.If(newest.Steps != nil, card("Step categories", nil, advice))
 	}
-	current := runs[len(runs)-1].Steps
-	chart := &Chart{ID: "steps", Kind: map[string]table.Kind{"": table.KindRate, "count": table.KindCount}[mode], Bars: true, Point: func(i int) Point {
-		point := t.runPoints(runs)(i)
-		if i == len(runs)-1 {
+	shown := &runs[len(runs)-1]
+	isCurrent := shown.Run == newest.Run
+	chart := stepChart(runs, mode == "count")
+	points := t.runPoints(runs)
+	chart.Point = func(i int) Point {
+		point := points(i)
+		if isCurrent && i == len(runs)-1 {
 			point.Label = "Current\nrun"
 		}
 		return point
-	}}
-	for s, title := range query.StepTitles {
-		series := Series{Name: title, Colour: palette[s], Note: func(i int) string { return table.OutOf(runs[i].Steps[s], query.StepTotal(runs[i].Steps), "steps") }}
+	}
+	note := "the current run, and beside earlier ones"
+	if !isCurrent {
+		note = "the newest run has no steps, so the cards show " + t.runHint(shown.Run)
+	}
+	modes := t.tabs("steps", mode, option{"", "% Normalized"}, option{"count", "Step Count"})
+	section := t.chart(chart, "Step categories", note, modes)
+	section.Children = slices.Insert(section.Children, 1, stepCards(shown.Steps))
+	return section
+}
+
+func stepChart(runs []query.Summary, counted bool) *Chart {
+	chart := &Chart{ID: "steps", Kind: table.KindRate, Bars: true}
+	value := query.StepShare
+	if counted {
+		chart.Kind = table.KindCount
+		value = func(steps model.Steps, category int) float64 { return float64(steps[category]) }
+	}
+	for category, title := range query.StepTitles {
+		series := Series{Name: title, Colour: palette[category]}
+		series.Note = func(i int) string { return stepBasis(runs[i].Steps, category) }
 		for i := range runs {
-			value := query.StepShare(runs[i].Steps, s)
-			if mode == "count" {
-				value = float64(runs[i].Steps[s])
-			}
-			series.Values = append(series.Values, value)
+			series.Values = append(series.Values, value(runs[i].Steps, category))
 		}
 		chart.Series = append(chart.Series, series)
 	}
+	return chart
+}
+
+func stepCards(steps model.Steps) *el.Node {
 	cards := el.New("div.stats.inset")
-	for s, title := range query.StepTitles {
-		share := query.StepShare(current, s)
-		cards.Add(stat(title, table.FormatRate(share), table.OutOf(current[s], query.StepTotal(current), "steps"),
-			el.With("span.quiet", table.Plural(current[s], "step"))).Class("key-" + palette[s]))
+	for category, title := range query.StepTitles {
+		share := table.FormatRate(query.StepShare(steps, category))
+		number := el.With("span.quiet", table.Plural(steps[category], "step"))
+		cards.Add(stat(title, share, stepBasis(steps, category), number).Class("key-" + palette[category]))
 	}
-	section := t.chart(chart, "Step categories", "the current run, and beside earlier ones", t.tabs("steps", mode, option{"", "% Normalized"}, option{"count", "Step Count"}))
-	section.Children = slices.Insert(section.Children, 1, cards)
-	return section
+	return cards
+}
+
+func stepBasis(steps model.Steps, category int) string {
+	return table.OutOf(steps[category], query.StepTotal(steps), "steps")
 }

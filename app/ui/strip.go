@@ -37,10 +37,11 @@ func (v *view) strips(s *query.Selection, n int, test func(i int) (test int32, r
 		return nil, err
 	}
 	tests := make([]int32, n)
+	results := make([]int, n)
 	for i := range tests {
-		tests[i], _ = test(i)
+		tests[i], results[i] = test(i)
 	}
-	cells, err := s.Strips(v.ctx, tests, func(i int) int { _, results := test(i); return results })
+	cells, err := s.Strips(v.ctx, tests, func(i int) int { return results[i] })
 	strips := make([]*el.Node, len(cells))
 	for i := range cells {
 		strips[i] = v.resultStrip(catalogue.Tests[tests[i]].ID, cells[i])

@@ -3,11 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
@@ -25,12 +23,12 @@ func (a *app) compareCommand() *cobra.Command {
 		Args: arguments(1, 2), ValidArgsFunction: a.completeRuns,
 	}, func(ctx context.Context, r *reading, s *query.Selection, args []string) error {
 		args = query.Newest(append([]string{triage.PreviousRun}, args...), 2)
+		if test != "" {
+			return r.compareResults(ctx, s, args[0], args[1], test)
+		}
 		first, second, err := triage.FindPair(s, args[0], args[1])
 		if err != nil {
 			return err
-		}
-		if test != "" {
-			return r.compareResults(ctx, s, first, second, test)
 		}
 		c, err := s.Compare(ctx, first, second, triage.SignatureOf)
 		switch {
@@ -43,7 +41,7 @@ func (a *app) compareCommand() *cobra.Command {
 		}
 		return r.showComparison(c)
 	})
-	command.Flags().StringVar(&test, "test", "", "set the two results of this `TEST` side by side")
+	command.Flags().StringVar(&test, "test", "", "set two results of this `TEST` side by side; RUN@2 is its second in RUN")
 	return command
 }
 
@@ -91,39 +89,4 @@ func (r *reading) comparisonJSON(s *query.Selection, c *query.Comparison) error 
 		out = out.with(difference, list)
 	}
 	return r.printJSON(out)
-}
-
-func (r *reading) compareResults(ctx context.Context, s *query.Selection, a, b *model.Run, name string) error {
-	test, entry, err := s.FindTest(ctx, name)
-	if err != nil {
-		return err
-	}
-	diff, err := s.DiffResults(ctx, a, b, test)
-	if err != nil {
-		return err
-	}
-	var lines []string
-	for _, line := range diff.Lines {
-		lines = append(lines, line.Sign()+" "+line.Text)
-	}
-	tables := diff.TablesTable()
-	switch r.format {
-	case asJSON:
-		return r.printJSON(object(nil).with("identical", encode(diff.Identical)).
-			with("status_a", textOrNull(query.StatusOf(diff.A))).with("status_b", textOrNull(query.StatusOf(diff.B))).
-			with("error_diff", encode(append([]string{}, lines...))).with("tables", r.jsonAll(tables)))
-	case asCSV:
-		return r.printTable(tables)
-	}
-	r.title("", entry.FullName()+": "+table.Either(diff.Identical, "identical", "different"), query.CompareResultsRoute(a.ID, b.ID, entry.ID))
-	r.facts([]query.Fact{{Label: "A", Text: a.ID + ": " + query.OutcomeWords(diff.A)}, {Label: "B", Text: b.ID + ": " + query.OutcomeWords(diff.B)}})
-	if len(lines) > 0 {
-		r.heading("Error")
-		r.code(strings.Join(lines, "\n"))
-	}
-	if tables.Rows == 0 {
-		return nil
-	}
-	r.heading("Tables")
-	return r.printTable(tables)
 }

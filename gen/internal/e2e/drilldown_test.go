@@ -77,17 +77,6 @@ func TestOldLinksFollowARename(t *testing.T) {
 	b.says("main", "Formerly", fmt.Sprintf("In %d runs", len(s.values("id", "runs", "--stream", "e2e"))))
 }
 
-func TestFitNessePagesCompareTableByTable(t *testing.T) {
-	s := newSite(t, "add", corpus(t, "archives/fitnesse/v2016-wumpus"))
-	b := open(t, s.fileURL(), "#/tests?q=ChangingArrows")
-	b.click("a.primary", "ChangingArrows")
-	b.says("main", "Assertions", "Right", "Exceptions")
-	b.click("tbody tr:nth-child(2) input[data-pick]", "")
-	b.click("tbody tr:nth-child(3) input[data-pick]", "")
-	b.click("button", "Compare")
-	b.says("main", "Different", "8 right, 0 wrong", "7 right, 1 wrong", "100% same", "changed", "expected [5]")
-}
-
 func TestRunsWithoutResults(t *testing.T) {
 	b := open(t, newSite(t, "add", corpus(t, "archives/checkmate/doc-example")).fileURL(), "#/runs/cm-run-a3f")
 	b.says("main", "abc1234", "Branch main", "Add user validation", "unavailable", "No results for single tests")

@@ -1,0 +1,129 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// ctrfTest is a result in a CTRF report.
+type ctrfTest struct {
+	Name      string   `json:"name"`
+	Status    string   `json:"status"`
+	RawStatus string   `json:"rawStatus,omitempty"`
+	Duration  int      `json:"duration"`
+	File      string   `json:"filePath,omitempty"`
+	Tags      []string `json:"tags,omitempty"`
+}
+
+// addResults adds a run on a day of March 2026.
+func (s *site) addResults(id string, day int, tests ...ctrfTest) {
+	s.t.Helper()
+	start := time.Date(2026, 3, day, 10, 0, 0, 0, time.UTC).UnixMilli()
+	report := fmt.Appendf(nil, `{"reportFormat":"CTRF","results":{"tool":{"name":"playwright"},`+
+		`"summary":{"tests":%d,"start":%d,"stop":%d},"tests":%s}}`, len(tests), start, start+9000, must(json.Marshal(tests)))
+	check(s.t, os.WriteFile(filepath.Join(s.dir, "run.json"), report, 0o600))
+	s.run("add", "run.json", "--run-id", id, "--branch", "main")
+}
+
+func TestFailedIsOneNumberOnEveryPage(t *testing.T) {
+	s := newSite(t)
+	s.addResults("one", 1,
+		ctrfTest{Name: "pays", Status: "failed", File: "shop.js"},
+		ctrfTest{Name: "waits", Status: "failed", RawStatus: "timedOut", File: "shop.js"},
+		ctrfTest{Name: "finds", Status: "passed", File: "shop.js"})
+	b := open(t, s.fileURL(), "#/files")
+	equal(t, "on Files", b.texts("td.c-failed, td.c-timed_out"), []string{"1", "1"})
+	b.click("a.primary", "shop.js")
+	b.says(".stats", "Failed 1 Timed out 1")
+	b.goTo("#/runs/one")
+	b.click("a.stat", "Failed")
+	equal(t, "behind the tile", b.texts(".list a.primary"), []string{"pays"})
+	equal(t, "the status", b.texts("[name=status] :checked"), []string{"Failed"})
+	b.goTo("#/runs/one?status=failed")
+	equal(t, "any failure", b.texts(".list a.primary"), []string{"pays", "waits"})
+	equal(t, "the status", b.texts("[name=status] :checked"), []string{"Any failure"})
+
+	b.goTo("#/tests?tag=none")
+	b.says("main", "No results match the filter", "1 run ran other tests")
+}
+
+func TestTwoResultsOfOneRunCompare(t *testing.T) {
+	s := newSite(t)
+	s.addResults("one", 1,
+		ctrfTest{Name: "pays", Status: "passed", Duration: 100}, ctrfTest{Name: "pays", Status: "passed", Duration: 500})
+	b := open(t, s.fileURL(), "#/tests")
+	b.click("a.primary", "pays")
+	b.click("tbody tr:nth-child(1) input[data-pick]", "")
+	b.click("tbody tr:nth-child(2) input[data-pick]", "")
+	b.click("button", "Compare")
+	b.says("main", "Different duration: 5.0x slower", "Result 1 · passed · 100ms", "Result 2 · passed · 500ms")
+}
+
+func TestHiddenRunsAreUnticked(t *testing.T) {
+	s := newSite(t)
+	s.addRun("green", "2026-03-01T10:00:00Z", "pays")
+	s.addRun("red", "2026-03-02T10:00:00Z", "pays!")
+	b := open(t, s.fileURL(), "#/runs")
+	b.press("jxjx")
+	b.waitFor(`document.querySelector("[data-key=Compare]:enabled")`)
+	b.choose("status", "failed")
+	equal(t, "the ticks", b.texts(".toolbar .token"), []string{"red ×"})
+	b.choose("status", "")
+	equal(t, "ticked boxes", eval[[]string](b, `[...document.querySelectorAll("input:checked")].map(e => e.dataset.pick)`),
+		[]string{"red"})
+	equal(t, "disabled", b.texts("[data-key=Compare]:disabled"), []string{"Compare"})
+}
+
+func TestEveryBranchCanBeChosenAndAZoneDropped(t *testing.T) {
+	const branches = 320
+	s := newSite(t)
+	for i := range branches {
+		report := fmt.Sprintf(`{"reportFormat":"CTRF","results":{"tool":{"name":"jest"},"summary":{"tests":1,"start":%d},`+
+			`"environment":{"branchName":"topic-%d","buildNumber":%[2]d},"tests":[{"name":"pays","status":"passed"}]}}`,
+			1772359200000+i*3600_000, i)
+		check(t, os.WriteFile(filepath.Join(s.dir, fmt.Sprint(i, ".json")), []byte(report), 0o600))
+	}
+	s.run(append([]string{"add", "--each"}, must(filepath.Glob(filepath.Join(s.dir, "*.json")))...)...)
+	b := open(t, s.fileURL(), "#/runs?tz=Asia/Tokyo")
+	equal(t, "choices", []int{len(b.texts("[name=branch] option"))}, []int{branches + 1})
+	b.choose("branch", "topic-1")
+	b.says(".list", "2026-03-01 20:00 UTC+9")
+	b.click(".filters a", "Times in Asia/Tokyo")
+	b.says(".list", "1 run", "2026-03-01 11:00 UTC")
+	equal(t, "the link", []string{b.hash()}, []string{"#/runs?branch=topic-1"})
+}
+
+func TestTrendsSayWhatTheyCover(t *testing.T) {
+	s := demoSite(t)
+	s.addRun("stepless", time.Now().UTC().Format(time.RFC3339), "pays")
+	ids := s.values("id", "runs")
+	b := open(t, s.serve(nil), "#/trends")
+	b.says("main", "the newest run has no steps, so the cards show")
+	name, content := b.exportCSV()
+	if name != "trends-all-time.csv" || strings.Count(content, "\n") != len(ids)+1 {
+		t.Errorf("%s has %d lines for %d runs", name, strings.Count(content, "\n"), len(ids))
+	}
+	b.press("/#1")
+	b.click("th a", "Run")
+	equal(t, "the first names", b.texts(".list td.c-name")[:3], []string{"e2e #1", "e2e #10", "e2e #11"})
+
+	baseline := s.values("id", "runs", "--stream", "e2e")[1]
+	b.goTo("#/trends?stream=e2e&baseline=" + baseline)
+	b.choose("stream", "unit")
+	over := fmt.Sprintf("Over %d runs", len(s.values("id", "runs", "--stream", "unit")))
+	b.says("main", over)
+	b.goTo("#/trends?stream=unit&baseline=" + baseline)
+	b.says("body", over, "the baseline is in the stream e2e")
+}
+
+func TestTheGridTellsEqualTitlesApart(t *testing.T) {
+	s := newSite(t)
+	s.addResults("one", 1,
+		ctrfTest{Name: "works", Status: "failed", File: "cart.js"}, ctrfTest{Name: "works", Status: "failed", File: "pay.js"})
+	open(t, s.fileURL(), "#/grid").says(".grid tbody", "works cart.js", "works pay.js")
+}
