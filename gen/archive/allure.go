@@ -36,6 +36,8 @@ type allureResult struct {
 	Details     allureError  `json:"statusDetails"`
 	Error       allureError  `json:"error"`
 	allureError
+	UUID extraText `json:"uuid"`
+	allureEvidence
 }
 
 type allureError struct {
@@ -57,6 +59,8 @@ func readAllure(in *input) (*Report, error) {
 	}
 	r := newReport(a.label("framework"))
 	result, err := a.result()
+	a.setEvidence(in, &result)
+	r.allureID = string(a.UUID)
 	r.Results = []model.Result{result}
 	r.HistoryID = a.HistoryID
 	isRetryMark := func(p allureItem) bool { return p.Name == "Retry" && p.Excluded.on }

@@ -71,6 +71,7 @@ type ctrfAttempt struct {
 	Duration number `json:"duration"`
 	Message  scalar `json:"message"`
 	Trace    scalar `json:"trace"`
+	ctrfEvidence
 }
 
 type ctrfTest struct {
@@ -106,7 +107,7 @@ func readCTRF(in *input) (*Report, error) {
 	var results []model.Result
 	var rests []ctrfRest
 	doc.Results.Tests = eachResult(in, func(t *ctrfTest) error {
-		result, err := t.result(t.test())
+		result, err := t.result(in, t.test())
 		if err != nil {
 			return fmt.Errorf("test %.80q: %w", t.Name, err)
 		}
@@ -245,7 +246,7 @@ func (t *ctrfTest) variant() string {
 	return strings.Join(pairs, ", ")
 }
 
-func (t *ctrfTest) result(test *model.Test) (model.Result, error) {
+func (t *ctrfTest) result(in *input, test *model.Test) (model.Result, error) {
 	result, err := t.attempt(test)
 	if err != nil {
 		return result, err
@@ -262,6 +263,7 @@ func (t *ctrfTest) result(test *model.Test) (model.Result, error) {
 		if err != nil {
 			return result, err
 		}
+		a.setEvidence(in, &attempt)
 		attempts = append(attempts, attempt)
 	}
 	if len(attempts) > 0 {
@@ -270,6 +272,7 @@ func (t *ctrfTest) result(test *model.Test) (model.Result, error) {
 	result.AttemptCount = model.AttemptCount(max(len(earlier), min(t.Retries.count(), math.MaxUint8)) + 1)
 	onlyCounted := t.Retries.count() > 0 && len(earlier) == 0
 	result.Outcome = afterFailures(result.Outcome, t.Flaky.on || onlyCounted)
+	t.setEvidence(in, &result)
 	return result, nil
 }
 

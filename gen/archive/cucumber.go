@@ -52,6 +52,7 @@ type cucumberStep struct {
 	} `json:"match"`
 	Before []cucumberStep `json:"before"`
 	After  []cucumberStep `json:"after"`
+	cucumberStepEvidence
 }
 
 // cucumberTag is written as an object with a name, or as the name.
@@ -88,6 +89,8 @@ type cucumberScenario struct {
 	duration number // in the file's unit
 	start    int64
 	line     number
+	// stepDurations are those of the steps in its evidence, in the file's unit.
+	stepDurations []number
 }
 
 func readCucumber(in *input) (*Report, error) {
@@ -103,6 +106,7 @@ func readCucumber(in *input) (*Report, error) {
 		for i, scenario := range scenarios {
 			results[i] = scenario.result
 			results[i].DurationMs = testMs(scenario.duration.float() * c.unitMs())
+			timeSteps(&results[i], scenario.stepDurations, c.unitMs())
 			if results[i].Outcome == model.Skipped && scenario.duration.value == 0 {
 				results[i].AttemptCount = 0
 			}
@@ -155,7 +159,8 @@ func (c *cucumberFile) addElement(e *cucumberElement) error {
 	if err != nil {
 		return fmt.Errorf("scenario %.80q: %w", e.Name, err)
 	}
-	c.scenarios = append(c.scenarios, cucumberScenario{result, duration, c.report.at(e.Start), e.Line})
+	steps := scenarioEvidence(c.in, &result, e, background)
+	c.scenarios = append(c.scenarios, cucumberScenario{result, duration, c.report.at(e.Start), e.Line, steps})
 	return nil
 }
 

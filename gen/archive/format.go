@@ -31,7 +31,8 @@ type Format struct {
 }
 
 var formats = []*Format{
-	&junitFormat, &ctrfFormat, &playwrightFormat, &jestFormat, &goTestFormat, &trxFormat, &nunitFormat, &cucumberFormat,
+	&junitFormat, &ctrfFormat, &playwrightFormat, &playwrightBlobFormat, &jestFormat,
+	&goTestFormat, &trxFormat, &nunitFormat, &cucumberFormat,
 	&allureFormat, &allureHistoryFormat, &zenFormat, &checkmateFormat, &fitnesseFormat, &sqliteFormat,
 }
 

@@ -15,11 +15,15 @@ var junitFormat = Format{Name: "junit", Detail: 1, roots: []string{"testsuites",
 type junitFile struct {
 	*xmlscan.Scanner
 	junitMarks
+	in        *input
 	report    *Report
 	span      span
 	lastClass string       // so that cases share their class's string
 	rootFile  string       // Mocha names the file once, on a sibling of the suites that it holds
 	unlisted  model.Counts // of the suites that have totals and no cases
+
+	// The evidence of the case being read, and of the failed attempt within it.
+	ofCase, ofAttempt xmlEvidence
 
 	scripts  []junitScript
 	goOutput goJUnitOutput
@@ -51,7 +55,7 @@ type junitTotals struct{ tests, failures, errors, skipped int }
 func (t junitTotals) failing() int { return max(t.failures, 0) + max(t.errors, 0) }
 
 func readJUnit(in *input) (*Report, error) {
-	j := &junitFile{Scanner: in.xml(), report: newReport("")}
+	j := &junitFile{Scanner: in.xml(), in: in, report: newReport("")}
 	j.OnComment = j.readComment
 	var times []float64
 	for name := range j.Children() {
@@ -86,6 +90,7 @@ func (j *junitFile) readSuite(outer *junitSuite, element string) float64 {
 	}
 	ms := j.readTimes()
 	innerMs := math.NaN()
+	var output xmlEvidence
 	for name := range j.Children() {
 		switch string(name) {
 		case "testcase":
@@ -100,8 +105,11 @@ func (j *junitFile) readSuite(outer *junitSuite, element string) float64 {
 			}
 		case "error", "failure":
 			j.report.addFrom(j.Scanner, notLoaded(suite.file, suite.path, j.readProblem()))
+		default:
+			j.readOutput(name, &output)
 		}
 	}
+	output.shareWithSuite(j.in, j.results(suite))
 	j.endSuite(suite)
 	if ms >= 0 || suite.suites != 1 {
 		return ms

@@ -38,6 +38,7 @@ type junitSkip struct{ kind, reason string }
 func (j *junitFile) readCase(suite *junitSuite) {
 	c := junitCase{suite: suite}
 	j.readCaseAttributes(&c)
+	j.ofCase.reset()
 	for name := range j.Children() {
 		switch string(name) {
 		case "failure", "error":
@@ -53,9 +54,12 @@ func (j *junitFile) readCase(suite *junitSuite) {
 			for range j.Children() {
 				j.readCaseProperty(&c)
 			}
+		default:
+			j.readOutput(name, &j.ofCase)
 		}
 	}
 	c.settle()
+	j.setCaseEvidence(&c)
 	j.recogniseCase(&c)
 	if !j.applyDialect(&c) {
 		return
@@ -97,7 +101,32 @@ func (j *junitFile) readFailure(test *model.Test, element []byte) model.Result {
 		outcome = model.Errored
 	}
 	ms := j.report.seconds(j.RawAttr("time"))
-	return newResult(test, outcome, ms, j.readProblem())
+	j.ofAttempt.reset()
+	attempt := newResult(test, outcome, ms, j.readProblem())
+	j.ofAttempt.setEvidence(j.in, &attempt)
+	return attempt
+}
+
+// readOutput reads the current element if it is one of console output.
+func (j *junitFile) readOutput(element []byte, into *xmlEvidence) {
+	switch string(element) {
+	case "system-out":
+		j.in.readOutput(j.Scanner, &into.stdout)
+	case "system-err":
+		j.in.readOutput(j.Scanner, &into.stderr)
+	}
+}
+
+// setCaseEvidence gives the case's output to its own attempt, which comes before any reruns.
+func (j *junitFile) setCaseEvidence(c *junitCase) {
+	own := len(c.Attempts) - 1 - len(c.reruns)
+	if len(c.reruns) == 0 || !c.Outcome.Failing() || own < 0 {
+		j.ofCase.setEvidence(j.in, &c.Result)
+		return
+	}
+	attempt := model.Result{Outcome: model.Failed}
+	j.ofCase.setEvidence(j.in, &attempt)
+	c.Attempts[own].Evidence = attempt.Last().Evidence
 }
 
 func (j *junitFile) readProblem() *model.Error {
@@ -107,6 +136,8 @@ func (j *junitFile) readProblem() *model.Error {
 	body := j.Text(maxText, func(name []byte) {
 		if string(name) == "stacktrace" {
 			trace = j.Text(maxText, nil)
+		} else {
+			j.readOutput(name, &j.ofAttempt)
 		}
 	})
 	if trace != "" {
@@ -135,6 +166,8 @@ func (j *junitFile) readCaseProperty(c *junitCase) {
 	switch strings.ToLower(j.Attr("name")) {
 	case "tag", "tags", "category":
 		c.Test.Tags = append(c.Test.Tags, strings.Split(j.Attr("value"), ",")...)
+	case "attachment":
+		j.ofCase.attach("", j.Attr("value"))
 	case "skip", "fixme":
 		c.skipAnnotated = true
 	}

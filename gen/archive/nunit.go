@@ -12,7 +12,9 @@ var nunitFormat = Format{Name: "nunit", Detail: 3, roots: []string{"test-run"}, 
 
 type nunitFile struct {
 	*xmlscan.Scanner
-	report *Report
+	in       *input
+	report   *Report
+	evidence xmlEvidence // of the case being read
 }
 
 // nunitSuite is what a case takes from the suites around it.
@@ -22,7 +24,7 @@ type nunitSuite struct {
 }
 
 func readNUnit(in *input) (*Report, error) {
-	n := &nunitFile{in.xml(), newReport("nunit")}
+	n := &nunitFile{Scanner: in.xml(), in: in, report: newReport("nunit")}
 	for range n.Children() {
 		n.readRun()
 	}
@@ -100,6 +102,7 @@ func (n *nunitFile) withCategories(tags []string) []string {
 func (n *nunitFile) readCase(suite nunitSuite) {
 	test := n.identify(suite)
 	result := newResult(test, n.readOutcome(), n.report.seconds(n.RawAttr("duration")), nil)
+	n.evidence.reset()
 	for name := range n.Children() {
 		switch string(name) {
 		case "failure", "reason":
@@ -108,9 +111,29 @@ func (n *nunitFile) readCase(suite nunitSuite) {
 			}
 		case "properties":
 			test.Tags = n.withCategories(test.Tags)
+		case "output":
+			n.in.readOutput(n.Scanner, &n.evidence.stdout)
+		case "attachments":
+			for range n.Children() {
+				n.readAttachment()
+			}
 		}
 	}
+	n.evidence.setEvidence(n.in, &result)
 	n.report.addFrom(n.Scanner, result)
+}
+
+func (n *nunitFile) readAttachment() {
+	var file, description string
+	for name := range n.Children() {
+		switch string(name) {
+		case "filepath":
+			file = strings.TrimSpace(n.Text(maxText, nil))
+		case "description":
+			description = strings.TrimSpace(n.Text(maxText, nil))
+		}
+	}
+	n.evidence.attach(description, file)
 }
 
 func (n *nunitFile) identify(suite nunitSuite) *model.Test {

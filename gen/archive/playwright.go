@@ -20,19 +20,7 @@ var playwrightFormat = Format{
 }
 
 type playwrightReport struct {
-	Config struct {
-		ConfigFile string `json:"configFile"`
-		RootDir    string `json:"rootDir"`
-		Version    scalar `json:"version"`
-		Workers    number `json:"workers"`
-		Shard      struct {
-			Current number `json:"current"`
-			Total   number `json:"total"`
-		} `json:"shard"`
-		Metadata object[struct {
-			Commit object[playwrightCommit] `json:"gitCommit"`
-		}] `json:"metadata"`
-	} `json:"config"`
+	Config playwrightConfig  `json:"config"`
 	Suites jsonscan.Stream   `json:"suites"`
 	Errors []playwrightError `json:"errors"`
 	Stats  struct {
@@ -40,6 +28,20 @@ type playwrightReport struct {
 		Duration   number `json:"duration"`
 		Unexpected number `json:"unexpected"`
 	} `json:"stats"`
+}
+
+type playwrightConfig struct {
+	ConfigFile string `json:"configFile"`
+	RootDir    string `json:"rootDir"`
+	Version    scalar `json:"version"`
+	Workers    number `json:"workers"`
+	Shard      struct {
+		Current number `json:"current"`
+		Total   number `json:"total"`
+	} `json:"shard"`
+	Metadata object[struct {
+		Commit object[playwrightCommit] `json:"gitCommit"`
+	}] `json:"metadata"`
 }
 
 type playwrightCommit struct {
@@ -62,14 +64,16 @@ type playwrightSpec struct {
 }
 
 type playwrightTest struct {
-	Project     string              `json:"projectName"`
-	Status      string              `json:"status"`
-	Expected    string              `json:"expectedStatus"`
-	Results     []playwrightAttempt `json:"results"`
-	Annotations []struct {
-		Type        string `json:"type"`
-		Description scalar `json:"description"`
-	} `json:"annotations"`
+	Project     string                 `json:"projectName"`
+	Status      string                 `json:"status"`
+	Expected    string                 `json:"expectedStatus"`
+	Results     []playwrightAttempt    `json:"results"`
+	Annotations []playwrightAnnotation `json:"annotations"`
+}
+
+type playwrightAnnotation struct {
+	Type        string `json:"type"`
+	Description scalar `json:"description"`
 }
 
 type playwrightAttempt struct {
@@ -79,12 +83,14 @@ type playwrightAttempt struct {
 	Error    *playwrightError  `json:"error"`
 	Errors   []playwrightError `json:"errors"`
 	Steps    []playwrightStep  `json:"steps"`
+	playwrightEvidence
 }
 
 type playwrightError struct {
-	Message  string `json:"message"`
-	Stack    string `json:"stack"`
-	Value    scalar `json:"value"`
+	Message  string    `json:"message"`
+	Stack    string    `json:"stack"`
+	Value    scalar    `json:"value"`
+	Snippet  extraText `json:"snippet"`
 	Location struct {
 		File string `json:"file"`
 		Line number `json:"line"`
@@ -93,6 +99,7 @@ type playwrightError struct {
 
 // playwrightFile names a test from the inside out, since a title may come after what it holds.
 type playwrightFile struct {
+	in     *input
 	report *Report
 	span   span
 	specs  jsonscan.Stream
@@ -103,7 +110,7 @@ type playwrightFile struct {
 
 func readPlaywright(in *input) (*Report, error) {
 	r := newReport("playwright")
-	p := &playwrightFile{report: r}
+	p := &playwrightFile{in: in, report: r}
 	p.specs = jsonscan.EachFrom(playwrightSpec{Tests: eachResult(in, p.addTest)}, p.endSpec)
 	doc := playwrightReport{Suites: jsonscan.Stream{Element: p.readFile}}
 	if err := decodeJSON(in, &doc); err != nil {
@@ -112,6 +119,13 @@ func readPlaywright(in *input) (*Report, error) {
 	if !doc.Suites.Found {
 		return nil, fmt.Errorf(`%w: it has no "suites"`, ErrNotResults)
 	}
+	p.finish(&doc)
+	return r, nil
+}
+
+// finish completes the report once all its results are there.
+func (p *playwrightFile) finish(doc *playwrightReport) {
+	r := p.report
 	config := &doc.Config
 	var testDir string
 	r.Root, testDir = playwrightFolders(slashed(config.ConfigFile), slashed(config.RootDir))
@@ -130,7 +144,6 @@ func readPlaywright(in *input) (*Report, error) {
 		r.stop(stoppedEarly)
 	}
 	r.checkFailures(doc.Stats.Unexpected.count())
-	return r, nil
 }
 
 func (doc *playwrightReport) describeJob(r *Report) {
@@ -231,7 +244,11 @@ func (p *playwrightFile) endSpec(spec *playwrightSpec) error {
 }
 
 func (p *playwrightFile) addTest(t *playwrightTest) error {
-	result, err := p.result(t, &model.Test{Project: t.Project})
+	return p.add(t, &model.Test{Project: t.Project})
+}
+
+func (p *playwrightFile) add(t *playwrightTest, test *model.Test) error {
+	result, err := p.result(t, test)
 	if err != nil {
 		return err
 	}
@@ -251,6 +268,7 @@ func (p *playwrightFile) result(t *playwrightTest, test *model.Test) (model.Resu
 		if err != nil {
 			return attempt, err
 		}
+		a.setEvidence(p.in, &attempt)
 		if attempt.Outcome != model.Skipped { // a serial group skips its later tests, then tries them again
 			attempts = append(attempts, attempt)
 		}

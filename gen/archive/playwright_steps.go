@@ -12,6 +12,7 @@ type playwrightStep struct {
 	Title    string           `json:"title"`
 	Category string           `json:"category"`
 	Steps    []playwrightStep `json:"steps"`
+	playwrightStepEvidence
 }
 
 // countSteps leaves counts nil if there are no steps.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/testlore/testlore/gen/archive/jsonscan"
+	"github.com/testlore/testlore/gen/internal/spool"
 )
 
 // File is one input. It may be gzipped, and in UTF-8 or UTF-16.
@@ -32,6 +33,8 @@ type File struct {
 type Reader struct {
 	// Query is the SQL that reads a SQLite database other than Zen's.
 	Query string
+	// Attachments takes the content that reports hold themselves. If it is nil, no evidence is read.
+	Attachments *spool.Spool
 
 	head     *bufio.Reader
 	buffer   []byte
@@ -61,6 +64,7 @@ func (r *Reader) read(in *input, emit func(*Report) error) (*Format, error) {
 		r.head = bufio.NewReaderSize(nil, headSize)
 		r.buffer = make([]byte, bufferSize)
 	}
+	r.scanner.Extras = r.Attachments != nil
 	in.reader = r
 	in.buffer = r.buffer
 	text, closer, err := in.open(r.head)

@@ -59,8 +59,9 @@ type Report struct {
 	// mayHoldRetries is set if unmarked repeats of a test may be its attempts.
 	mayHoldRetries bool
 
-	pages   []pageRun // FitNesse: the page behind each result
-	isSuite bool      // FitNesse
+	pages    []pageRun // FitNesse: the page behind each result
+	isSuite  bool      // FitNesse
+	allureID string    // the uuid by which containers refer to an Allure result
 }
 
 func newReport(tool string) *Report {

@@ -2,16 +2,21 @@ package archive
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive/xmlscan"
+	"github.com/testlore/testlore/gen/redact"
 )
 
 var trxFormat = Format{Name: "trx", Detail: 2, roots: []string{"testrun"}, read: readTRX}
 
 type trxFile struct {
 	*xmlscan.Scanner
+	in          *input
+	evidence    xmlEvidence // of the result being read
+	runFolder   string
 	report      *Report
 	testIDs     []string // by result
 	rows        []string // by result
@@ -27,7 +32,7 @@ type trxDefinition struct {
 }
 
 func readTRX(in *input) (*Report, error) {
-	t := &trxFile{Scanner: in.xml(), report: newReport("dotnet"), definitions: map[string]trxDefinition{}}
+	t := &trxFile{Scanner: in.xml(), in: in, report: newReport("dotnet"), definitions: map[string]trxDefinition{}}
 	for range t.Children() {
 		t.readRun()
 	}
@@ -50,6 +55,10 @@ func (t *trxFile) readRun() {
 		case "times":
 			start := r.at(parseTime(cmp.Or(t.Attr("start"), t.Attr("creation"))))
 			r.setSpan(span{start, r.at(parseTime(t.Attr("finish")))})
+		case "testsettings":
+			for range t.Children() {
+				t.runFolder = cmp.Or(t.runFolder, t.Attr("rundeploymentroot"))
+			}
 		case "results":
 			t.readResults("")
 		case "testdefinitions":
@@ -100,16 +109,23 @@ func (t *trxFile) readResult(parentName string) {
 	result := newResult(test, outcome, r.seconds(t.RawAttr("duration")), nil)
 	id := t.Attr("testid")
 	row := t.Attr("datarowinfo")
+	folder := t.Attr("relativeresultsdirectory")
 	before := len(r.Results)
+	t.evidence.reset()
 	for name := range t.Children() {
 		switch string(name) {
 		case "innerresults":
 			t.readResults(test.Title)
 		case "output":
 			t.readOutput(&result)
+		case "resultfiles":
+			for range t.Children() {
+				t.evidence.attach("", t.attachmentPath(folder, t.Attr("path")))
+			}
 		}
 	}
 	if len(r.Results) == before {
+		t.evidence.setEvidence(t.in, &result)
 		t.testIDs = append(t.testIDs, id)
 		t.rows = append(t.rows, row)
 		r.addFrom(t.Scanner, result)
@@ -118,10 +134,23 @@ func (t *trxFile) readResult(parentName string) {
 
 func (t *trxFile) readOutput(result *model.Result) {
 	for name := range t.Children() {
-		if string(name) == "errorinfo" {
+		switch string(name) {
+		case "errorinfo":
 			result.SetError(readMessageAndStack(t.Scanner))
+		case "stdout", "debugtrace":
+			t.in.readOutput(t.Scanner, &t.evidence.stdout)
+		case "stderr":
+			t.in.readOutput(t.Scanner, &t.evidence.stderr)
 		}
 	}
+}
+
+// attachmentPath gives the path of a result's file. VSTest copies it below the run's folder, which lies beside the report.
+func (t *trxFile) attachmentPath(folder, file string) string {
+	if file == "" || redact.IsAbsolute(slashed(file)) {
+		return file
+	}
+	return path.Join(t.runFolder, "In", folder, slashed(file))
 }
 
 func (t *trxFile) readDefinition() {

@@ -61,6 +61,9 @@ const (
 // Scanner reads JSON values. After an error it finds nothing more; see Err.
 // It must be Reset before use, and keeps its working space from one text to the next.
 type Scanner struct {
+	// Extras tells values that are large, and often not needed, to read themselves. It outlasts Reset.
+	Extras bool
+
 	source io.Reader // nil once it is used up
 	buffer []byte
 	window string // the text in hand; a view of buffer, or of what Reset was given

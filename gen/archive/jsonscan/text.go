@@ -24,6 +24,9 @@ const (
 // The text is valid only until the scanner moves on.
 func (s *Scanner) Scalar() string { return s.scalar(MaxText) }
 
+// ScalarWithin is Scalar with a limit other than MaxText.
+func (s *Scanner) ScalarWithin(limit int) string { return s.scalar(limit) }
+
 // Text is Scalar for a text that is kept.
 func (s *Scanner) Text() string { return s.TextWithin(MaxText) }
 

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 )
 
 const (
@@ -46,6 +47,9 @@ type Scanner struct {
 
 	text     []byte
 	textRoom int // how much more text to keep
+	// sink, if set, takes the text from sinkFrom on whenever more is read.
+	sink     io.Writer
+	sinkFrom int
 }
 
 // New scans r. It uses buffer's capacity as working space.
@@ -94,6 +98,35 @@ func (s *Scanner) Text(limit int, visit func(name []byte)) string {
 	s.text = s.text[:start]
 	s.textRoom = outerRoom
 	return text
+}
+
+// Unlimited is a limit on text that none reaches.
+const Unlimited = math.MaxInt
+
+// CopyText is Text for a text that need not fit in memory. It skips any children, and ignores errors from w.
+func (s *Scanner) CopyText(w io.Writer, limit int) {
+	depth, outerRoom := len(s.nameStarts), s.textRoom
+	s.sink = w
+	s.sinkFrom = len(s.text)
+	s.textRoom = limit
+	for s.nextChild(depth) {
+		room := s.textRoom
+		s.textRoom = 0
+		for len(s.nameStarts) > depth && s.err == nil {
+			s.step()
+		}
+		s.textRoom = room
+	}
+	s.flushText()
+	s.sink = nil
+	s.textRoom = outerRoom
+}
+
+func (s *Scanner) flushText() {
+	if s.sink != nil {
+		_, _ = s.sink.Write(s.text[s.sinkFrom:])
+		s.text = s.text[:s.sinkFrom]
+	}
 }
 
 func (s *Scanner) nextChild(depth int) bool {
@@ -227,6 +260,7 @@ func (s *Scanner) fill() bool {
 	if s.r == nil || s.err != nil {
 		return false
 	}
+	s.flushText()
 	s.lines += bytes.Count(s.buf[:s.pos], []byte("\n"))
 	s.buf = s.buf[:copy(s.buf, s.buf[s.pos:])]
 	s.pos = 0
