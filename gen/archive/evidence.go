@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/model"
-	"github.com/testlore/testlore/app/table"
 )
 
 const (
@@ -55,7 +54,7 @@ func boundEvidence(e *model.Evidence) {
 	extra := len(e.Attachments) - maxAttachments
 	if extra > 0 { // the last ones are nearest to the failure
 		e.Attachments = append(e.Attachments[extra:], model.Attachment{
-			Name:   table.Plural(extra, "earlier attachment"),
+			Name:   fmt.Sprintf("%d more", extra),
 			Bytes:  model.Unknown,
 			Absent: fmt.Sprintf("an attempt keeps its last %d", maxAttachments),
 		})
@@ -96,7 +95,7 @@ func leftOutSteps(steps []model.Step) []model.Step {
 	if len(steps) == 0 {
 		return nil
 	}
-	title := "(" + table.Plural(countTree(steps), "step") + " left out)"
+	title := fmt.Sprintf("(%d more, left out)", countTree(steps))
 	return []model.Step{{Title: title, Outcome: model.Skipped, DurationMs: model.Unknown}}
 }
 
