@@ -11,7 +11,7 @@ type DamageError struct {
 
 func (e *DamageError) Error() string {
 	if e.Missing {
-		return e.File + " is missing; restore it from a copy of the site"
+		return e.File + " is missing; run `testlore repair`"
 	}
-	return fmt.Sprintf("%s is damaged (%s); restore it from a copy of the site", e.File, e.Cause)
+	return fmt.Sprintf("%s is damaged (%s); run `testlore repair`", e.File, e.Cause)
 }

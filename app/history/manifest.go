@@ -176,9 +176,17 @@ func appendStored(files []File, more ...File) []File {
 	return files
 }
 
+// Lists gives the lists of files that belong to no segment.
+func (m *Manifest) Lists() []*[]File {
+	return []*[]File{&m.Runs, &m.Jobs, &m.Tests, &m.Joins, &m.Removed}
+}
+
 // Files lists the live Parquet files.
 func (m *Manifest) Files() []File {
-	files := slices.Concat(m.Runs, m.Jobs, m.Tests, m.Joins, m.Removed)
+	var files []File
+	for _, list := range m.Lists() {
+		files = append(files, *list...)
+	}
 	for i := range m.Segments {
 		files = append(files, m.Segments[i].Files()...)
 	}

@@ -133,7 +133,9 @@ func (r *removing) remove(ctx context.Context, s *repo.Site) error {
 	if r.SetPolicy {
 		r.say("Policy: %s.", query.PolicyWords(removed.Policy))
 	}
-	if len(removed.Runs) > 0 && !r.Now {
+	if removed.DiskWasFull {
+		r.say("The disk was full, so replaced files were deleted at once. Open pages may have to reload.")
+	} else if len(removed.Runs) > 0 && !r.Now {
 		r.say("Their files stay for pages that are open, until the first add or prune after %.0f minutes. `testlore prune --now` deletes them at once.", repo.Grace.Minutes())
 	}
 	switch {

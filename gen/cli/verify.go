@@ -30,7 +30,8 @@ func (a *app) verifyCommand() *cobra.Command {
 				case err != nil:
 					return err
 				case len(found.Damage) > 0:
-					return fmt.Errorf("%s has %s", s.Store, table.Plural(len(found.Damage), "fault"))
+					return fmt.Errorf("%s has %s; `testlore repair --dry-run` says what can be restored",
+						s.Store, table.Plural(len(found.Damage), "fault"))
 				}
 				fmt.Fprintf(a.Stdout, "The history is whole: %s and %s in %s, %s.\n",
 					table.Plural(found.Runs, "run"), table.Plural(found.Results, "result"), table.Plural(found.Files, "file"), table.FormatBytes(found.Bytes))

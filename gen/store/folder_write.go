@@ -29,17 +29,20 @@ const (
 // apply writes a change under the folder's lock. Everything is staged before
 // anything is renamed, so a full disk leaves the site as it was.
 func (f *folder) apply(ctx context.Context, change Change) (err error) {
+	files := change.writes()
+	if len(files) == 0 {
+		return f.remove(change.Delete) // a full disk has no room even for the staging folder
+	}
 	staging := f.pathOf(stagingName)
 	defer func() {
 		err = errors.Join(err, os.RemoveAll(staging))
 		if errors.Is(err, syscall.ENOSPC) {
-			err = fmt.Errorf("%w; free some space and run the command again", err)
+			err = fmt.Errorf("%w; free some space, as `testlore prune` can, and run the command again", err)
 		}
 	}()
 	if err := os.Mkdir(staging, folderMode); err != nil {
 		return err
 	}
-	files := change.writes()
 	staged := func(i int) string { return filepath.Join(staging, strconv.Itoa(i)) }
 	err = inParallel(ctx, files, func(_ context.Context, i int, file File) error {
 		if err := writeDurably(staged(i), file); err != nil {

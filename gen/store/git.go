@@ -111,6 +111,8 @@ type branchState struct {
 	tree     map[string]string // object ids by path, of the whole branch
 	manifest []byte
 	guard    commitGuard
+	// hasHistory is set once the commits before the tip are fetched.
+	hasHistory bool
 }
 
 func (s *branchState) Manifest() []byte { return s.manifest }
