@@ -135,6 +135,7 @@ func (v *view) latestCard(s *query.Summary, latest *triage.Latest, named bool) *
 	for _, problem := range query.Problems(s.Jobs) {
 		section.Add(el.With("p.notice", table.FirstLine(problem)))
 	}
+	section.Add(omissionNotice(query.RunOmissionWords(s.Run)))
 	items := el.New("ul.items")
 	for i := range latest.Failures {
 		items.Add(v.item(&latest.Failures[i]))

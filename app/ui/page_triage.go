@@ -127,6 +127,7 @@ func (v *view) errors() error {
 		return err
 	}
 	v.triageHead("Errors", "Failures grouped by their error, with numbers, ids and paths masked.", false)
+	v.add(omissionNotice(query.RunOmissionWords(v.window().Runs...)))
 	return v.list(list{Table: t, name: "errors", nothing: v.empty("p", "No failures in these runs", "")})
 }
 
