@@ -86,6 +86,8 @@ const firstQuery = "?revision=" + root.dataset.revision;
 const testlore = {
   read,
   painted,
+  /** Whether a browser can show a file of the site by its address. */
+  hasAddresses: () => !exported && !cipher,
   zone: "UTC",
   /** @type {(fresh: boolean) => ReturnType<typeof read>} */
   manifest: (fresh) => read(manifestName, fresh ? "?at=" + Date.now() : firstQuery),

@@ -24,6 +24,8 @@ type DetailRow struct {
 	File      string
 	Line      int
 
+	EvidenceID string
+
 	// The assertion counts are Unknown unless the attempt is a FitNesse page.
 	Right, Wrong, Ignored, Exceptions int32
 	TablesJSON                        string
@@ -45,6 +47,7 @@ func AppendDetails(rows []DetailRow, test, run, nth int32, result *model.Result)
 		row.SupersededJob = attempt.SupersededJob - 1
 		row.File = attempt.File
 		row.Line = attempt.Line
+		row.EvidenceID = attempt.EvidenceID
 		row.setText(attempt.Message, attempt.Stack)
 		row.SetPage(attempt.Page)
 		rows = append(rows, row)
@@ -128,6 +131,7 @@ func (r *DetailRow) attempt() model.Attempt {
 		SupersededJob: r.SupersededJob + 1,
 		Error:         model.Error{Message: r.Message, Stack: r.WholeStack(), File: r.File, Line: r.Line},
 		Page:          r.pageCounts(),
+		EvidenceID:    r.EvidenceID,
 	}
 	if attempt.Page != nil {
 		parseList(r.TablesJSON, &attempt.Page.Tables)

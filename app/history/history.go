@@ -18,6 +18,7 @@ type History struct {
 
 	mutex     sync.Mutex
 	catalogue *Catalogue
+	evidence  EvidenceIndex
 }
 
 // Open loads the runs and their jobs.

@@ -35,6 +35,8 @@ type Manifest struct {
 	Segments []Segment `json:"segments"`
 	Removed  []File    `json:"removed,omitempty"`
 
+	Evidence EvidenceSummary `json:"evidence,omitzero"`
+
 	Settings  Settings   `json:"settings,omitzero"`
 	Aliases   []Alias    `json:"aliases,omitempty"`
 	Retention *Retention `json:"retention,omitempty"`
@@ -178,7 +180,7 @@ func appendStored(files []File, more ...File) []File {
 
 // Lists gives the lists of files that belong to no segment.
 func (m *Manifest) Lists() []*[]File {
-	return []*[]File{&m.Runs, &m.Jobs, &m.Tests, &m.Joins, &m.Removed}
+	return []*[]File{&m.Runs, &m.Jobs, &m.Tests, &m.Joins, &m.Removed, &m.Evidence.Index}
 }
 
 // Files lists the live Parquet files.

@@ -127,6 +127,7 @@ func DetailSchema() column.Schema[DetailRow] {
 	}
 	return append(schema, column.Sparse(
 		column.IntField("superseded_job", func(d *DetailRow) *int { return &d.SupersededJob }),
+		column.TextField("evidence", func(d *DetailRow) *string { return &d.EvidenceID }),
 		column.IntField("page_right", func(d *DetailRow) *int32 { return &d.Right }),
 		column.IntField("page_wrong", func(d *DetailRow) *int32 { return &d.Wrong }),
 		column.IntField("page_ignored", func(d *DetailRow) *int32 { return &d.Ignored }),

@@ -40,13 +40,16 @@ func IsWebAddress(link string) bool {
 }
 
 // forge is how a code host spells its addresses.
-type forge struct{ sign, commit, pull, compare string }
+type forge struct{ sign, commit, pull, compare, source string }
 
 var forges = [...]forge{
-	{"gitlab", "/-/commit/", "/-/merge_requests/", "/-/compare/{a}...{b}"},
-	{"bitbucket.org", "/commits/", "/pull-requests/", "/branches/compare/{b}%0D{a}"},
-	{"/_git/", "/commit/", "/pullrequest/", "/branchCompare?baseVersion=GC{a}&targetVersion=GC{b}"},
-	{"", "/commit/", "/pull/", "/compare/{a}...{b}"},
+	{"gitlab", "/-/commit/", "/-/merge_requests/", "/-/compare/{a}...{b}", "/-/blob/{commit}/{file}#L{line}"},
+	{"bitbucket.org", "/commits/", "/pull-requests/", "/branches/compare/{b}%0D{a}", "/src/{commit}/{file}#lines-{line}"},
+	{
+		"/_git/", "/commit/", "/pullrequest/", "/branchCompare?baseVersion=GC{a}&targetVersion=GC{b}",
+		"?path=/{file}&version=GC{commit}&line={line}&lineEnd={next}&lineStartColumn=1&lineEndColumn=1",
+	},
+	{"", "/commit/", "/pull/", "/compare/{a}...{b}", "/blob/{commit}/{file}#L{line}"},
 }
 
 func forgeLink(run *model.Run, value string, path func(forge) string) string {

@@ -1,9 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
@@ -84,11 +86,24 @@ func resultsTable(list []history.Stored, naming []table.Column) *Results {
 			assertions("wrong", "Wrong", func(p *model.Page) int { return p.Wrong }),
 			assertions("ignored", "Ignored", func(p *model.Page) int { return p.Ignored }),
 			assertions("exceptions", "Exceptions", func(p *model.Page) int { return p.Exceptions }),
-			ErrorColumn(func(row int) string { return list[row].ErrorText() }).Search(),
+			ErrorColumn(func(row int) string { return list[row].ErrorText() }).
+				Finding(func(row int) string { return allErrorsOf(&list[row]) }),
 			table.TextColumn("stack", "Stack", func(row int) string { return detail(row).Stack }).Only(table.InData),
 			table.TextColumn("location", "Location", func(row int) string { return Location(detail(row)) }).Only(table.InData),
 		}),
 	}}
+}
+
+// allErrorsOf lets a search find the error of any attempt.
+func allErrorsOf(result *history.Stored) string {
+	if result.AttemptCount < 2 {
+		return result.ErrorText()
+	}
+	var errors strings.Builder
+	for _, attempt := range result.Result().AllAttempts() {
+		errors.WriteString(cmp.Or(attempt.Message, attempt.Stack) + "\n")
+	}
+	return errors.String()
 }
 
 // Location is where an error was raised, as file:line.
@@ -101,28 +116,26 @@ func Location(d model.Error) string {
 
 // Try is one attempt of a result, ready to show.
 type Try struct {
+	model.Attempt
 	Label, Report, Location string
-	Outcome                 model.Outcome
-	DurationMs              int32
 }
 
 // AttemptsOf lists the attempts of a result of which anything is known, in order.
 func AttemptsOf(r *history.Stored) (tries []Try) {
-	result := r.Result()
-	detail := result.Last().Error
-	for i, attempt := range result.Earlier() {
+	attempts := r.Result().AllAttempts()
+	count := max(int(r.AttemptCount), len(attempts))
+	for i, attempt := range attempts {
 		label := "Attempt " + strconv.Itoa(i+1)
-		if attempt.SupersededJob > 0 {
+		switch {
+		case count == 1:
+			label = "Result"
+			attempt.Outcome = r.Outcome
+		case i == len(attempts)-1:
+			label = "Attempt " + strconv.Itoa(count)
+		case attempt.SupersededJob > 0:
 			label += ", before the job was re-run"
 		}
-		tries = append(tries, Try{Label: label, Report: ErrorReport(attempt.Message, attempt.Stack), Outcome: attempt.Outcome, DurationMs: attempt.DurationMs})
+		tries = append(tries, Try{attempt, label, ErrorReport(attempt.Message, attempt.Stack), Location(attempt.Error)})
 	}
-	last := Try{Label: "Result", Report: ErrorReport(detail.Message, detail.Stack), Location: Location(detail), Outcome: r.Outcome, DurationMs: r.DurationMs}
-	if n := max(int(r.AttemptCount), len(tries)+1); n > 1 {
-		last.Label = "Attempt " + strconv.Itoa(n)
-	}
-	if last.Outcome == model.Flaky && last.Label != "Result" {
-		last.Outcome = model.Passed
-	}
-	return append(tries, last)
+	return tries
 }

@@ -91,6 +91,7 @@ func TestSearch(t *testing.T) {
 		{tests, "@Smoke", "title", "pays"},
 		{tests, "pay webkit", "title", "finds"},
 		{results, "card refused", "title", "pays"},
+		{results, "socket closed", "title", "pays"},
 		{failures, "aaaa111 find", "seen_run", "run-1"},
 	} {
 		expect(t, c.words, text(c.list, table.Arrangement{Search: c.words}, c.key), c.want)

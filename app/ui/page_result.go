@@ -11,54 +11,146 @@ import (
 	"github.com/testlore/testlore/app/ui/el"
 )
 
+// resultData is a test's results in one run, and its history up to then.
+type resultData struct {
+	entry   *history.Entry
+	results []history.Stored
+	worst   *history.Stored // nil if the run lacks the test
+	judged  *triage.Judged
+	// cells end with the run, and reach back to the test's last pass if it fails there.
+	cells []query.Cell
+	// sameError are the results that failed in the same way in the runs looked at, newest first.
+	sameError []history.Stored
+	lookedAt  int
+}
+
 func (v *view) result() error {
 	run, err := v.pathRun()
 	if err != nil {
 		return err
 	}
+	key := "result " + run.ID + " " + v.State.Path[3]
+	data, err := remember(v, key, func() (*resultData, error) { return v.loadResult(run) })
+	if err != nil {
+		return err
+	}
+	v.resultHead(run, data)
+	if data.worst == nil {
+		elsewhere := v.link(query.TestRoute(data.entry.ID), "See the runs that have")
+		v.add(v.empty("p", "This run has no result of this test", "", elsewhere))
+		return nil
+	}
+	for i := range data.results {
+		if len(data.results) > 1 {
+			v.add(el.New("div.subhead", el.With("h2", "Result "+itoa(i+1)+" of "+itoa(len(data.results)))))
+		}
+		if err := v.attemptCards(&data.results[i], key+" "+itoa(i)); err != nil {
+			return err
+		}
+	}
+	v.add(v.sameErrorCard(data))
+	for _, repeat := range query.RepeatCommands(&run.Jobs[data.worst.Job], data.results) {
+		v.add(el.If(repeat.FailuresOnly, el.New("div.card", command("Repeat this test", repeat.Line))))
+	}
+	return nil
+}
+
+func (v *view) loadResult(run *model.Run) (*resultData, error) {
 	// A link to one result shows it under any filter.
 	whole := query.Select(v.History, query.Filter{Stream: run.Stream, Zone: v.zone}, v.selection.Now)
 	test, entry, err := whole.FindTest(v.ctx, v.State.Path[3])
 	if err != nil {
-		return err
+		return nil, err
 	}
 	own, err := whole.OfTests(v.ctx, test)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	results, err := own.Of([]*model.Run{run}).Results(v.ctx, history.WithAll)
-	if err != nil {
-		return err
+	data := &resultData{entry: entry}
+	if data.results, err = own.Of([]*model.Run{run}).Results(v.ctx, history.WithAll); err != nil {
+		return nil, err
 	}
-	judged, err := triage.Judge(v.ctx, own, run)
-	if err != nil {
-		return err
+	data.worst = query.WorstByTest(data.results, int(test)+1)[test]
+	if data.judged, err = triage.Judge(v.ctx, own, run); err != nil {
+		return nil, err
 	}
-	upTo := slices.Index(own.Runs, run) + 1
-	strips, err := own.Of(query.Newest(own.Runs[:upTo], mostPoints)).Strips(v.ctx, []int32{test}, func(int) int { return query.StripLength })
-	if err != nil {
-		return err
+	upTo := own.Runs[:slices.Index(own.Runs, run)+1]
+	if data.cells, err = v.cellsUpTo(own, upTo, test); err != nil {
+		return nil, err
 	}
-	var status *el.Node
-	if len(results) > 0 {
-		status = chip(query.WorstByTest(results, int(test)+1)[test].Outcome.String())
+	if data.worst == nil || data.worst.Outcome == model.Skipped || data.worst.ErrorText() == "" {
+		return data, nil
+	}
+	earlier := query.Newest(upTo[:len(upTo)-1], mostPoints)
+	data.lookedAt = len(earlier)
+	data.sameError, err = triage.SameError(v.ctx, own.Of(earlier), data.worst.ErrorText())
+	return data, err
+}
+
+// cellsUpTo reads the whole history only if the recent runs hold no pass.
+func (v *view) cellsUpTo(own *query.Selection, runs []*model.Run, test int32) ([]query.Cell, error) {
+	for _, span := range [][]*model.Run{query.Newest(runs, mostPoints), runs} {
+		strips, err := own.Of(span).Strips(v.ctx, []int32{test}, func(int) int { return len(span) })
+		if err != nil {
+			return nil, err
+		}
+		hasPass := slices.ContainsFunc(strips[0], func(cell query.Cell) bool { return cell.Outcome.Passing() })
+		if hasPass || len(span) == len(runs) {
+			return strips[0], nil
+		}
+	}
+	return nil, nil
+}
+
+func (v *view) resultHead(run *model.Run, data *resultData) {
+	entry := data.entry
+	compareWith := func(text string, fits func(model.Outcome) bool) *el.Node {
+		for _, cell := range slices.Backward(data.cells) {
+			if cell.Run != run && fits(cell.Outcome) {
+				return v.link(query.CompareResultsRoute(cell.Run.ID, run.ID, entry.ID), text).Class("button")
+			}
+		}
+		return nil
+	}
+	var status, lastPass *el.Node
+	if data.worst != nil {
+		status = chip(data.worst.Outcome.String())
+		lastPass = el.If(data.worst.Outcome.Failing(), compareWith("Compare with the last pass", model.Outcome.Passing))
 	}
 	v.head(entry.Title, status, v.place("p.meta", entry, true),
-		v.compareResultLink("Compare with the previous result", strips[0], run, entry, func(model.Outcome) bool { return true }),
-		el.If(len(judged.Failures) > 0, v.compareResultLink("Compare with the last pass", strips[0], run, entry, model.Outcome.Passing)),
+		compareWith("Compare with the previous result", func(model.Outcome) bool { return true }),
+		lastPass,
 		v.link(query.TestRoute(entry.ID), "History of this test").Class("button"))
-	v.add(el.New("section.card", el.New("div.card-head", v.runLine(run, el.New("span", el.Text("In "), v.link(query.RunRoute(run.ID), query.NameOf(run)))),
-		el.New("span.aside", labelChip(judged), el.With("span.quiet", "Up to this run"), v.resultStrip(entry.ID, strips[0]).Class("large")))).Set("aria-label", "Run"))
-	if len(results) == 0 {
-		v.add(v.empty("p", "This run has no result of this test", "", v.link(query.TestRoute(entry.ID), "See the runs that have")))
+
+	line := v.runLine(run, el.New("span", el.Text("In "), v.link(query.RunRoute(run.ID), query.NameOf(run))))
+	for _, link := range runLinks(run, data.worst) {
+		line.Add(el.With("span.dot", " · "), outside(link.URL, el.Text(link.Name)))
 	}
-	for i := range results {
-		v.add(resultCard(&results[i], i, len(results)))
+	strip := v.resultStrip(entry.ID, query.Newest(data.cells, query.StripLength)).Class("large")
+	aside := el.New("span.aside", labelChip(data.judged), el.With("span.quiet", "Up to this run"), strip)
+	v.add(el.New("section.card", el.New("div.card-head", line, aside)).Set("aria-label", "Run"))
+}
+
+// runLinks lists the CI job that gave a result, which may be nil, and the run's links. Of those with one name,
+// as each shard's report, that job's is taken.
+func runLinks(run *model.Run, result *history.Stored) (links []model.Link) {
+	jobs := run.Jobs
+	if result != nil {
+		own := run.Jobs[result.Job]
+		jobs = append([]model.Job{own}, jobs...)
+		if own.URL != "" {
+			links = append(links, model.Link{Name: "CI job", URL: own.URL})
+		}
 	}
-	for _, repeat := range query.RepeatCommands(&run.Jobs[0], results) {
-		v.add(el.If(repeat.FailuresOnly, el.New("div.card", command("Repeat this test", repeat.Line))))
+	for i := range jobs {
+		taken := links
+		for _, link := range jobs[i].Links {
+			if !slices.ContainsFunc(taken, func(other model.Link) bool { return other.Name == link.Name }) {
+				links = append(links, link)
+			}
+		}
 	}
-	return nil
+	return links
 }
 
 func labelChip(judged *triage.Judged) *el.Node {
@@ -68,52 +160,75 @@ func labelChip(judged *triage.Judged) *el.Node {
 	return chip(triage.LabelName(judged.Failures[0].Label))
 }
 
-func (v *view) compareResultLink(text string, cells []query.Cell, run *model.Run, entry *history.Entry, fits func(model.Outcome) bool) *el.Node {
-	for _, cell := range slices.Backward(cells) {
-		if cell.Run != run && fits(cell.Outcome) {
-			return v.link(query.CompareResultsRoute(cell.Run.ID, run.ID, entry.ID), text).Class("button")
-		}
+// attemptCards adds a result's attempts, newest first. Those down to the newest that failed are open.
+func (v *view) attemptCards(result *history.Stored, key string) error {
+	attempts, err := v.loadAttempts(result, key)
+	if err != nil {
+		return err
 	}
+	v.add(omissionNotice(query.ResultOmissionWords(result)))
+	failed := slices.IndexFunc(attempts, func(a attemptView) bool { return a.Outcome.Failing() })
+	for i := range attempts {
+		job := int(result.Job)
+		if attempts[i].SupersededJob > 0 {
+			job = attempts[i].SupersededJob - 1
+		}
+		v.add(attempts[i].card(i <= max(failed, 0), query.JobName(result.Run.Jobs, &result.Run.Jobs[job])))
+	}
+	page := result.Result().Last().Page
+	if page == nil {
+		return nil
+	}
+	tables := el.New("div.padded", el.With("p", assertionWords(page)))
+	for _, t := range page.Tables {
+		tables.Add(pageTable(t))
+	}
+	v.add(card("Page", nil, tables.AsWhole()))
 	return nil
 }
 
-func resultCard(result *history.Stored, i, of int) *el.Node {
-	title := "Outcome"
-	if of > 1 {
-		title = "Result " + itoa(i+1) + " of " + itoa(of)
+// sameErrorCard shows whether the test has failed like this before, and what it looked like then.
+func (v *view) sameErrorCard(data *resultData) *el.Node {
+	const most = 6
+	if data.lookedAt == 0 {
+		return nil
 	}
-	job := query.JobName(result.Run.Jobs, &result.Run.Jobs[result.Job])
-	body := el.New("div.padded").Add(attempts(result)...)
-	page := result.Result().Last().Page
-	if page != nil {
-		body.Add(el.With("p", assertionWords(page)))
-		for _, t := range page.Tables {
-			body.Add(pageTable(t, nil))
-		}
+	const title = "Earlier failures with the same error"
+	span := " in the " + table.Plural(data.lookedAt, "run") + " before this one"
+	if len(data.sameError) == 0 {
+		return card(title, el.With("span.quiet", "None"+span))
 	}
-	return card(title, el.With("span.quiet", job), body.AsWhole())
+	list := el.New("ul.earlier")
+	for i := range min(len(data.sameError), most) {
+		result := &data.sameError[i]
+		run := result.Run
+		list.Add(el.New("li",
+			v.thumbnail(result),
+			el.New("p", chip(result.Outcome.String()), el.Text(" "),
+				v.link(query.ResultRoute(run.ID, result.Entry.ID), query.NameOf(run))),
+			joined("p.meta", textIf(table.FormatMoment(run.StartedAt, v.zone)), textIf(run.Branch),
+				el.If(run.Commit != "", el.With("code", query.CommitOf(run))))))
+	}
+	count := table.FormatCount(len(data.sameError)) + span
+	if len(data.sameError) > most {
+		count += ", the last " + itoa(most) + " shown"
+	}
+	group := triage.ErrorGroup{Signature: triage.SignatureOf(data.worst.ErrorText())}
+	aside := joined("span", el.With("span.quiet", count), v.link(query.ErrorRoute(group.ID()), "All with this error"))
+	return card(title, aside, list.AsWhole())
 }
 
 func assertionWords(p *model.Page) string {
 	return itoa(p.Right) + " right, " + itoa(p.Wrong) + " wrong, " + itoa(p.Ignored) + " ignored, " + table.Plural(p.Exceptions, "exception")
 }
 
-var cellStatuses = map[string]string{"pass": "passed", "fail": "failed", "error": "error", "ignore": "skipped"}
-
-// pageTable draws a FitNesse table, and outlines the cells that differ from another's.
-func pageTable(t, other model.Table) *el.Node {
+// pageTable draws a FitNesse table.
+func pageTable(t model.Table) *el.Node {
 	body := el.New("tbody")
-	for r, row := range t {
+	for _, row := range t {
 		line := el.New("tr")
-		for c, cell := range row {
-			td := el.New("td")
-			if status := cellStatuses[cell.Status]; status != "" {
-				td.Class(query.Tone(status)).Add(mark(status), hidden(status+": "))
-			}
-			if r < len(other) && (c >= len(other[r]) || other[r][c] != cell) {
-				td.Class("differs").Add(hidden("differs: "))
-			}
-			line.Add(td.Add(el.Text(cell.Text)))
+		for _, cell := range row {
+			line.Add(pageCell(cell))
 		}
 		body.Add(line)
 	}

@@ -30,6 +30,9 @@ func Owns(name string) bool {
 	return repo.Owns(name) || slices.Contains([]string{pageName, badgeName, manifestCopy}, name)
 }
 
+// Owns implements [repo.Publisher].
+func (*Publisher) Owns(name string) bool { return Owns(name) }
+
 // Publisher is the [repo.Publisher] of a real site.
 type Publisher struct {
 	Viewer func(context.Context) (viewer.Assets, error)
@@ -100,7 +103,11 @@ func (e *edition) Overview(ctx context.Context, h *history.History) (json.RawMes
 
 func (e *edition) Complete(ctx context.Context, h *history.History, change *store.Change) error {
 	if e.Copies {
-		change.Files = append(change.Files, e.scriptCopies(h, change.Files)...)
+		copies, err := e.scriptCopies(ctx, h, change.Files)
+		change.Files = append(change.Files, copies...)
+		if err != nil {
+			return err
+		}
 	}
 	if e.assets == nil || h.Viewer == nil {
 		return nil // the reason has been reported
@@ -162,7 +169,11 @@ func (e *edition) restoreMissing(ctx context.Context, h *history.History, change
 		if err != nil {
 			return err
 		}
-		wanted = append(wanted, e.scriptCopies(h, slices.Concat(wanted, data))...)
+		copies, err := e.scriptCopies(ctx, h, slices.Concat(wanted, data))
+		if err != nil {
+			return err
+		}
+		wanted = append(wanted, copies...)
 	}
 	for _, file := range wanted {
 		if !present[file.Name] {

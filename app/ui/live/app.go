@@ -28,6 +28,7 @@ type session struct {
 	viewer *ui.Viewer
 	loader *history.Loader
 	charts charts
+	media  *media
 
 	state  ui.State // as the URL has it now
 	hash   string
@@ -57,6 +58,7 @@ func Run() {
 		viewer: &ui.Viewer{Zones: zones()}, loader: &history.Loader{Source: source{}, Pause: pauser()},
 		wake: make(chan struct{}, 1), mounted: make(chan app.Context, 1), cancel: func() {}, charts: charts{},
 	}
+	s.media = newMedia()
 	s.readURL()
 	s.listen()
 	go s.watchForRuns()
@@ -173,6 +175,7 @@ func (s *session) show(ctx context.Context, page *ui.Page) {
 	if ctx.Err() == nil {
 		s.settle(focused)
 	}
+	s.media.watch()
 	if err := s.charts.draw(ctx, page.Charts); err != nil && ctx.Err() == nil {
 		toast("The charts could not be loaded: " + err.Error())
 	}
