@@ -118,25 +118,30 @@ func (t *trend) line(m measure) *el.Node {
 func (t *trend) testTime() *el.Node {
 	set := seriesSet{points: len(t.runs)}
 	for i := range t.runs {
-		for _, project := range t.runs[i].Projects() {
-			set.set(t.projectName(t.runs[i].Stream, project.Project), i, table.Known(project.TestTimeMs))
+		projects := t.runs[i].Projects()
+		for _, project := range projects {
+			name := t.projectName(t.runs[i].Stream, project.Project, len(projects))
+			set.set(name, i, table.Known(project.TestTimeMs))
 		}
+	}
+	if len(set.series) == 1 && set.series[0].Name == noProject {
+		set.series[0].Name = "Test time"
 	}
 	chart := &Chart{ID: "time", Kind: table.KindDuration, Point: t.runPoints(t.runs), Series: set.series}
 	return t.chart(chart, "Test time by project", "the sum of its tests' durations")
 }
 
-func (t *trend) projectName(stream, project string) string {
-	if slices.ContainsFunc(t.History.Projects, func(name string) bool { return name != "" }) {
-		project = cmp.Or(project, "No project")
-	}
+const noProject = "No project"
+
+// projectName names a line by as much as it takes to tell it from the others.
+func (t *trend) projectName(stream, project string, projectsInRun int) string {
 	switch {
 	case !t.streams:
-		return cmp.Or(project, "Test time")
-	case project == "":
+		return cmp.Or(project, noProject)
+	case project == "" && projectsInRun == 1:
 		return stream
 	}
-	return stream + " · " + project
+	return stream + " · " + cmp.Or(project, noProject)
 }
 
 // steps shows the categories of the newest run that has any in cards, and beside earlier runs in bars.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
@@ -46,6 +47,26 @@ func TestNoPageIsWiderThanAPhone(t *testing.T) {
 	for _, hash := range s.everyPage() {
 		if b.goTo(hash); eval[bool](b, "document.documentElement.scrollWidth > document.documentElement.clientWidth") {
 			t.Errorf("%s scrolls sideways", hash)
+		}
+	}
+}
+
+// cutOff lists the lists that scroll sideways, the links of the navigation that are out of sight,
+// and the names and values that do not fit their cells.
+const cutOff = `[
+	...[...document.querySelectorAll(".scroll:has(.rows), .rows td:not(.where, .gist, .path) .clip")]
+		.filter(e => e.scrollWidth > e.clientWidth + 1),
+	...[...document.querySelectorAll("nav a")].filter(e => e.getBoundingClientRect().right > innerWidth),
+].map(e => e.ariaLabel ?? e.textContent)`
+
+func TestNothingIsCutOff(t *testing.T) {
+	s := demoSite(t)
+	b := open(t, s.fileURL(), "")
+	for _, hash := range s.everyPage() {
+		b.goTo(hash)
+		for _, width := range []int64{390, 1280, 1440} {
+			b.do(chromedp.EmulateViewport(width, 800))
+			equal(t, fmt.Sprintf("cut off on %s at %d px", hash, width), eval[[]string](b, cutOff), nil)
 		}
 	}
 }

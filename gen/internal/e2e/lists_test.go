@@ -162,7 +162,7 @@ func TestTitlesStayText(t *testing.T) {
 // chartPoint is a place on the screen, a share of the way along a chart.
 func chartPoint(b *tab, chart string, share float64) []float64 {
 	box := eval[[]float64](b, `(e => (e.scrollIntoView({block: "center"}), (r => [r.x, r.y, r.width])(e.getBoundingClientRect())))(document.getElementById(%s))`, "chart-"+chart)
-	return []float64{box[0] + 64 + (box[2]-88)*share, box[1] + 100}
+	return []float64{box[0] + 64 + (box[2]-100)*share, box[1] + 100}
 }
 
 func TestKeyboard(t *testing.T) {

@@ -123,23 +123,17 @@ func TestTheRefreshOfferIsInSight(t *testing.T) {
 }
 
 func TestChartsSurviveRedrawsUnderThePointer(t *testing.T) {
-	b := open(t, demoSite(t).serve(nil), "#/trends?runs=all")
-	for _, change := range []func(){
-		func() { b.choose("runs", "4") },
-		func() { b.choose("stream", "e2e") },
-		func() { b.click("[data-action=theme]", "") },
-		func() { b.choose("project", "firefox") },
-		func() { b.do(chromedp.EmulateViewport(1280, 800)) },
-		func() { b.choose("runs", "50") },
-		func() { b.choose("period", "7d") },
-		func() { b.navigate("Runs", "") },
-	} {
-		point := chartPoint(b, "pass", 0.9)
-		b.do(chromedp.MouseEvent("mouseMoved", point[0]-8, point[1]))
-		b.do(chromedp.MouseEvent("mouseMoved", point[0], point[1]))
-		b.waitFor(`document.querySelector(".tip")`)
-		change()
-		eval[bool](b, "new Promise(done => setTimeout(done, 150, true))") // the tooltip's own timers run out
+	b := open(t, demoSite(t).serve(nil), "#/trends?stream=e2e")
+	// On a slow machine, the pointer moves on between a change of the link and the frame that draws it.
+	eval[bool](b, `(addEventListener("hashchange", () => {
+		for (const until = performance.now() + 100; performance.now() < until;);
+		for (const canvas of document.querySelectorAll(".chart canvas")) {
+			const box = canvas.getBoundingClientRect();
+			canvas.dispatchEvent(new MouseEvent("mousemove", {bubbles: true, clientX: box.x + 200, clientY: box.y + 100}));
+		}
+	}), true)`)
+	for _, hash := range []string{"#/trends?stream=e2e&runs=4", "#/about", "#/trends", "#/trends?last=1d&branch=none"} {
+		b.goTo(hash)
 	}
 	equal(t, "script errors", eval[[]string](b, "faults"), nil)
 }
