@@ -2,6 +2,9 @@ package archive
 
 import (
 	"slices"
+	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/redact"
@@ -124,10 +127,11 @@ func withVariant(title, variant string) string {
 	return title + " [" + variant + "]"
 }
 
-// parameter spells a test's parameter for its title.
+// parameter spells a test's parameter for its title. Quotes show masking where a secret ends.
 func parameter(name, value string) string {
-	if redact.SecretName(name) {
-		value = redact.Mask
+	isSign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	if redact.SecretName(name) && strings.ContainsFunc(value, isSign) {
+		value = strconv.Quote(value)
 	}
 	return name + "=" + value
 }

@@ -3,10 +3,8 @@ package ingest
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
@@ -22,9 +20,6 @@ const (
 	maxTags    = 64
 )
 
-// volatileMark replaces what a --mask matches.
-const volatileMark = "…"
-
 // cleaner makes reports fit to store: stable names, one Test per test, and redacted text.
 type cleaner struct {
 	options    *Options
@@ -36,7 +31,7 @@ type cleaner struct {
 	byPointer map[*model.Test]*knownTest // for readers that share tests between runs
 	byHash    map[uint64]*knownTest      // of the test as it was read
 	interned  map[uint64]*model.Test
-	levels    map[string]string // suites and projects, which many tests share
+	levels    map[string]cleanedName // suites, files and projects, which many tests share
 	texts     map[errorText]string
 	key       []byte
 }
@@ -55,16 +50,19 @@ type errorText struct {
 func newCleaner(o *Options, w *workspace) *cleaner {
 	return &cleaner{
 		options: o, workspace: w, secrets: redact.NewSecrets(o.Environ), namePaths: w.paths(),
-		byPointer: map[*model.Test]*knownTest{}, levels: map[string]string{}, texts: map[errorText]string{},
+		byPointer: map[*model.Test]*knownTest{}, levels: map[string]cleanedName{},
+		texts: map[errorText]string{},
 	}
 }
 
 // clean rewrites a report's results. It gives a Sum to a report that has none.
 func (c *cleaner) clean(r *archive.Report) {
 	if c.byHash == nil {
-		c.byHash, c.interned = make(map[uint64]*knownTest, len(r.Results)), make(map[uint64]*model.Test, len(r.Results))
+		c.byHash = make(map[uint64]*knownTest, len(r.Results))
+		c.interned = make(map[uint64]*model.Test, len(r.Results))
 	}
-	root, sum := tidyPath(r.Root), uint64(0)
+	root := tidyPath(r.Root)
+	var sum uint64
 	for i := range r.Results {
 		result := &r.Results[i]
 		known := c.known(result.Test, r)
@@ -84,10 +82,8 @@ func (c *cleaner) clean(r *archive.Report) {
 
 func (c *cleaner) known(raw *model.Test, r *archive.Report) *knownTest {
 	shared := r.Format.SharesTests
-	if shared {
-		if known := c.byPointer[raw]; known != nil {
-			return known
-		}
+	if shared && c.byPointer[raw] != nil {
+		return c.byPointer[raw]
 	}
 	hash := c.hash(raw)
 	known := c.byHash[hash]
@@ -113,31 +109,11 @@ func (c *cleaner) hash(t *model.Test) uint64 {
 	return xxhash.Sum64(c.key)
 }
 
-// names cleans what identifies a test. It also gives the workspace that the test's file was in.
-func (c *cleaner) names(raw *model.Test, exported bool) (model.Test, string) {
-	at := location{file: raw.File}
-	if !exported {
-		at = c.workspace.locate(raw.File)
-	}
-	test := model.Test{Project: c.level(raw.Project), File: c.level(at.file), Suite: c.masked(c.level(raw.Suite)), Title: c.masked(c.name(raw.Title))}
-	test.Path = c.level(raw.Path)
-	test.FixedID = raw.FixedID
-	if project := c.level(c.options.Project); project != "" && project != test.Project {
-		test.Project = strings.TrimSuffix(project+"/"+test.Project, "/")
-	}
-	if test.Project != raw.Project || test.Suite != raw.Suite || test.Title != raw.Title {
-		test.FixedID = "" // a flag has renamed it
-	}
-	if test.Title == "" {
-		test.Title = "(unnamed)"
-	}
-	return test, at.root
-}
-
 func (c *cleaner) learn(raw *model.Test, hash uint64, exported bool) *knownTest {
 	test, root := c.lastingNames(raw, exported)
 	for _, tag := range raw.Tags[:min(len(raw.Tags), maxTags)] {
-		if tag = strings.TrimLeft(c.level(tag), "@"); tag != "" {
+		tag = strings.TrimLeft(c.level(tag), "@")
+		if tag != "" {
 			test.Tags = append(test.Tags, tag)
 		}
 	}
@@ -148,39 +124,4 @@ func (c *cleaner) learn(raw *model.Test, hash uint64, exported bool) *knownTest 
 		c.interned[cleanHash] = &test
 	}
 	return &knownTest{c.interned[cleanHash], hash, root}
-}
-
-func (c *cleaner) masked(title string) string {
-	for _, mask := range c.options.Masks {
-		title = mask.ReplaceAllStringFunc(title, func(match string) string {
-			if match == "" {
-				return ""
-			}
-			return volatileMark
-		})
-	}
-	return title
-}
-
-func (c *cleaner) level(name string) string {
-	cleaned, ok := c.levels[name]
-	if !ok {
-		cleaned = c.name(name)
-		c.levels[name] = cleaned
-	}
-	return cleaned
-}
-
-// name cleans a title or label. One that is cut keeps a hash of the whole, and so stays distinct.
-func (c *cleaner) name(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		// Systems differ in how they compose accents, and in the spaces that they format dates with.
-		text = strings.ReplaceAll(strings.ReplaceAll(norm.NFC.String(text), "\u00a0", " "), "\u202f", " ")
-	}
-	text = strings.TrimSpace(c.namePaths.Relative(c.secrets.Certain(redact.Plain(text))))
-	if len(text) > maxName {
-		hash := " " + model.HashID(text)
-		return redact.Cut(text, maxName-len(hash)) + hash
-	}
-	return text
 }

@@ -1,11 +1,15 @@
 package ingest
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/redact"
 	"github.com/testlore/testlore/gen/testname"
 )
 
@@ -21,17 +25,129 @@ func (c *cleaner) lastingNames(raw *model.Test, exported bool) (test model.Test,
 		spelled.RewriteText(spellBytes)
 		raw = &spelled
 	}
-	test, root = c.names(raw, exported)
-	if test.FixedID == "" {
-		test = testname.Stable(test)
+	plain, root := c.names(raw, exported)
+	if plain.FixedID == "" {
+		plain = testname.Stable(plain)
+	}
+	// The id comes from the names before masking, which no variable changes and no two tests share.
+	identified, test, stored := c.spellingsOf(plain)
+	if test.Identity() != identified.Identity() {
+		test.FixedID = identified.ID()
 	}
 	if former != nil {
-		names, _ := c.names(former, exported)
-		if names.Identity() != test.Identity() {
-			test.Former = &names
-		}
+		plain, _ = c.names(former, exported)
+		_, _, stored = c.spellingsOf(plain)
+	}
+	if stored.Identity() != identified.Identity() {
+		test.Former = new(stored)
 	}
 	return test, root
+}
+
+// names gives what identifies a test, with any secret still in it. It also gives the workspace of the test's file.
+func (c *cleaner) names(raw *model.Test, exported bool) (model.Test, string) {
+	at := location{file: raw.File}
+	if !exported {
+		at = c.workspace.locate(raw.File)
+	}
+	test := model.Test{
+		Project: c.cleanLevel(raw.Project).plain,
+		File:    c.cleanLevel(at.file).plain,
+		Suite:   c.withoutVolatile(c.cleanLevel(raw.Suite).plain),
+		Title:   cmp.Or(c.withoutVolatile(c.plainName(raw.Title)), "(unnamed)"),
+		Path:    c.level(raw.Path),
+	}
+	project := c.cleanLevel(c.options.Project).plain
+	if project != "" && project != test.Project {
+		test.Project = strings.TrimSuffix(project+"/"+test.Project, "/")
+	}
+	isRenamed := test.Project != raw.Project || test.Suite != raw.Suite || test.Title != raw.Title
+	if !isRenamed {
+		test.FixedID = raw.FixedID
+	}
+	return test, at.root
+}
+
+// spellingsOf gives a test's names as its id takes them, as they are shown, and as release 1 stored them.
+func (c *cleaner) spellingsOf(plain model.Test) (identified, shown, former model.Test) {
+	project, file, suite := c.cleanLevel(plain.Project), c.cleanLevel(plain.File), c.cleanLevel(plain.Suite)
+	title := c.spell(plain.Title)
+	named := func(project, file, suite, title string) model.Test {
+		test := plain
+		test.Project, test.File, test.Suite, test.Title = project, file, suite, title
+		return test
+	}
+	return named(project.identified, file.identified, suite.identified, title.identified),
+		named(project.shown, file.shown, suite.shown, title.shown),
+		named(project.former, file.former, suite.former, title.former)
+}
+
+// cleanedName is a name in each of its spellings. All but plain fit into maxName.
+type cleanedName struct {
+	plain      string
+	identified string
+	shown      string // with its secrets masked
+	former     string // as release 1 masked it
+}
+
+func (c *cleaner) spell(plain string) cleanedName {
+	return cleanedName{
+		plain:      plain,
+		identified: fitName(plain),
+		shown:      fitName(c.secrets.Mask(plain)),
+		former:     fitName(c.secrets.FormerName(plain)),
+	}
+}
+
+// cleanLevel cleans a name that many tests share.
+func (c *cleaner) cleanLevel(text string) cleanedName {
+	cleaned, ok := c.levels[text]
+	if !ok {
+		cleaned = c.spell(c.plainName(text))
+		c.levels[text] = cleaned
+	}
+	return cleaned
+}
+
+// level is name, for one that many tests share.
+func (c *cleaner) level(text string) string { return c.cleanLevel(text).shown }
+
+// name cleans a label that is no part of a test's id.
+func (c *cleaner) name(text string) string { return fitName(c.secrets.Mask(c.plainName(text))) }
+
+// plainName drops what differs between the machines that write a name.
+func (c *cleaner) plainName(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		// Systems differ in how they compose accents, and in the spaces that they format dates with.
+		text = oddSpaces.Replace(norm.NFC.String(text))
+	}
+	return strings.TrimSpace(c.namePaths.Relative(redact.Plain(text)))
+}
+
+var oddSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
+
+// fitName cuts a long name. It keeps a hash of the whole, and so stays distinct.
+func fitName(name string) string {
+	if len(name) <= maxName {
+		return name
+	}
+	hash := " " + model.HashID(name)
+	return redact.Cut(name, maxName-len(hash)) + hash
+}
+
+// volatileMark replaces what a --mask matches.
+const volatileMark = "…"
+
+func (c *cleaner) withoutVolatile(name string) string {
+	for _, mask := range c.options.Masks {
+		name = mask.ReplaceAllStringFunc(name, func(match string) string {
+			if match == "" {
+				return ""
+			}
+			return volatileMark
+		})
+	}
+	return name
 }
 
 func isUTF8(test *model.Test) bool {

@@ -1,145 +1,169 @@
 package redact
 
 import (
-	"slices"
 	"strings"
+	"sync"
 )
 
-var (
-	secretEndings = []string{
-		"password", "passwd", "passphrase", "secret", "token", "credential", "credentials", "authorization", "cookie",
-		"apikey", "accesskey", "secretkey", "privatekey", "accountkey", "signingkey", "encryptionkey", "masterkey", "licensekey",
-		"subscriptionkey", "sessionid", "connectionstring", "webhookurl", "keybase",
+// cues are the words, other than a secret's name, at which a rule starts. They are in lower case, without underscores.
+var cues = func() map[string]func(*finder, span) {
+	cues := map[string]func(*finder, span){}
+	add := func(rule func(*finder, span), words string) {
+		for word := range strings.FieldsSeq(words) {
+			cues[word] = rule
+		}
 	}
-	// These also end ordinary words, so they count only after a separator.
-	secretLastWords = []string{"pass", "pwd", "pw", "pat", "auth", "dsn", "jwt"}
-	// A variable like TOKEN_FILE says where a secret is, and holds none.
-	plainLastWords = []string{"file", "path", "dir", "url", "uri", "name", "id", "type", "length", "ttl", "expiry", "timeout", "source", "header", "count", "limit"}
-)
+	add((*finder).findRecordValue, "value")
+	add((*finder).findTyped, `
+		fill type presssequentially sequentially sendkeys setvalue inserttext fillin typetext tohavevalue`)
+	add((*finder).findTextboxValue, "textbox")
+	add((*finder).findAsserted, "tobe toequal tostrictequal isequalto")
+	add((*finder).findLoginPassword, "login signin authenticate")
+	add((*finder).findAfterScheme, "bearer basic")
+	add((*finder).findIdentifiedBy, "identified")
+	add((*finder).findExplained, "where")
+	return cues
+}()
 
-// SecretName reports whether a variable, header or field of that name holds a secret.
-func SecretName(name string) bool {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
-	if len(words) == 0 {
-		return false
-	}
-	joined, last := strings.Join(words, ""), words[len(words)-1]
-	if slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(joined, ending) }) {
-		return true
-	}
-	if slices.Contains(secretLastWords, last) && (len(words) > 1 || last == "pwd" || last == "jwt") {
-		return true
-	}
-	return name == strings.ToUpper(name) && !slices.Contains(plainLastWords, last) &&
-		slices.ContainsFunc(words, func(word string) bool { return word == "secret" || word == "token" || word == "password" })
-}
-
-// maskNamed masks the values in `name=value`, `"name": "value"`, `--name value` and `Bearer value`.
-func maskNamed(text string) string {
-	e := editor{text: text}
-	for i := 0; i < len(text); {
-		if !isNameByte(text[i]) {
-			i++
+// findNamed masks the values that a word beside them announces.
+func (f *finder) findNamed() {
+	endings, text := tellingEndings(), f.text
+	for at := 0; at < len(text); {
+		if !isNameByte(text[at]) {
+			at++
 			continue
 		}
-		start := i
-		for i < len(text) && isNameByte(text[i]) {
-			i++
+		word := span{at, at}
+		for word.to < len(text) && isNameByte(text[word.to]) {
+			word.to++
 		}
-		if from, to := secretAfter(text, start, i); to > from && !ordinary(text[from:to]) {
-			e.replace(from, to, Mask)
-			i = to
+		if endings.mayMatter(f.slice(word)) {
+			f.inspect(word)
 		}
+		at = max(word.to, f.consumed)
 	}
-	return e.String()
+	f.findJoinedPasswords()
+	if f.comparesSecret {
+		f.findComparedValues()
+	}
 }
 
-func isNameByte(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' }
-
-func skip(text string, at int, set string) int {
-	for at < len(text) && strings.IndexByte(set, text[at]) >= 0 {
-		at++
+func (f *finder) inspect(word span) {
+	name := f.slice(word)
+	if name[0] == '-' {
+		f.findShortOption(word)
 	}
-	return at
+	rule := cues[strings.ReplaceAll(strings.ToLower(name), "_", "")]
+	if rule != nil {
+		rule(f, word)
+	}
+	kind := f.kindAt(word)
+	if kind == plainName || f.isParserToken(word) {
+		return
+	}
+	// The first form that fits is the one that the name stands in.
+	_ = f.findField(word, kind) || // password = 'x'
+		f.findOption(word, kind) || // --password x
+		f.findElement(word, kind) || // <password>x</password>
+		f.findEnclosed(word, kind) || // &lt;password&gt;x&lt;/password&gt;
+		f.findArguments(word, kind) || // setPassword("x")
+		f.findPair(word, kind) || // ('password', 'x')
+		f.findMention(word, kind) // with password 'x'
 }
 
-// secretAfter finds the secret that the word text[start:end] announces, if it does.
-func secretAfter(text string, start, end int) (from, to int) {
-	if end == len(text) || end-start < 2 && text[start] != '-' {
-		return 0, 0
+// kindAt also knows names of two words, such as "API key", and those of a URL's query.
+func (f *finder) kindAt(word span) nameKind {
+	name := f.slice(word)
+	before := byteAt(f.text, word.from-1)
+	inQuery := isOneOf(before, "?&") && byteAt(f.text, word.to) == '='
+	if inQuery && queryNames.has(name) {
+		return secretName
 	}
-	name := text[start:end]
-	switch text[end] {
-	case ' ':
-		if name[0] == '-' || name[0]|0x20 == 'b' {
-			if from, to = valueAt(text, end+1); announces(name, text[from:to]) {
-				return from, to
-			}
+	kind := kindOf(name)
+	if kind == plainName && isOneOf(before, " .") {
+		previous := nameBefore(f.text, word.from-1)
+		joined := kindOf(f.text[word.from-1-len(previous) : word.to])
+		isNoun := strings.EqualFold(name, "key") || strings.EqualFold(name, "id") || strings.HasPrefix(name, "confirm")
+		if isNoun && joined >= secretName {
+			return joined
 		}
-	case '>':
-		if start > 0 && text[start-1] == '<' && SecretName(name) {
-			return end + 1, end + 1 + lengthBefore(text[end+1:], "<\n")
-		}
-		return 0, 0
-	case ':', '=', '"', '\'', '\\', ']':
-	default:
-		return 0, 0
 	}
-	sign := skip(text, skip(text, end, `\"']`), " ")
-	if sign+1 >= len(text) || text[sign] != ':' && text[sign] != '=' || text[sign+1] == text[sign] {
-		return 0, 0
-	}
-	inQuery := start > 0 && (text[start-1] == '?' || text[start-1] == '&') && text[sign] == '='
-	lower := strings.ToLower(name)
-	if !SecretName(name) && (!inQuery || !slices.Contains([]string{"key", "sig", "signature", "x-amz-signature", "x-goog-signature", "auth", "code", "pass"}, lower)) {
-		return 0, 0
-	}
-	if strings.HasSuffix(text[:start], "nexpected ") { // a parser's "unexpected token: x"
-		return 0, 0
-	}
-	at := skip(text, sign+1, " \t>[")
-	from, to = valueAt(text, at)
-	if from == at && (strings.HasSuffix(lower, "authorization") || strings.HasSuffix(lower, "cookie")) { // a header's value has spaces
-		to = from + lengthBefore(text[from:], "\n'")
-	}
-	return from, to
+	return kind
 }
 
-// announces reports whether word, followed by a space, marks value as a secret.
-func announces(word, value string) bool {
-	const shortestToken = 8
+// parserWords come before "token" when it is a piece of source text.
+var parserWords = wordsOf("unexpected unrecognized unrecognised illegal near offending extraneous")
+
+func (f *finder) isParserToken(word span) bool {
+	isToken := strings.EqualFold(f.slice(word), "token")
+	return isToken && parserWords.has(nameBefore(f.text, max(word.from-1, 0)))
+}
+
+// hideQuoted masks the quoted value of a name, unless it is plainly no secret.
+func (f *finder) hideQuoted(kind nameKind, value span) {
+	text := f.slice(value)
 	switch {
-	case word == "-u" || word == "--user":
-		return strings.Contains(value, ":")
-	case strings.HasPrefix(word, "--"):
-		return !strings.HasPrefix(value, "-") && SecretName(word)
-	case strings.EqualFold(word, "bearer") || word == "Basic":
-		// Prose has no digit, sign or capital inside a word.
-		return len(value) >= shortestToken && strings.Trim(value[1:], "abcdefghijklmnopqrstuvwxyz.:") != ""
+	case kind == plainName || kind == vagueName && !looksRandom(text):
+	case isPlaceholder(text) || isComplaint(text) || isPath(text):
+	default:
+		f.hideEverywhere(value)
 	}
-	return false
 }
 
-// valueAt bounds the quoted or bare value that starts there.
-func valueAt(text string, at int) (from, to int) {
-	if quote := skip(text, at, `\`); quote < len(text) && (text[quote] == '"' || text[quote] == '\'') {
-		closer := text[at : quote+1]
-		for to = quote + 1; to < len(text) && text[to] != '\n' && !strings.HasPrefix(text[to:], closer); to++ {
-			if text[to] == '\\' && to+1 < len(text) {
-				to++
-			}
+// endingFilter has a bit for the last three letters of each word that can matter. It spares most words a look-up.
+type endingFilter [1 << 15 / 64]uint64
+
+var tellingEndings = sync.OnceValue(func() *endingFilter {
+	filter := &endingFilter{}
+	for _, words := range [][]string{passwordEndings, secretEndings, {"key", "id"}} {
+		for _, word := range words {
+			filter.add(word)
 		}
-		return quote + 1, to
 	}
-	for to = at; to < len(text) && !endsValue(text[to]); to++ {
+	addKeys(filter, nouns)
+	addKeys(filter, qualifiers)
+	addKeys(filter, queryNames)
+	addKeys(filter, cues)
+	return filter
+})
+
+func addKeys[V any](filter *endingFilter, words map[string]V) {
+	for word := range words {
+		filter.add(word)
 	}
-	return at, to
 }
 
-func endsValue(c byte) bool {
-	switch c {
-	case ' ', '\t', '\n', '&', ',', ';', '"', '\'', ')', '}', ']', '<', '{':
-		return true
+func (e *endingFilter) add(word string) {
+	if len(word) >= 3 {
+		code := endingCode(word)
+		e[code/64] |= 1 << (code % 64)
+		return
 	}
-	return false
+	for before := range byte(32) {
+		e.add(string([]byte{before}) + word)
+	}
+}
+
+// endingCode keeps five bits of each byte, which drops letter case.
+func endingCode(word string) (code uint) {
+	for i := max(len(word)-3, 0); i < len(word); i++ {
+		code = code<<5 | uint(word[i]&31)
+	}
+	return code
+}
+
+func (e *endingFilter) mayMatter(word string) bool {
+	if word[0] == '-' {
+		return len(word) > 1
+	}
+	end := len(word)
+	for end > 0 && !isLetter(word[end-1]) {
+		end--
+	}
+	if end < 2 {
+		return false
+	}
+	code := endingCode(word[:end])
+	isConstant := isUpper(word[end-1]) && strings.Contains(word, "_")
+	return isConstant || e[code/64]&(1<<(code%64)) != 0
 }
