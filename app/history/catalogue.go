@@ -58,16 +58,17 @@ func (e *Entry) FullName() string {
 // Catalogue is every test of a history. Tests are known by their index in Tests.
 type Catalogue struct {
 	Entries []*Entry // by Number; nil where one was removed
-	Tests   []*Entry // each test's newest entry under its present name
+	Tests   []*Entry // each test's entry in its latest run, under its present name
 	TestOf  []int32  // by entry number; Unknown where the entry was removed
 
 	byID map[string]int32
 	// Worked out when first asked for:
 	fileOf, ranks []int32
 	files         []string
+	places        *Places
 }
 
-// NewCatalogue groups entries, given in rising order, into tests.
+// NewCatalogue groups entries into tests. Of the entries of one id, the last is current.
 func NewCatalogue(files [][]Entry, aliases []Alias) *Catalogue {
 	size := 0
 	for _, entries := range files {

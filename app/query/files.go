@@ -10,18 +10,19 @@ import (
 	"github.com/testlore/testlore/app/table"
 )
 
-// NoFile stands for the tests whose source names no file.
+// NoFile stands for the tests that have no path, file or class.
 const NoFile = "(no file)"
 
-// FilesTable lists the files that have results, those with the most first.
+// FilesTable lists the places that have results, those with the most first.
 func (s *Selection) FilesTable(ctx context.Context) (*table.Table, error) {
 	catalogue, entries, err := s.Tests(ctx)
 	if err != nil {
 		return nil, err
 	}
-	fileOf, names := catalogue.Files()
-	by := grouping{of: fileOf, groups: len(names)}
-	if entries == nil {
+	places := catalogue.Places()
+	names := places.Names
+	by := grouping{of: places.Of, groups: len(names)}
+	if entries == nil && places.AreFiles {
 		by.storedRuns = func(row *history.TotalRow) int32 { return row.FileRuns }
 	}
 	totals, err := s.totals(ctx, entries, by)

@@ -22,13 +22,18 @@ func (s *Selection) FileGroup(ctx context.Context, id string) (*Group, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, files := catalogue.Files()
-	i := slices.IndexFunc(files, func(file string) bool { return model.FileID(file) == id })
+	hasID := func(name string) bool { return model.FileID(name) == id }
+	places := catalogue.Places()
+	groupOf, names := places.Of, places.Names
+	if !slices.ContainsFunc(names, hasID) { // a link may also name a file as its runner does
+		groupOf, names = catalogue.Files()
+	}
+	i := slices.IndexFunc(names, hasID)
 	if i < 0 {
 		return s.specGroup(id), nil
 	}
-	own := catalogue.Where(entries, func(e *history.Entry) bool { return e.File == files[i] })
-	return &Group{Selection: s.Only(own), File: files[i]}, nil
+	own := catalogue.Where(entries, func(e *history.Entry) bool { return int(groupOf[e.Number]) == i })
+	return &Group{Selection: s.Only(own), File: names[i]}, nil
 }
 
 // specGroup is the runs that have counts for one file in place of results, or nil.

@@ -53,7 +53,7 @@ func TestTotalsByTestAndFile(t *testing.T) {
 	expect(t, "durations", text(tests, table.Arrangement{Sort: "-avg_duration_ms"}, "title avg_duration_ms pass_rate"),
 		"refunds 550 0.5, finds 305 0.6666666666666666, pays 160 0.5")
 	expect(t, "files", text(must(s.FilesTable(t.Context())), table.Arrangement{}, "file runs total failed timed_out"),
-		"shop/pay.js 3 6 2 1, find.js 3 3 0 0")
+		"shop/pay.js 3 6 2 1, web/find.js 3 3 0 0")
 }
 
 func TestAStatusListsAsManyResultsAsItsCountSays(t *testing.T) {

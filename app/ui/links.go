@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/testlore/testlore/app/history"
@@ -48,8 +49,9 @@ func (v *view) runHint(run *model.Run) string {
 
 // place says where a test is, with links.
 func (v *view) place(name string, e *history.Entry, withProject bool) *el.Node {
+	file := cmp.Or(e.Path, e.File)
 	return joined(name,
-		el.If(e.File != "", v.link(query.FileRoute(e.File), e.File)),
+		el.If(file != "", v.link(query.FileRoute(file), file)),
 		el.If(e.Suite != "" && !strings.HasSuffix(e.File, e.Suite), v.link(query.SuiteRoute(e.File, e.Suite), e.Suite)),
 		el.If(withProject, textIf(e.Project)))
 }

@@ -42,12 +42,14 @@ func (r *Report) foldGoRepeats(attempts []model.Result, areRetries bool) model.R
 	if len(ran) == 0 {
 		return attempts[0]
 	}
+	if !slices.ContainsFunc(ran, everFailed) { // nothing was retried
+		return ran[len(ran)-1]
+	}
 	if !areRetries {
 		ran = sortedFirst(ran, failing)
 	}
 	result := retried(ran)
-	result.Inherited = slices.ContainsFunc(ran, everFailed) && !slices.ContainsFunc(ran, failedItself)
-	result.Cached = !slices.ContainsFunc(ran, func(a model.Result) bool { return !a.Cached })
+	result.Marks = model.Marks{Inherited: !slices.ContainsFunc(ran, failedItself)}
 	if result.Outcome == model.Flaky && !areRetries {
 		r.fail(result.Test.Title + " failed in some of its repetitions, which go test counts as a failure.")
 	}

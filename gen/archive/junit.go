@@ -201,6 +201,8 @@ func (t junitTotals) counts() model.Counts {
 func (j *junitFile) endFile() {
 	r := j.report
 	switch j.tool() {
+	case "pytest":
+		j.checkPytestCollection()
 	case "node":
 		j.checkNodeSummary()
 	case "vitest":

@@ -77,7 +77,7 @@ func (j *junitFile) readCaseAttributes(c *junitCase) {
 	}
 	c.class = strings.TrimSpace(j.lastClass)
 	c.name = strings.TrimSpace(j.Attr("name"))
-	c.hasClassAttribute = j.RawAttr("class") != nil && j.RawAttr("assertions") != nil
+	c.hasClassAttribute = j.RawAttr("class") != nil && (class != nil || j.RawAttr("assertions") != nil)
 	c.nameless = c.class == "" && j.RawAttr("name") == nil
 	c.markedFlaky = bytes.EqualFold(j.RawAttr("flaky"), []byte("true"))
 	for _, attribute := range [...]string{"status", "result"} {

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,17 +22,30 @@ func isPytestError(c *junitCase) bool {
 	return inFixture || message == pytestNotCollected
 }
 
-// namePytestCase reads a module or class that could not be collected, whose name is that of the case.
-func namePytestCase(c *junitCase) {
-	problem := errorOf(&c.Result)
-	if c.Outcome != model.Errored || problem == nil {
-		return
+// applyPytest reads the cases that stand for a crash, or for a module or class that could not be collected.
+func (j *junitFile) applyPytest(c *junitCase) bool {
+	if c.Outcome != model.Errored {
+		return true
 	}
-	if problem.Message == pytestNotCollected {
+	problem := c.Last().Error
+	switch {
+	case c.class == "pytest" && c.name == "internal":
+		j.report.stop("pytest crashed: " + WithoutFrames(problem.Stack))
+		return false
+	case problem.Message == pytestNotCollected:
 		c.standFor(c.Test.File, joinSuite(c.suite.path, strings.TrimPrefix(c.class+"."+c.name, ".")))
-		if problem.Stack != "" {
-			c.SetError(newError("", problem.Stack))
-		}
+		c.SetError(cmp.Or(newError("", problem.Stack), &problem))
+	}
+	return true
+}
+
+// checkPytestCollection finds a run that ended at an error in collection, as it does by default.
+func (j *junitFile) checkPytestCollection() {
+	results := j.report.Results
+	unloaded := countFunc(results, func(r model.Result) bool { return r.Test.Title == model.NotLoaded })
+	skipped := countFunc(results, func(r model.Result) bool { return r.Outcome == model.Skipped })
+	if unloaded > 0 && unloaded+skipped == len(results) {
+		j.report.stop("pytest ran no tests, because a file did not load.")
 	}
 }
 

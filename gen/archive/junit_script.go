@@ -137,8 +137,23 @@ func (j *junitFile) applyJest(c *junitCase) bool {
 }
 
 func (j *junitFile) applyMocha(c *junitCase) bool {
+	problem := errorOf(&c.Result)
+	if problem != nil && c.Outcome.Failing() {
+		problem.Message = withoutRepeatedMessage(problem.Message)
+		c.SetError(problem)
+	}
 	j.noteScript(c)
 	return j.report.blameMochaHook(&c.Result)
+}
+
+// withoutRepeatedMessage cuts the text of Mocha's xunit reporter where the stack starts to say the message again.
+func withoutRepeatedMessage(text string) string {
+	first, _, _ := strings.Cut(text, "\n")
+	at := strings.LastIndex(text, ": "+first)
+	if at <= len(first) {
+		return text
+	}
+	return strings.TrimSpace(text[:strings.LastIndexByte(text[:at], '\n')])
 }
 
 // applyNode reads what node:test writes. Its class is always "test".

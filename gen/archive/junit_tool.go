@@ -129,7 +129,7 @@ func (j *junitFile) applyDialect(c *junitCase) bool {
 	}
 	switch j.tool() {
 	case "pytest":
-		namePytestCase(c)
+		return j.applyPytest(c)
 	case "mocha":
 		return j.applyMocha(c)
 	case "jest":

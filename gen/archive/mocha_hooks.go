@@ -43,7 +43,7 @@ func (r *Report) blameMochaHook(result *model.Result) bool {
 	}
 	keepFormerNames(test)
 	test.Title = hook.test
-	if hook.test == "" {
+	if hook.test == "" || test.Suite == "" { // a root hook does not say which suite its test is in
 		test.Title = model.NotLoaded
 	}
 	return true

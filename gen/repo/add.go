@@ -358,7 +358,7 @@ func (a *adder) seal(ctx context.Context) error {
 	if len(record.Results) == 0 {
 		return nil
 	}
-	return a.addPending(runBlock(run.Number, record.Results, index.numbers(record.Results)))
+	return a.addPending(runBlock(run.Number, record.Results, index.numbers(&run, record.Results)))
 }
 
 // report says what was done, with the runs as a history has them.

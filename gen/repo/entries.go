@@ -19,6 +19,7 @@ type entryIndex struct {
 	joined    map[string]string // present ids by former ones
 	// By entry number. The same id or file has the same number.
 	test, file numbering
+	tags       tagOrder
 
 	// Not yet written:
 	added      []history.Entry
@@ -63,10 +64,12 @@ func (d *draft) entryIndex(ctx context.Context) (*entryIndex, error) {
 	index := &entryIndex{known: make(map[entryKey]int32, size), byPointer: map[*model.Test]int32{}}
 	index.paths = map[string]string{}
 	index.joined = map[string]string{}
+	index.tags = newTagOrder(d.byNumber)
 	index.test.index = make(map[string]int32, size)
 	for _, entries := range files {
 		for i := range entries {
 			index.note(&entries[i])
+			index.tags.makeCurrent(index.test.of[entries[i].Number], entries[i].Number)
 		}
 	}
 	joins, err := d.loader.JoinRows(ctx, d.manifest.Joins)
@@ -87,13 +90,18 @@ func (x *entryIndex) note(e *history.Entry) {
 	}
 	x.test.set(e.Number, e.ID)
 	x.file.set(e.Number, e.File)
+	x.tags.note(x.test.of[e.Number], e)
 }
 
 // numbers finds or makes the entries of a run's results.
-func (x *entryIndex) numbers(results []model.Result) []int32 {
+func (x *entryIndex) numbers(run *model.Run, results []model.Result) []int32 {
 	entries := make([]int32, len(results))
+	isLatest := x.tags.admit(run)
 	for i := range results {
 		entries[i] = x.number(results[i].Test)
+		if isLatest {
+			x.tags.makeCurrent(x.test.of[entries[i]], entries[i])
+		}
 	}
 	x.joinFormerIDs(results, entries)
 	return entries
@@ -131,14 +139,25 @@ func tagLines(tags []string) string {
 
 // settleEntries writes new entries, and removes those orphans that no result refers to any more.
 func (d *draft) settleEntries(ctx context.Context, orphans map[int32]bool) (err error) {
-	if d.entries == nil || len(d.entries.added)+len(d.entries.addedJoins)+len(orphans) == 0 {
+	if d.entries == nil {
+		return nil
+	}
+	moved := d.entries.tags.takeMoved()
+	if len(d.entries.added)+len(moved)+len(d.entries.addedJoins)+len(orphans) == 0 {
 		return nil
 	}
 	if err := d.discardUsed(ctx, orphans); err != nil {
 		return err
 	}
 	m := d.manifest
-	m.Tests, err = entryList(d).update(ctx, m.Tests, d.entries.added, func(e *history.Entry) bool { return !orphans[e.Number] })
+	added := slices.Concat(d.entries.added, moved)
+	lastRow := map[int32]*history.Entry{}
+	for i := len(d.entries.added); i < len(added); i++ {
+		lastRow[added[i].Number] = &added[i]
+	}
+	m.Tests, err = entryList(d).update(ctx, m.Tests, added, func(e *history.Entry) bool {
+		return !orphans[e.Number] && cmp.Or(lastRow[e.Number], e) == e
+	})
 	if err != nil {
 		return err
 	}
