@@ -1,17 +1,30 @@
 name: testlore
-description: Add test results to their history, publish the report and write the job summary.
+description: Run the tests, add their results to the history, publish the report and gate on new failures.
 branding:
   icon: activity
   color: blue
 
 inputs:
+  run:
+    description: >-
+      The test command, as a bash script. Its exit code and times are recorded, and the check
+      decides the step. Without it, the action takes the results of an earlier step.
+    default: ""
   results:
-    description: The result files, folders or globs, one a line.
-    required: true
+    description: >-
+      The result files, folders or globs, one a line. Leave it out only in a job
+      that judges the others, with --pipeline or --expect-job in check-args.
+    default: ""
+  working-directory:
+    description: Where the command runs, and where the paths of the results begin.
+    default: .
   site:
     description: >-
       Where the history is kept, such as git+origin#gh-pages or s3://bucket/prefix.
       Without it, the report is an artifact that carries the history forward.
+    default: ""
+  key:
+    description: The key of an encrypted site, from a secret. By default, the variable TESTLORE_KEY.
     default: ""
   report-url:
     description: Where the site is served, for the links in the summary.
@@ -20,7 +33,7 @@ inputs:
     description: The suite that the run belongs to. By default, the workflow's name.
     default: ""
   project:
-    description: Tells the same tests apart in a matrix, such as linux or firefox.
+    description: Gives the same tests a history for each job of a matrix, such as linux or firefox.
     default: ""
   shard:
     description: Which shard the results are, such as 2/4.
@@ -32,13 +45,13 @@ inputs:
     description: More arguments for `testlore check`, one a line, such as --allow-flaky.
     default: ""
   gate:
-    description: Whether a failed check fails this step.
-    default: "false"
+    description: Whether a failed check fails this step. By default it does, unless an earlier step ran the tests.
+    default: ""
   artifact-name:
     description: How the names of the report artifacts begin.
     default: testlore-report
   token:
-    description: For reading artifacts, and for pushing where the checkout left no credentials.
+    description: For reading artifacts and for pushing. One that you give wins over the checkout's credentials.
     default: ${{ github.token }}
   binary:
     description: The path of a testlore to use. By default the action builds its own version, and caches it.
@@ -85,13 +98,24 @@ runs:
         path: ${{ steps.source.outputs.binary }}
         key: ${{ steps.source.outputs.key }}
 
+    # "Re-run all jobs" deletes a run's artifacts and keeps its caches, so a failed attempt's report goes into one.
+    - if: inputs.site == '' && github.run_attempt != '1'
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/testlore-failed-attempt
+        key: ${{ inputs.artifact-name }}-${{ github.run_id }}-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_attempt }}
+        restore-keys: ${{ inputs.artifact-name }}-${{ github.run_id }}-${{ github.job }}-${{ strategy.job-index }}-
+
     - id: report
       shell: bash
-      run: bash "$GITHUB_ACTION_PATH/gen/action/report.sh"
+      run: exec bash "$GITHUB_ACTION_PATH/gen/action/report.sh"
       env:
         INPUT_BINARY: ${{ inputs.binary || steps.source.outputs.binary }}
+        INPUT_RUN: ${{ inputs.run }}
         INPUT_RESULTS: ${{ inputs.results }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_SITE: ${{ inputs.site }}
+        INPUT_KEY: ${{ inputs.key }}
         INPUT_REPORT_URL: ${{ inputs.report-url }}
         INPUT_STREAM: ${{ inputs.stream }}
         INPUT_PROJECT: ${{ inputs.project }}
@@ -101,9 +125,18 @@ runs:
         INPUT_GATE: ${{ inputs.gate }}
         INPUT_ARTIFACT_NAME: ${{ inputs.artifact-name }}
         INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_JOB_TOKEN: ${{ github.token }}
+        TESTLORE_MATRIX: ${{ toJSON(matrix) }}
+        TESTLORE_CHECK_RUN_ID: ${{ job.check_run_id }}
 
     - if: always() && steps.report.outputs.artifact != ''
       uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.report.outputs.artifact }}
         path: ${{ steps.report.outputs.folder }}
+
+    - if: always() && steps.report.outputs.failed-attempt == 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/testlore-failed-attempt
+        key: ${{ inputs.artifact-name }}-${{ github.run_id }}-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_attempt }}

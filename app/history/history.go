@@ -16,6 +16,7 @@ type History struct {
 	// AllRuns are oldest first.
 	AllRuns []*model.Run
 
+	view      jobView
 	mutex     sync.Mutex
 	catalogue *Catalogue
 	evidence  EvidenceIndex
@@ -90,6 +91,7 @@ func (l *Loader) attachJobs(runs []*model.Run, files [][]JobRow) bool {
 
 // Catalogue loads the tests.
 func (h *History) Catalogue(ctx context.Context) (*Catalogue, error) {
+	h = h.Whole()
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	if h.catalogue != nil {

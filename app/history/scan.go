@@ -62,6 +62,9 @@ func (h *History) Spans(runs []*model.Run) []*Span {
 // Scan visits each span with the blocks that may hold the entries. It loads a
 // few segments at a time, so that memory does not grow with the history.
 func (h *History) Scan(ctx context.Context, spans []*Span, entries EntrySet, columns Columns, visit func(*Span)) error {
+	if h.view.whole != nil {
+		return h.view.scan(ctx, spans, entries, columns, visit)
+	}
 	const batchRows = 12 << 20
 	for len(spans) > 0 {
 		var refs []SliceRef

@@ -64,7 +64,10 @@ func (h *History) EachResult(ctx context.Context, q ResultQuery, visit func(Stor
 	if err != nil {
 		return err
 	}
-	return h.Scan(ctx, h.Spans(q.Runs), q.Entries, q.Columns, func(span *Span) {
+	if h.view.whole != nil {
+		q.Columns |= WithAttempts
+	}
+	return h.Whole().Scan(ctx, h.Spans(q.Runs), q.Entries, q.Columns, func(span *Span) {
 		for _, b := range span.Blocks {
 			details := b.Details
 			for i, entry := range b.Tests {
@@ -91,7 +94,9 @@ func (h *History) EachResult(ctx context.Context, q ResultQuery, visit func(Stor
 					result.Test = catalogue.TestOf[entry]
 					result.Run = q.Runs[place]
 					result.details, details = cutDetails(details, entry, result.Run.Number, nth)
-					visit(result)
+					if h.ShowsJob(result.Run, int(result.Job)) {
+						visit(result)
+					}
 				}
 			}
 		}

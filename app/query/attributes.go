@@ -60,6 +60,15 @@ var Attributes = []Attribute{
 		runHas: func(run *model.Run, commit string) bool { return model.SameCommit(run.Commit, commit) },
 	},
 	{
+		Name: "job", Plural: "jobs", Usage: "only results of this job, and of its copies in a matrix",
+		Field:   func(f *Filter) *string { return &f.Job },
+		Choices: jobNames,
+		runHas:  HasJob,
+		// Any test may be the job's. Select and Selection.Tests find out which are.
+		testHas:    func(*history.Entry, string) bool { return true },
+		ofIdentity: true,
+	},
+	{
 		Name: "spec", Usage: "only tests whose file has this in its path",
 		Field:      func(f *Filter) *string { return &f.Spec },
 		testHas:    func(e *history.Entry, spec string) bool { return pathHas(cmp.Or(e.File, e.Suite), spec) },
@@ -158,7 +167,7 @@ func (a *Attribute) Matches(choice, wanted string) bool {
 	if a.Sparse { // people write tags in any case, with or without their sign
 		return strings.EqualFold(strings.TrimPrefix(choice, "@"), strings.TrimPrefix(wanted, "@"))
 	}
-	return choice == wanted
+	return choice == wanted || a.Name == "job" && strings.HasPrefix(choice, wanted+" ")
 }
 
 // MayLack reports whether the history may have values besides these Choices.

@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,63 +17,112 @@ type Fact struct {
 	URL         string // http(s) or relative to the site
 }
 
+type factList []Fact
+
+// add leaves out what is not known.
+func (list *factList) add(label, text, url string) {
+	if text != "" {
+		*list = append(*list, Fact{label, text, url})
+	}
+}
+
 // Facts says what is known of a run, in words.
 func (s *Summary) Facts(zone table.Zone) []Fact {
-	var facts []Fact
-	add := func(label, text, url string) {
-		if text != "" {
-			facts = append(facts, Fact{label, text, url})
-		}
-	}
+	var facts factList
+	s.addTimes(&facts, zone)
+	facts.add("Stream", s.Stream, "")
+	facts.add("Spec", s.Spec, "")
+	s.addCode(&facts)
+	s.addRunner(&facts)
+	facts.add("Counts", string(s.CountsState), "")
+	facts.add("Details", s.detailsInWords(), "")
+	s.addLinks(&facts)
+	return facts
+}
+
+func (s *Summary) addTimes(facts *factList, zone table.Zone) {
 	second := func(ms int64) string {
 		return table.Local(ms, zone).Format("2006-01-02 15:04:05 ") + table.FormatOffset(ms, zone)
 	}
-	add("Started", second(s.StartedAt), "")
-	if ended := EndOf(s.Jobs); ended != model.Unknown {
-		add("Ended", second(ended), "")
+	facts.add("Started", second(s.StartedAt), "")
+	ended := EndOf(s.Jobs)
+	if ended != model.Unknown {
+		facts.add("Ended", second(ended), "")
 	}
-	add("Duration", table.FormatDuration(table.Known(s.DurationMs)), "")
+	facts.add("Duration", table.FormatDuration(table.Known(s.DurationMs)), "")
 	if s.TestTimeMs != model.Unknown {
-		add("Test time", table.FormatDuration(float64(s.TestTimeMs)), "")
+		facts.add("Test time", table.FormatDuration(float64(s.TestTimeMs)), "")
 	}
-	add("Mode", s.Mode(), "")
-	add("Time saved", s.TimeSavedText(), "")
-	add("Stream", s.Stream, "")
-	add("Spec", s.Spec, "")
-	add("Branch", s.Branch, "")
-	add("Commit", CommitOf(s.Run), CommitURL(s.Run))
-	add("Message", s.Message, "")
-	add("Work tree", [...]string{"", "clean", "had uncommitted changes"}[s.Dirty], "")
+	facts.add("Mode", s.Mode(), "")
+	facts.add("Time saved", s.TimeSavedText(), "")
+}
+
+func (s *Summary) addCode(facts *factList) {
+	facts.add("Branch", s.Branch, "")
+	facts.add("Commit", CommitOf(s.Run), CommitURL(s.Run))
+	if s.Tested != "" {
+		merge := &model.Run{Label: model.Label{Git: model.Git{Commit: s.Tested, Repository: s.Repository}}}
+		facts.add("Tested as merge", CommitOf(merge), CommitURL(merge))
+	}
+	facts.add("Message", s.Message, "")
+	facts.add("Work tree", [...]string{"", "clean", "had uncommitted changes"}[s.Dirty], "")
 	if s.PullRequest != "" {
-		add("Pull request", "#"+s.PullRequest, PullRequestURL(s.Run))
+		facts.add("Pull request", strings.TrimSpace("#"+s.PullRequest+" "+s.PullRequestTitle), PullRequestURL(s.Run))
 	}
-	var tools, requests []string
-	for _, job := range s.Jobs {
-		tools = appendNew(tools, strings.TrimSpace(job.Tool+" "+job.ToolVersion))
+}
+
+// addRunner leaves to the table of jobs what is true of only some.
+func (s *Summary) addRunner(facts *factList) {
+	var tools, requests, folders []string
+	for i := range s.Jobs {
+		job := &s.Jobs[i]
+		tools = appendNew(tools, ToolOf(job))
 		request := appendNew(appendNew(appendNew(nil, job.Recipe.Script), job.Recipe.Mode), job.Recipe.Options)
 		requests = appendNew(requests, strings.Join(request, " · "))
+		folders = append(folders, job.Folder)
 	}
-	add("Tool", strings.Join(tools, ", "), "")
-	add("Requested as", strings.Join(requests, ", "), "")
-	if planned := PlannedOf(s.Jobs); planned != model.Unknown {
-		add("Planned tests", table.FormatCount(planned), "")
+	facts.add("Tool", strings.Join(tools, ", "), "")
+	facts.add("Requested as", strings.Join(requests, ", "), "")
+	if len(slices.Compact(folders)) == 1 {
+		facts.add("Folder", folders[0], "")
 	}
-	if code := ExitCodeOf(s.Jobs); code != nil {
-		add("Exit code", strconv.Itoa(*code), "")
+	planned := PlannedOf(s.Jobs)
+	if planned != model.Unknown {
+		facts.add("Planned tests", table.FormatCount(planned), "")
 	}
-	add("Counts", string(s.CountsState), "")
-	add("Details", s.detailsInWords(), "")
+	code := ExitCodeOf(s.Jobs)
+	if code != nil {
+		facts.add("Exit code", strconv.Itoa(*code), "")
+	}
+}
+
+// addLinks names a link's job, unless all jobs have that link.
+func (s *Summary) addLinks(facts *factList) {
 	var urls []string
-	for _, job := range s.Jobs {
-		if IsWebAddress(job.URL) && !slices.Contains(urls, job.URL) {
-			urls = append(urls, job.URL)
-			add("CI job", cmp.Or(JobName(s.Jobs, &job), "open"), job.URL)
+	for i := range s.Jobs {
+		if IsWebAddress(s.Jobs[i].URL) {
+			urls = appendNew(urls, s.Jobs[i].URL)
 		}
 	}
-	for _, link := range LinksOf(s.Jobs) {
-		add("Link", link.Name, link.URL)
+	switch {
+	case len(urls) != 1: // the table of jobs has them
+	case len(s.Jobs) == 1:
+		facts.add("CI job", cmp.Or(JobLabel(&s.Jobs[0]), "open"), urls[0])
+	default:
+		facts.add("CI job", "open", urls[0])
 	}
-	return facts
+	for _, link := range LinksOf(s.Jobs) {
+		var owners []string
+		for i := range s.Jobs {
+			if slices.Contains(s.Jobs[i].Links, link) {
+				owners = append(owners, JobName(s.Jobs, &s.Jobs[i]))
+			}
+		}
+		if len(owners) == 1 && len(s.Jobs) > 1 && owners[0] != "" {
+			link.Name += " (" + owners[0] + ")"
+		}
+		facts.add("Link", link.Name, link.URL)
+	}
 }
 
 func appendNew(texts []string, text string) []string {
@@ -84,100 +132,11 @@ func appendNew(texts []string, text string) []string {
 	return append(texts, text)
 }
 
-// LinksOf lists the jobs' links, each once. It is never nil.
-func LinksOf(jobs []model.Job) []model.Link {
-	links := []model.Link{}
-	for i := range jobs {
-		for _, link := range jobs[i].Links {
-			if !slices.Contains(links, link) {
-				links = append(links, link)
-			}
-		}
-	}
-	return links
-}
-
 func (s *Summary) detailsInWords() string {
 	if s.DetailsState == model.Unavailable {
 		return "unavailable: the source has no results for single tests"
 	}
 	return string(s.DetailsState) + ", " + table.Plural(s.Results, "result") + " stored"
-}
-
-// Problems are what kept a run from being whole, and errors outside its tests.
-func Problems(jobs []model.Job) []string {
-	var problems []string
-	if missing := model.MissingShards(jobs); len(missing) > 0 {
-		problems = append(problems, "Missing "+table.Plural(len(missing), "shard")+": "+table.FirstLine(strings.Join(missing, ", ")))
-	}
-	for _, job := range jobs {
-		if job.Superseded {
-			continue
-		}
-		for _, input := range job.Unread {
-			problems = append(problems, "Could not read "+input.Name+". Add the repaired file to complete the run.")
-		}
-		if job.Problem != "" {
-			problems = append(problems, job.Problem)
-		}
-	}
-	return problems
-}
-
-// JobName is a job's name, shard and attempt. It is "" for an only job without them.
-func JobName(jobs []model.Job, job *model.Job) string {
-	name := job.Name
-	if job.Shard > 0 {
-		name += " shard " + job.ShardName()
-	}
-	attempt := 1 // some CIs number attempts by job id, so count them
-	for _, other := range jobs {
-		if other.Name == job.Name && other.Shard == job.Shard && other.Attempt < job.Attempt && other.Superseded {
-			attempt++
-		}
-	}
-	if attempt > 1 {
-		name += fmt.Sprintf(" attempt %d", attempt)
-	}
-	if job.Superseded {
-		name += " (superseded)"
-	}
-	return strings.TrimSpace(name)
-}
-
-// EndOf is when the last job ended, in Unix ms, or model.Unknown.
-func EndOf(jobs []model.Job) int64 {
-	end := int64(model.Unknown)
-	for _, job := range jobs {
-		if job.DurationMs < 0 {
-			return model.Unknown
-		}
-		end = max(end, job.StartedAt+job.DurationMs)
-	}
-	return end
-}
-
-// PlannedOf is how many tests the run meant to run, or model.Unknown.
-func PlannedOf(jobs []model.Job) int {
-	planned := 0
-	for _, job := range jobs {
-		if !job.Superseded && job.Planned == nil {
-			return model.Unknown
-		} else if !job.Superseded {
-			planned += *job.Planned
-		}
-	}
-	return planned
-}
-
-// ExitCodeOf is the first exit code that is not zero, else zero, or nil if none is known.
-func ExitCodeOf(jobs []model.Job) (code *int) {
-	for _, job := range jobs {
-		if !job.Superseded && job.ExitCode != nil && (code == nil || *code == 0) {
-			code = job.ExitCode
-		}
-	}
-	return code
 }
 
 // CountWords is "54 passed (2 flaky), 8 failed, 4 skipped".
@@ -200,27 +159,6 @@ func CountWords(c model.Counts) string {
 	add(c.Interrupted, "interrupted", 0, "")
 	add(c.Skipped, "skipped", 0, "")
 	return cmp.Or(strings.Join(words, ", "), table.Plural(c.Total, "test"))
-}
-
-// JobsTable lists what each job gave to a run.
-func JobsTable(jobs []model.Job) *table.Table {
-	positive := func(key string, n func(*model.Job) int) table.Column {
-		return table.CountColumn(key, key, func(row int) int { return cmp.Or(n(&jobs[row]), model.Unknown) }).Only(table.InData)
-	}
-	return &table.Table{Noun: "job", Rows: len(jobs), Columns: []table.Column{
-		table.TextColumn("name", "Job", func(row int) string { return cmp.Or(JobName(jobs, &jobs[row]), "part "+strconv.Itoa(row+1)) }),
-		table.TextColumn("job", "Job", func(row int) string { return jobs[row].Name }).Only(table.InData),
-		positive("shard", func(p *model.Job) int { return p.Shard }),
-		positive("shards", func(p *model.Job) int { return p.Shards }),
-		positive("attempt", func(p *model.Job) int { return p.Attempt }),
-		table.TextColumn("format", "Format", func(row int) string { return jobs[row].Format }).IfAny(),
-		table.NumberColumn("started_at", "Started", table.KindTime, func(row int) float64 { return float64(jobs[row].StartedAt) }),
-		table.NumberColumn("duration_ms", "Duration", table.KindDuration, func(row int) float64 { return table.Known(jobs[row].DurationMs) }),
-		table.NumberColumn("superseded", "Superseded", table.KindBool, func(row int) float64 { return table.BoolNumber(jobs[row].Superseded) }).Only(table.InData),
-		table.TextColumn("url", "CI job", func(row int) string { return jobs[row].URL }).Only(table.InData),
-		table.TextColumn("problem", "Error outside the tests", func(row int) string { return jobs[row].Problem }).IfAny().
-			Showing(func(row int) string { return table.FirstLine(jobs[row].Problem) }),
-	}}
 }
 
 // PolicyWords describes a retention policy, which may be nil.

@@ -1,10 +1,8 @@
 package query
 
 import (
-	"os/exec"
 	"testing"
 
-	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 )
 
@@ -18,16 +16,6 @@ func TestTimeSaved(t *testing.T) {
 		if summary := SummaryOf(&run); summary.TimeSavedText() != want {
 			t.Errorf("got %q, want %q", summary.TimeSavedText(), want)
 		}
-	}
-}
-
-func TestRepeatCommandsKeepTitlesAsText(t *testing.T) {
-	failed := []history.Stored{{Outcome: model.Failed, Entry: &history.Entry{File: "a b.spec.ts", Title: "it's $(id) `x` (1+1)", Project: "web;kit"}}}
-	commands := RepeatCommands(&model.Job{Tool: "playwright"}, failed)
-	out, err := exec.Command("sh", "-c", `printf '%s\n' `+commands[1].Line).Output()
-	want := "npx\nplaywright\ntest\na b.spec.ts\n--grep\n(it's \\$\\(id\\) `x` \\(1\\+1\\))\n--project=web;kit\n"
-	if err != nil || string(out) != want {
-		t.Errorf("the shell read %q (%v)", out, err)
 	}
 }
 

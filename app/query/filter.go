@@ -20,6 +20,7 @@ type Filter struct {
 	Stream  string
 	Branch  string
 	Commit  string // a prefix
+	Job     string // a name, which may leave out what tells its copies apart
 	Spec    string // a piece of a file's path
 	Project string
 	Tag     string

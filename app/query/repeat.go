@@ -1,6 +1,7 @@
 package query
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -8,128 +9,163 @@ import (
 	"github.com/testlore/testlore/app/model"
 )
 
-// Command is something to paste into a POSIX shell.
+// Command is something to paste into a POSIX shell, at the root of the repository.
 type Command struct {
 	Label, Line  string
 	FailuresOnly bool
 }
 
-// runner knows how to call a test tool.
-type runner struct {
-	all  string
-	only func(failed []*history.Entry) []string // the arguments to add
-}
+// mostRepeated is how many failures fit a command line.
+const mostRepeated = 200
 
-func runnerOf(tool string) (runner, bool) {
-	byTitle := func(flag string) func([]*history.Entry) []string {
-		return func(failed []*history.Entry) []string {
-			return append(distinct(failed, fileOf), flag, anyOf(distinct(failed, titleOf)))
-		}
-	}
-	switch tool {
-	case "playwright":
-		return runner{"npx playwright test", func(failed []*history.Entry) []string {
-			return append(byTitle("--grep")(failed), distinct(failed, func(e *history.Entry) string { return prefixed("--project=", e.Project) })...)
-		}}, true
-	case "jest":
-		return runner{"npx jest", byTitle("--testNamePattern")}, true
-	case "vitest":
-		return runner{"npx vitest run", byTitle("--testNamePattern")}, true
-	case "go":
-		return runner{"go test ./...", func(failed []*history.Entry) []string {
-			tops := distinct(failed, func(e *history.Entry) string { top, _, _ := strings.Cut(e.Title, "/"); return top })
-			if slices.ContainsFunc(tops, func(name string) bool { return strings.Contains(name, " ") || name == "TestMain" }) {
-				return distinct(failed, fileOf) // a whole package failed
-			}
-			return append([]string{"-run", "^" + anyOf(tops) + "$"}, distinct(failed, fileOf)...)
-		}}, true
-	case "pytest":
-		return runner{"pytest", func(failed []*history.Entry) []string {
-			names := distinct(failed, func(e *history.Entry) string { name, _, _ := strings.Cut(e.Title, "["); return name })
-			return []string{"-k", strings.Join(names, " or ")}
-		}}, true
-	}
-	return runner{}, false
-}
-
-// RepeatCommands give the run again, and only its failures, where its runner is known.
-func RepeatCommands(job *model.Job, results []history.Stored) []Command {
-	const mostFailures = 200 // more would not fit a command line
-	var commands []Command
-	tool, known := runnerOf(job.Tool)
-	switch recipe := job.Recipe; {
-	case recipe.Command != "":
-		commands = append(commands, Command{"As it was run", recipe.Command, false})
-	case known:
-		commands = append(commands, Command{"All tests", tool.all, false})
-	}
-	var failed []*history.Entry
+// RepeatCommands give each job of a run again, and only its failures among some results, where its runner is known.
+// Jobs that would have the same command share it.
+func RepeatCommands(run *model.Run, results []history.Stored) []Command {
+	failed := make([][]*history.Entry, len(run.Jobs))
 	for i := range results {
 		if results[i].Outcome.Failing() {
-			failed = append(failed, results[i].Entry)
+			failed[results[i].Job] = append(failed[results[i].Job], results[i].Entry)
 		}
 	}
-	if known && len(failed) > 0 && len(failed) <= mostFailures {
-		words := []string{strings.TrimSuffix(tool.all, " ./...")}
-		for _, argument := range tool.only(failed) {
-			words = append(words, ShellQuote(argument))
+	var commands []Command
+	for i := range run.Jobs {
+		job := &run.Jobs[i]
+		add := func(label, line string, failuresOnly bool) {
+			name := JobLabel(job)
+			if len(run.Jobs) > 1 && name != "" {
+				label += " (" + name + ")"
+			}
+			isKnown := slices.ContainsFunc(commands, func(known Command) bool { return known.Line == line })
+			if line != "" && !isKnown {
+				commands = append(commands, Command{label, line, failuresOnly})
+			}
 		}
-		commands = append(commands, Command{"Only the failures", strings.Join(words, " "), true})
+		switch {
+		case job.Superseded:
+		case job.Recipe.Command != "":
+			add("As it was run", inFolder(job.Folder, job.Recipe.Command), false)
+		default:
+			add("All tests", repeatAll(job), false)
+		}
+		add("Only the failures", repeatTests(job, failed[i]), true)
 	}
 	return commands
 }
 
-// fileOf keeps a file name from reading as a flag.
-func fileOf(e *history.Entry) string {
-	if strings.HasPrefix(e.File, "-") {
-		return "./" + e.File
-	}
-	return e.File
+// RepeatOne gives the command for one result's test, or "" if its runner is not known.
+func RepeatOne(result *history.Stored) string {
+	return repeatTests(&result.Run.Jobs[result.Job], []*history.Entry{result.Entry})
 }
 
-func titleOf(e *history.Entry) string { return e.Title }
-
-func prefixed(prefix, value string) string {
-	if value == "" {
+func repeatAll(job *model.Job) string {
+	r := runnerOf(job)
+	if r == nil {
 		return ""
 	}
-	return prefix + value
+	return inFolder(job.Folder, ShellLine(append(r.start(job), r.all...)...))
 }
 
-func distinct(entries []*history.Entry, text func(*history.Entry) string) []string {
-	var values []string
+// repeatTests needs a second call for the files that failed as a whole, which a pattern of names would empty.
+func repeatTests(job *model.Job, entries []*history.Entry) string {
+	job = startedDirectly(job)
+	r := runnerOf(job)
+	if r == nil || len(entries) > mostRepeated {
+		return ""
+	}
+	var named, whole []target
 	for _, entry := range entries {
-		if value := text(entry); value != "" && !slices.Contains(values, value) {
-			values = append(values, value)
+		t := targetOf(job, entry)
+		if t.isWholeFile() {
+			whole = append(whole, t)
+		} else {
+			named = append(named, t)
 		}
 	}
-	return values
+	var calls []string
+	if len(named) > 0 {
+		calls = append(calls, ShellLine(append(r.start(job), r.selectTests(named)...)...))
+	}
+	if len(whole) > 0 {
+		calls = append(calls, ShellLine(append(r.start(job), r.selectFiles(whole)...)...))
+	}
+	return inFolder(job.Folder, strings.Join(calls, "; "))
 }
 
-// anyOf is a regular expression for some literal texts. Package regexp would weigh on the viewer's download.
-func anyOf(texts []string) string {
-	var pattern strings.Builder
-	for _, text := range texts {
-		pattern.WriteByte('|')
-		for _, r := range text {
-			switch {
-			case r < ' ' || r == 0x7f:
-				pattern.WriteByte('.') // a control character has no place in a pasted command
-				continue
-			case strings.ContainsRune(`\.+*?()|[]{}^$`, r):
-				pattern.WriteByte('\\')
-			}
-			pattern.WriteRune(r)
+// startedDirectly turns a command that begins with `cd FOLDER &&` into the job's folder and the rest.
+func startedDirectly(job *model.Job) *model.Job {
+	change, rest, ok := strings.Cut(job.Recipe.Command, "&&")
+	folder, isChange := strings.CutPrefix(strings.TrimSpace(change), "cd ")
+	if !ok || !isChange || ShellQuote(folder) != folder || path.IsAbs(folder) {
+		return job
+	}
+	direct := *job
+	direct.Folder = path.Join(job.Folder, folder)
+	direct.Recipe.Command = rest
+	return &direct
+}
+
+// inFolder leaves the shell where it was, so that several commands can be pasted at once.
+func inFolder(folder, line string) string {
+	if folder == "" || line == "" {
+		return line
+	}
+	change := "cd " + ShellQuote(notAFlag(folder))
+	if strings.Contains(line, "\n") || strings.Contains(line, " #") { // a script, or a comment that would swallow the bracket
+		return "(" + change + " || exit\n" + line + "\n)"
+	}
+	if strings.Contains(line, ";") {
+		return "(" + change + " || exit; " + line + ")"
+	}
+	return "(" + change + " && " + line + ")"
+}
+
+// target is a test to run again.
+type target struct {
+	*history.Entry
+	// file is the test's, from the job's folder. It is empty if not known.
+	file string
+}
+
+func targetOf(job *model.Job, entry *history.Entry) target {
+	file := entry.File
+	if entry.Path != "" {
+		file = relativeTo(job.Folder, entry.Path)
+	} else if job.Folder != "" {
+		file = strings.TrimPrefix(file, job.Folder+"/")
+	}
+	return target{entry, notAFlag(file)}
+}
+
+// isWholeFile reports whether the result stands for a file or a hook, whose tests have other names.
+func (t target) isWholeFile() bool {
+	isHook := strings.HasPrefix(t.Title, `"`) && strings.Contains(t.Title, `" hook`)
+	return t.Title == model.NotLoaded || isHook && t.file != ""
+}
+
+// relativeTo spells a path of the repository from one of its folders.
+func relativeTo(folder, file string) string {
+	up := ""
+	for ; folder != "" && folder != "." && folder != "/"; folder = path.Dir(folder) {
+		if rest, ok := strings.CutPrefix(file, folder+"/"); ok {
+			return up + rest
 		}
+		up += "../"
 	}
-	return "(" + strings.TrimPrefix(pattern.String(), "|") + ")"
+	return up + file
 }
 
-// ShellQuote makes text one word of a POSIX shell.
-func ShellQuote(text string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./=:,+@"
-	if text != "" && strings.Trim(text, plain) == "" {
-		return text
+func notAFlag(file string) string {
+	if strings.HasPrefix(file, "-") {
+		return "./" + file
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return file
+}
+
+// Script joins commands, one to a line.
+func Script(commands []Command) string {
+	lines := make([]string, len(commands))
+	for i, command := range commands {
+		lines[i] = command.Line
+	}
+	return strings.Join(lines, "\n")
 }

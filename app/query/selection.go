@@ -13,7 +13,7 @@ type Selection struct {
 	History *history.History
 	Filter  Filter // pinned
 	Now     int64  // Unix ms
-	// Runs pass the filter's dates, stream, branch and commit. They are as stored, and oldest first.
+	// Runs pass the filter's dates, stream, branch, commit and job. They are as stored, and oldest first.
 	Runs []*model.Run
 
 	entries   history.EntrySet
@@ -22,6 +22,10 @@ type Selection struct {
 
 // Select applies a filter. It loads nothing.
 func Select(h *history.History, filter Filter, nowMs int64) *Selection {
+	h = h.Whole()
+	if filter.Job != "" {
+		h = h.OfJobs(func(run *model.Run, job *model.Job) bool { return JobIs(run, job, filter.Job) })
+	}
 	s := &Selection{History: h, Filter: filter.Pinned(nowMs), Now: nowMs}
 	from, until := s.Filter.bounds()
 	conditions := s.Filter.conditions()
@@ -59,9 +63,18 @@ func (s *Selection) Tests(ctx context.Context) (*history.Catalogue, history.Entr
 	if err != nil {
 		return nil, nil, err
 	}
-	if s.entries == nil && s.Filter.ChoosesTests() {
-		s.entries = catalogue.Where(nil, s.Filter.conditions().chooseEntry)
+	if s.entries != nil || !s.Filter.ChoosesTests() {
+		return catalogue, s.entries, nil
 	}
+	entries := catalogue.Where(nil, s.Filter.conditions().chooseEntry)
+	if s.Filter.Job != "" {
+		lacksJob := func(run *model.Run) bool { return !HasJob(run, s.Filter.Job) }
+		runs := slices.DeleteFunc(slices.Clone(s.History.AllRuns), lacksJob)
+		if entries, err = s.History.HeldEntries(ctx, runs, entries); err != nil {
+			return nil, nil, err
+		}
+	}
+	s.entries = entries
 	return catalogue, s.entries, nil
 }
 

@@ -108,8 +108,43 @@ func (s *Selection) recount(ctx context.Context) ([]Summary, error) {
 		if s.choosesSpecOf(run) && s.Filter.Spec != "" {
 			summaries[place] = SummaryOf(run)
 		}
+		if s.Filter.Job != "" && s.Filter.choosesTestsOnlyBy(s.Filter.Job) {
+			summaries[place] = s.summaryOfJobs(run, summaries[place])
+		}
 	}
 	return slices.DeleteFunc(summaries, func(s Summary) bool { return s.Run == nil }), err
+}
+
+// summaryOfJobs adds to the summary of some jobs' results what the jobs say themselves, such as an exit code.
+func (s *Selection) summaryOfJobs(run *model.Run, summary Summary) Summary {
+	var chosen []model.Job
+	for i, job := range run.Jobs {
+		if s.History.ShowsJob(run, i) {
+			chosen = append(chosen, job)
+		}
+	}
+	switch len(chosen) {
+	case 0:
+		return Summary{}
+	case len(run.Jobs):
+		return SummaryOf(run)
+	}
+	if summary.Run == nil {
+		summary.Tally, _ = new(model.Tallier).Tally()
+	}
+	summary = Summary{Run: run, Tally: summary.Tally, Narrowed: true, projects: summary.projects}
+	summary.Verdict = model.VerdictOf(summary.Counts)
+	for _, job := range chosen {
+		verdict := job.VerdictWith(summary.Counts)
+		switch {
+		case job.Superseded || summary.Verdict == model.VerdictFailed:
+		case verdict == model.VerdictFailed || verdict == model.VerdictStopped:
+			summary.Verdict = verdict
+		case len(job.Unread) > 0 && summary.Verdict == model.VerdictPassed:
+			summary.Verdict = ""
+		}
+	}
+	return summary
 }
 
 // choosesSpecOf reports whether a run has counts for one file in place of results, and that file is chosen.

@@ -30,7 +30,8 @@ func (s *Selection) totals(ctx context.Context, entries history.EntrySet, by gro
 	var files []history.File
 	for _, span := range h.Spans(s.Runs) {
 		own, ok := span.Totals(s.Runs)
-		if !ok || by.storedRuns == nil {
+		ofAllJobs := h == h.Whole()
+		if !ok || by.storedRuns == nil || !ofAllJobs {
 			scanned = append(scanned, span)
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,144 +15,304 @@ import (
 	"github.com/testlore/testlore/app/triage/detect"
 )
 
-// Gate is what a run must meet. The zero Gate allows no failure and no incomplete run.
+// Gate is what a run must meet. The zero Gate allows no failure and no incomplete job.
 type Gate struct {
 	AllowBroken, AllowFlaky bool
 	// MinPassRate, if above zero, replaces the rule that no test may fail.
 	MinPassRate float64
 	// MaxSlowdown, if above zero, is how many times its usual duration a test, or all together, may take.
 	MaxSlowdown float64
-	// OneShard judges a shard on its own, without waiting for the others.
-	OneShard bool
 }
 
-// Checked is the outcome of a gate.
+// allows reports whether the gate has an excuse for failures with a label.
+func (g Gate) allows(label detect.Label) bool {
+	switch {
+	case !g.AllowBroken && !g.AllowFlaky:
+		return g.MinPassRate > 0
+	case label == detect.LabelBroken:
+		return g.AllowBroken
+	case label == detect.LabelFlaky:
+		return g.AllowFlaky
+	}
+	return false
+}
+
+// Checked is the outcome of a gate. Its failures and its summary are those of the judged jobs.
 type Checked struct {
 	*Judged
 	Summary query.Summary
-	// Reasons are why the run does not pass. There are none if it does.
+	// Jobs names the judged jobs, if the run has others.
+	Jobs []string
+	// Excused says of each failure whether the gate lets it pass.
+	Excused []bool
+	// Reasons are why the check fails. There are none if it passes.
 	Reasons []string
+
+	gate   Gate
+	errors JobErrors
+	judged []bool         // by job
+	counts []model.Counts // by job, whatever the filter
+	// listedFailures counts Failures, and the parents that failed with them.
+	listedFailures int
 }
 
-// Check judges a run against the history before it.
-func Check(ctx context.Context, s *query.Selection, run *model.Run, gate Gate) (*Checked, error) {
-	judged, err := Judge(ctx, s, run)
+// Check judges a run, or some of its jobs, against the history before it.
+func Check(ctx context.Context, s *query.Selection, scope Scope, gate Gate) (*Checked, error) {
+	judged, err := Judge(ctx, s, scope.Run)
 	if err != nil {
 		return nil, err
 	}
-	c := &Checked{Judged: judged}
-	if c.Summary, err = s.Of([]*model.Run{run}).Summary(ctx); err != nil {
+	c := &Checked{Judged: judged, gate: gate, errors: scope.Errors, judged: scope.jobs()}
+	if err := c.narrow(ctx, s); err != nil {
 		return nil, err
 	}
-	c.checkWhole(gate)
-	c.checkFailures(gate)
+	if scope.Chooses == nil {
+		c.Reasons = query.MissingShardWords(c.Run.Jobs)
+	}
+	c.checkJobs()
+	if err := c.checkFailures(ctx, s.History); err != nil {
+		return nil, err
+	}
 	if gate.MaxSlowdown > 0 {
-		err = c.checkDurations(ctx, s, gate.MaxSlowdown)
+		err = c.checkDurations(ctx, s)
 	}
 	return c, err
 }
 
 func (c *Checked) fail(format string, arguments ...any) {
-	c.Reasons = append(c.Reasons, fmt.Sprintf(format, arguments...))
+	reason := fmt.Sprintf(format, arguments...)
+	if !slices.Contains(c.Reasons, reason) {
+		c.Reasons = append(c.Reasons, reason)
+	}
 }
 
-func (c *Checked) checkWhole(gate Gate) {
+// narrow counts each job's results, and leaves out the jobs that are not judged.
+// A job whose tests the filter hides, all of them, is not judged either.
+func (c *Checked) narrow(ctx context.Context, s *query.Selection) error {
 	run := c.Run
-	jobs := slices.Clone(run.Jobs)
-	if part := &jobs[0]; gate.OneShard && part.Shards > 0 && len(part.Unread) == 0 {
-		shard := *run
-		shard.CountsState, shard.DetailsState = part.CountsState, part.DetailsState
-		shard.Verdict = cmp.Or(part.Verdict, model.VerdictOf(run.Counts))
-		run, part.Shards = &shard, 0
+	_, entries, err := s.Tests(ctx)
+	if err != nil {
+		return err
 	}
-	for _, problem := range query.Problems(jobs) {
-		c.fail("%s", table.FirstLine(problem))
+	outcomes := make([]model.Histogram, len(run.Jobs))
+	shown := make([]bool, len(run.Jobs))
+	var tallier model.Tallier
+	q := history.ResultQuery{Runs: []*model.Run{run}, Columns: history.WithAttempts | history.WithDurations}
+	err = s.History.EachResult(ctx, q, func(result history.Stored) {
+		outcomes[result.Job][result.Outcome]++
+		if c.judged[result.Job] && entries.Has(result.Entry.Number) {
+			shown[result.Job] = true
+			if result.Outcome.Failing() {
+				c.listedFailures++
+			}
+			tallier.Add(result.Entry.Project, result.Entry.File, result.Outcome, result.DurationMs)
+		}
+	})
+	if err != nil {
+		return err
 	}
-	switch {
-	case len(c.Reasons) > 0:
-	case run.CountsState == model.Partial || run.DetailsState == model.Partial:
-		c.fail("The run is incomplete.")
-	case run.Verdict == model.VerdictStopped:
-		c.fail("The run was stopped before its end.")
-	case run.Verdict == model.VerdictFailed && run.Failing() <= 0:
-		c.fail("The runner reports a failure outside the tests.")
-	case c.Summary.Total == 0:
-		c.fail("The run has no tests.")
-	case run.Verdict == "":
-		c.fail("The run's outcome is unknown.")
+
+	tally, _ := tallier.Tally()
+	for i := range run.Jobs {
+		job := &run.Jobs[i]
+		counts := outcomes[i].Counts()
+		c.judged[i] = c.judged[i] && (shown[i] || counts.Total == 0)
+		if job.Counts != nil && !job.Superseded {
+			if c.judged[i] && entries == nil {
+				tally.Counts = tally.Plus(unlisted(*job.Counts, counts))
+			}
+			counts = *job.Counts
+		}
+		c.counts = append(c.counts, counts)
+	}
+	c.Failures = slices.DeleteFunc(c.Failures, func(f Failure) bool { return !c.judged[f.Job] || f.Inherited })
+	c.summarize(tally, entries == nil)
+	return nil
+}
+
+// unlisted is what a source counts beyond the results that it lists.
+func unlisted(own, listed model.Counts) model.Counts {
+	beyond := func(own, listed int) int { return max(own-listed, 0) }
+	return model.Counts{
+		Total: beyond(own.Total, listed.Total), Passed: beyond(own.Passed, listed.Passed),
+		Failed: beyond(own.Failed, listed.Failed), TimedOut: beyond(own.TimedOut, listed.TimedOut),
+		Interrupted: beyond(own.Interrupted, listed.Interrupted), Skipped: beyond(own.Skipped, listed.Skipped),
+		Flaky: beyond(own.Flaky, listed.Flaky), Errors: beyond(own.Errors, listed.Errors),
 	}
 }
 
-func (c *Checked) checkFailures(gate Gate) {
-	counts := c.Summary.Counts
-	allowed := map[detect.Label]bool{detect.LabelBroken: gate.AllowBroken, detect.LabelFlaky: gate.AllowFlaky}
-	if gate.MinPassRate > 0 {
-		if rate := query.PassRate(counts); !(rate >= gate.MinPassRate) { // an unknown rate is NaN, and must fail
-			c.fail("The pass rate is %s, below %s.", table.FormatRate(rate), table.FormatRate(gate.MinPassRate))
+func (c *Checked) summarize(tally model.Tally, allTests bool) {
+	allJobs := !slices.Contains(c.judged, false)
+	if allJobs && allTests {
+		c.Summary = query.SummaryOf(c.Run)
+		return
+	}
+	c.Summary = query.Summary{Run: c.Run, Tally: tally, Verdict: model.VerdictOf(tally.Counts), Narrowed: true}
+	if allJobs {
+		return
+	}
+	for _, job := range c.liveJobs {
+		name := query.JobName(c.Run.Jobs, job)
+		if name != "" && !slices.Contains(c.Jobs, name) {
+			c.Jobs = append(c.Jobs, name)
 		}
-		if !gate.AllowBroken && !gate.AllowFlaky {
+	}
+}
+
+// liveJobs yields the judged jobs that have not run again, with their indexes.
+func (c *Checked) liveJobs(yield func(int, *model.Job) bool) {
+	for i := range c.Run.Jobs {
+		job := &c.Run.Jobs[i]
+		if c.judged[i] && !job.Superseded && !yield(i, job) {
 			return
 		}
 	}
-	var kinds []string
-	blocking := 0
-	for _, label := range []detect.Label{detect.LabelNew, detect.LabelBroken, detect.LabelFlaky} {
-		if n := c.Count(label); n > 0 && !allowed[label] {
-			kinds, blocking = append(kinds, table.FormatCount(n)+" "+label.String()), blocking+n
-		}
+}
+
+// subject begins a sentence about a job.
+func (c *Checked) subject(job *model.Job) string {
+	name := query.JobName(c.Run.Jobs, job)
+	switch {
+	case len(c.Run.Jobs) == 1:
+		return "The run"
+	case name == "":
+		return "A job"
 	}
-	if unnamed := counts.Failing() - len(c.Failures); unnamed > 0 {
-		kinds, blocking = append(kinds, table.FormatCount(unnamed)+" that the source does not name"), blocking+unnamed
+	return "Job " + name
+}
+
+// checkJobs looks for all that can go wrong beside a failed test. Nothing excuses it.
+func (c *Checked) checkJobs() {
+	exitedWell := true
+	jobs := 0
+	for i, job := range c.liveJobs {
+		jobs++
+		exitedWell = exitedWell && job.ExitCode != nil && *job.ExitCode == 0
+		c.checkJob(job, c.counts[i])
 	}
-	if blocking > 0 {
-		c.fail("%s: %s.", table.Plural(blocking, "failure"), strings.Join(kinds, ", "))
+	switch {
+	case len(c.Reasons) > 0:
+	case c.Summary.Total == 0 && jobs > 0 && exitedWell: // the runner was content to have nothing to do
+	case c.Summary.Total == 0:
+		c.fail("The run has no tests.")
 	}
 }
 
-// checkDurations sets each passing test against its median over the main line's last runs.
-func (c *Checked) checkDurations(ctx context.Context, s *query.Selection, ceiling float64) error {
-	const samples, leastSamples, leastGrowthMs, mostNamed = 10, 3, 250, 5
-	main := MainBranch(s.History, c.Run.Stream)
-	runs := query.Newest(runsWhere(leadUp(s.History, c.Run), func(r *model.Run) bool { return r.Branch == main || r == c.Run }), samples+1)
-	catalogue, _, err := s.Tests(ctx)
-	if err != nil {
-		return err
+func (c *Checked) checkJob(job *model.Job, counts model.Counts) {
+	subject := c.subject(job)
+	shown := *job
+	shown.Problem = cmp.Or(c.errors.Problems[job.Digest], job.Problem)
+	problems := query.JobProblems(&shown)
+	for _, problem := range problems {
+		if len(c.Run.Jobs) > 1 {
+			problem = subject + ": " + problem
+		}
+		c.fail("%s", table.FirstLine(problem))
 	}
-	t, err := s.Of(runs).Timeline(ctx, history.WithDurations)
-	if err != nil {
-		return err
+	verdict := job.VerdictWith(counts)
+	unexplained := verdict == model.VerdictFailed && counts.Failing() <= 0
+	switch {
+	case len(problems) > 0:
+	case job.Verdict == model.VerdictStopped || counts.Interrupted > 0:
+		c.fail("%s was stopped before its end.", subject)
+	case job.CountsState == model.Partial || job.DetailsState == model.Partial:
+		c.fail("%s is incomplete.", subject)
+	case unexplained && job.ExitCode != nil && *job.ExitCode != 0:
+		c.fail("%s ended with exit code %d, and no failed test explains it.", subject, *job.ExitCode)
+	case unexplained || failedOutsideTests(job):
+		c.fail("%s failed outside its tests, its runner says.", subject)
+	case verdict == "" && counts.Total != 0:
+		c.fail("%s has an unknown outcome.", subject)
 	}
-	var usualSum, nowSum float64
-	slow := 0
-	for test := range t.Tests() {
-		var before []int32
-		now := int32(model.Unknown)
-		for row, to := t.Rows(test); row < to; row++ {
-			if !t.Outcome[row].Passing() || t.Duration[row] < 0 {
-				continue
-			}
-			if runs[t.Run[row]] == c.Run {
-				now = max(now, t.Duration[row])
-			} else {
-				before = append(before, t.Duration[row])
+}
+
+// checkFailures excuses the failures that the gate allows, and gives a reason for the rest.
+func (c *Checked) checkFailures(ctx context.Context, h *history.History) error {
+	meetsRate := c.checkPassRate()
+	c.Excused = make([]bool, len(c.Failures))
+	blocking := map[detect.Label]int{}
+	var notLoaded, notRepeated int
+	for i := range c.Failures {
+		failure := &c.Failures[i]
+		switch {
+		case !c.gate.allows(failure.Label):
+			blocking[failure.Label]++
+		case ranAgain(c.Run.Jobs, &c.Run.Jobs[failure.Job]):
+			notRepeated++
+		case failure.Entry.Title == model.NotLoaded:
+			notLoaded++
+		default:
+			c.Excused[i] = meetsRate && failure.Outcome != model.Interrupted
+		}
+	}
+	c.failForLabels(blocking)
+	if notLoaded > 0 {
+		c.fail("The tests of %s did not start, which nothing excuses.", table.Plural(notLoaded, "file"))
+	}
+	if notRepeated > 0 {
+		c.fail("The re-run skipped or left out %s that had failed, which nothing excuses.",
+			table.Plural(notRepeated, "test"))
+	}
+	return c.withdrawExcuses(ctx, h)
+}
+
+func (c *Checked) checkPassRate() bool {
+	rate := query.PassRate(c.Summary.Counts)
+	if c.gate.MinPassRate == 0 || rate >= c.gate.MinPassRate { // an unknown rate is NaN, and so fails
+		return true
+	}
+	c.fail("The pass rate is %s, below %s.", table.FormatRate(rate), table.FormatRate(c.gate.MinPassRate))
+	return false
+}
+
+func (c *Checked) failForLabels(blocking map[detect.Label]int) {
+	var kinds []string
+	total := 0
+	for _, label := range slices.Sorted(maps.Keys(blocking)) {
+		kinds = append(kinds, table.FormatCount(blocking[label])+" "+label.String())
+		total += blocking[label]
+	}
+	unnamed := c.Summary.Failing()
+	if len(c.Failures) > 0 {
+		unnamed -= c.listedFailures
+	}
+	if unnamed > 0 && !c.gate.allows(detect.LabelNew) {
+		kinds = append(kinds, table.FormatCount(unnamed)+" that the source does not name")
+		total += unnamed
+	}
+	if total > 0 {
+		c.fail("%s: %s.", table.Plural(total, "failure"), strings.Join(kinds, ", "))
+	}
+}
+
+// withdrawExcuses takes back the excuses of each job that may not have run all its tests.
+func (c *Checked) withdrawExcuses(ctx context.Context, h *history.History) error {
+	earlier := newJobHistory(h, c.Run)
+	for index, job := range c.liveJobs {
+		var excused []int
+		for i := range c.Failures {
+			if c.Excused[i] && int(c.Failures[i].Job) == index {
+				excused = append(excused, i)
 			}
 		}
-		if now < 0 || len(before) < min(leastSamples, max(len(runs)-1, 1)) {
+		if len(excused) == 0 {
 			continue
 		}
-		usual := float64(model.Percentile(before, 0.5))
-		usualSum, nowSum = usualSum+usual, nowSum+float64(now)
-		if float64(now) > ceiling*usual && float64(now) >= usual+leastGrowthMs && now > slices.Max(before) {
-			if slow++; slow <= mostNamed {
-				c.fail("%s took %s; it usually takes %s.", catalogue.Tests[test].FullName(), table.FormatDuration(float64(now)), table.FormatDuration(usual))
+		sign := signOfEarlyEnd(job, c.counts[index])
+		if sign == "" {
+			unrun, err := earlier.unrunTests(ctx, index)
+			if err != nil {
+				return err
 			}
+			sign = unrunWords(unrun)
 		}
-	}
-	if slow > mostNamed {
-		c.fail("%s more took over %gx the usual time.", table.Plural(slow-mostNamed, "test"), ceiling)
-	}
-	if nowSum > ceiling*usualSum && nowSum >= usualSum+leastGrowthMs {
-		c.fail("The tests took %s in sum; they usually take %s.", table.FormatDuration(nowSum), table.FormatDuration(usualSum))
+		if sign == "" {
+			continue
+		}
+		c.fail("%s %s. No excuse covers tests that did not run.", c.subject(job), sign)
+		for _, i := range excused {
+			c.Excused[i] = false
+		}
 	}
 	return nil
 }

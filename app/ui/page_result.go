@@ -49,7 +49,7 @@ func (v *view) result() error {
 		}
 	}
 	v.add(v.sameErrorCard(data))
-	for _, repeat := range query.RepeatCommands(&run.Jobs[data.worst.Job], data.results) {
+	for _, repeat := range query.RepeatCommands(run, data.results) {
 		v.add(el.If(repeat.FailuresOnly, el.New("div.card", command("Repeat this test", repeat.Line))))
 	}
 	return nil

@@ -48,7 +48,7 @@ func (v *view) run() error {
 	v.head(query.NameOf(run), chip(summary.Status()), v.runLine(run), v.runActions(run)...)
 	v.add(el.New("div.notices").Add(v.runNotices(summary, data.judged)...), v.runStats(summary.Counts))
 	about := el.New("section.card", v.facts(summary.Facts(v.zone))).Set("aria-label", "About this run")
-	for _, repeat := range query.RepeatCommands(&run.Jobs[0], data.results.List) {
+	for _, repeat := range query.RepeatCommands(run, data.results.List) {
 		about.Add(command("Repeat: "+repeat.Label, repeat.Line))
 	}
 	if len(run.Jobs) > 1 {

@@ -52,38 +52,57 @@ NUnit 3, Allure results and history, Jest, Vitest, Cucumber, FitNesse, checkmate
 			return a.withSite(a.location(), func(s *repo.Site) error { return add.run(command.Context(), s, args) })
 		},
 	}
-	a.inputFlags(command, &add.options)
-	choiceFlag(command, &add.errors, "errors", "how much error text to store (default: the site's setting, or full)",
-		string(history.ErrorsFull), string(history.ErrorsMessage), string(history.ErrorsNone))
-	command.Flags().StringVar(&add.title, "title", "", "the site's title (default: the archive's project name)")
-	command.Flags().BoolVar(&add.restore, "restore", false, "let removed runs come back, and take no removals from another site")
+	add.flags(command)
+	a.backfillFlags(command, &add.options)
+	exitCodeFlag(command, &add.options, "the runner's exit code; if it failed and wrote nothing, that is stored too")
+	command.Flags().BoolVar(&add.restore, "restore", false,
+		"let removed runs come back, and take no removals from another site")
 	return command
 }
 
+// flags are those that add and run share.
+func (a *adding) flags(command *cobra.Command) {
+	inputFlags(command, &a.options)
+	choiceFlag(command, &a.errors, "errors", "how much error text to store (default: the site's setting, or full)",
+		string(history.ErrorsFull), string(history.ErrorsMessage), string(history.ErrorsNone))
+	command.Flags().StringVar(&a.title, "title", "", "the site's title (default: the archive's project name)")
+}
+
 func (a *adding) run(ctx context.Context, target *repo.Site, paths []string) error {
+	_, report, err := a.store(ctx, target, paths)
+	if err == nil && len(report.Broken) > 0 {
+		return fmt.Errorf("%s could not be read; the rest was added. Add the repaired input to complete the history",
+			table.Plural(len(report.Broken), "file"))
+	}
+	return err
+}
+
+// store adds what paths name, and says what it did.
+func (a *adding) store(ctx context.Context, target *repo.Site, paths []string) (repo.Added, ingest.Report, error) {
+	var report ingest.Report
 	var stop func()
 	a.options.Progress, stop = a.progress()
 	defer stop()
 	closeAll, err := a.open(ctx, target.Store, paths)
 	defer closeAll()
 	if err != nil {
-		return err
+		return repo.Added{}, report, err
 	}
 	added, err := target.Add(ctx, a.input())
-	if stop(); err != nil {
-		return err
+	stop()
+	if err != nil {
+		return added, report, err
 	}
-	var report ingest.Report
 	if a.files != nil {
 		report = a.files.Report()
+	}
+	if a.errors != "" || added.History.ErrorPolicy() != history.ErrorsFull {
+		a.keepErrors(report)
 	}
 	a.sayReport(report)
 	a.saySummary(report, added)
 	a.sayWhere(target.Store, added.History.Manifest)
-	if len(report.Broken) > 0 {
-		return fmt.Errorf("%s could not be read; the rest was added. Add the repaired input to complete the history", table.Plural(len(report.Broken), "file"))
-	}
-	return nil
+	return added, report, nil
 }
 
 // open sorts the arguments into files and other sites.

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -27,21 +28,44 @@ func identityFlags(command *cobra.Command, o *ingest.Options) {
 	}}, "mask", "hide this volatile part of test titles, so that their history lasts (repeatable)")
 }
 
-func (a *app) inputFlags(command *cobra.Command, o *ingest.Options) {
-	flags := command.Flags()
-	flags.BoolVar(&o.Each, "each", false, "make each PATH a run of its own, for backfill")
-	flags.StringVar(&o.RunID, "run-id", "", "the run's id; parts with one id are one run (default: the archive's or the CI pipeline's)")
-	flags.StringVar(&o.Name, "name", "", "the run's name")
-	flags.StringVar(&o.Stream, "stream", "", "the suite that the run belongs to, such as unit or e2e (default: the archive's project or the CI workflow)")
-	flags.Var(&parsed{kind: "I/N", set: func(text string) (err error) {
+func shardFlag(command *cobra.Command, o *ingest.Options, usage string) {
+	command.Flags().Var(&parsed{kind: "I/N", set: func(text string) (err error) {
 		o.Shard, o.Shards, err = parseShard(text)
 		return err
-	}}, "shard", "the files are shard I of N; the run is partial until all have come")
-	flags.StringVar(&o.Job, "job", "", "tells this job from others of the run, so that a re-run replaces only its own results (default: the CI's)")
+	}}, "shard", usage)
+}
+
+func exitCodeFlag(command *cobra.Command, o *ingest.Options, usage string) {
+	parsedFlag(command, &o.ExitCode, "exit-code", "N", usage, func(text string) (*int, error) {
+		code, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+		if err != nil || code < math.MinInt32 || code > math.MaxUint32 {
+			return nil, errors.New("give the number that the test command ended with, such as $?")
+		}
+		return new(int(int32(code))), nil // Windows spells a code with or without a sign
+	})
+}
+
+// backfillFlags are for results of other times.
+func (a *app) backfillFlags(command *cobra.Command, o *ingest.Options) {
+	command.Flags().BoolVar(&o.Each, "each", false, "make each PATH a run of its own, for backfill")
+	parsedFlag(command, &o.Started, "started", "time",
+		"when the run began, such as 2026-03-31T14:05:00Z (default: the results' own time)", a.parseStarted)
+}
+
+// inputFlags say what the files do not.
+func inputFlags(command *cobra.Command, o *ingest.Options) {
+	flags := command.Flags()
+	flags.StringVar(&o.RunID, "run-id", "",
+		"the run's id; jobs with one id are one run (default: the archive's or the CI pipeline's)")
+	flags.StringVar(&o.Name, "name", "", "the run's name")
+	flags.StringVar(&o.Stream, "stream", "",
+		"the suite that the run belongs to, such as unit or e2e (default: the archive's project or the CI workflow)")
+	shardFlag(command, o, "the files are shard I of N; the run is partial until all have come")
+	flags.StringVar(&o.Job, "job", "",
+		"tells this job from others of the run, so that a re-run replaces only its own results (default: the CI's)")
 	flags.StringVar(&o.Project, "project", "", "tells the same tests apart in a matrix, such as linux or firefox")
 	flags.StringVar(&o.Commit, "commit", "", "the commit that was tested (default: the archive's, the CI's, then git's)")
 	flags.StringVar(&o.Branch, "branch", "", "its branch")
-	parsedFlag(command, &o.Started, "started", "time", "when the run began, such as 2026-03-31T14:05:00Z (default: the results' own time)", a.parseStarted)
 	flags.Var(&parsed{kind: "NAME=URL", set: func(text string) error {
 		name, address, ok := strings.Cut(text, "=")
 		if !ok || name == "" || address == "" || strings.Contains(name, "://") {

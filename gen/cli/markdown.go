@@ -23,7 +23,11 @@ var addressEscapes = strings.NewReplacer(
 
 // markdownLink links escaped text to a web address, or to a route if the report's address is known.
 func (r *reading) markdownLink(text, link string) string {
-	link = strings.TrimPrefix(link, r.unpublished) // the test's page in place of the result's
+	for _, run := range r.unpublished {
+		if strings.HasPrefix(link+"/", run+"/") {
+			link = strings.TrimPrefix(link, run) // the test's page in place of the result's
+		}
+	}
 	if strings.HasPrefix(link, "/") && r.reportURL != "" {
 		base, _, _ := strings.Cut(r.reportURL, "#")
 		if !strings.HasSuffix(base, ".html") && !strings.Contains(base, "?") {

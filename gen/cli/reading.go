@@ -34,7 +34,7 @@ type reading struct {
 	format      string
 	limit       int
 	reportURL   string
-	unpublished string // the route of a run that the report lacks
+	unpublished []string // the routes of runs that the report lacks
 	out         *bufio.Writer
 }
 
@@ -73,13 +73,18 @@ func (a *app) readingFlags(command *cobra.Command) *reading {
 	flags.StringVar(&r.arrangement.Search, "search", "", "only rows that have all these words")
 	flags.StringVar(&r.arrangement.Status, "status", "", "only rows with this status, such as failed")
 	flags.StringVar(&r.arrangement.Sort, "sort", "", "order by this `key` of the JSON; -key puts the largest first")
+	r.outputFlags(command)
+	return r
+}
+
+func (r *reading) outputFlags(command *cobra.Command) {
+	flags := command.Flags()
 	flags.IntVarP(&r.limit, "limit", "n", -1,
 		"at most this many rows; 0 for all (default: all, but a screenful in a terminal)")
 	flags.Lookup("limit").DefValue = "0"
 	choiceFlag(command, &r.format, "format", "the output", asTable, asJSON, asCSV, asMarkdown)
 	flags.StringVar(&r.reportURL, "report-url", "",
 		"where the report is published, for links in Markdown (default $TESTLORE_REPORT_URL)")
-	return r
 }
 
 func (r *reading) prepare() error {
@@ -97,23 +102,16 @@ func (r *reading) prepare() error {
 }
 
 func (r *reading) read(ctx context.Context, use func(*query.Selection) error) error {
-	return r.readWith(func(s *repo.Site) (*repo.Snapshot, error) { return s.Read(ctx) }, use)
-}
-
-func (r *reading) readWith(open func(*repo.Site) (*repo.Snapshot, error), use func(*query.Selection) error) error {
 	if err := r.prepare(); err != nil {
 		return err
 	}
 	return r.withSite(r.location(), func(s *repo.Site) error {
-		snapshot, err := open(s)
+		snapshot, err := s.Read(ctx)
 		if err != nil {
 			return err
 		}
 		defer snapshot.Close()
-		r.reportURL = cmp.Or(r.reportURL, snapshot.Settings.ReportURL)
-		if r.reportURL == "" && query.IsWebAddress(s.Store.String()) {
-			r.reportURL = s.Store.String()
-		}
+		r.linkTo(s, snapshot.History)
 		r.warnOfUnknownValues(snapshot.History)
 		err = use(query.Select(snapshot.History, r.filter, time.Now().UnixMilli()))
 		var damage *history.DamageError
@@ -122,6 +120,14 @@ func (r *reading) readWith(open func(*repo.Site) (*repo.Snapshot, error), use fu
 		}
 		return cmp.Or(r.out.Flush(), err)
 	})
+}
+
+// linkTo lets links lead to where a site says that it is published, unless the caller named a place.
+func (r *reading) linkTo(site *repo.Site, h *history.History) {
+	r.reportURL = cmp.Or(r.reportURL, h.Settings.ReportURL)
+	if r.reportURL == "" && query.IsWebAddress(site.Store.String()) {
+		r.reportURL = site.Store.String()
+	}
 }
 
 // warnOfUnknownValues lists the valid values when a filter names one that the history lacks.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -68,7 +69,13 @@ func (r *reading) showRun(summary *query.Summary, results *query.Results) error 
 		r.heading("Problems")
 		r.bullets(problems)
 	}
-	for _, command := range query.RepeatCommands(&summary.Jobs[0], results.List) {
+	if len(summary.Jobs) > 1 {
+		r.heading("Jobs")
+		if err := r.aside(query.JobsTable(summary.Jobs)); err != nil {
+			return err
+		}
+	}
+	for _, command := range query.RepeatCommands(summary.Run, results.List) {
 		r.heading("Repeat: " + command.Label)
 		r.code(command.Line)
 	}
@@ -120,16 +127,24 @@ func (r *reading) showJSON(s *query.Selection, summary *query.Summary, results *
 		return object(nil).with("earlier_attempts", attempts)
 	}
 	repeat := map[string]string{}
-	for _, command := range query.RepeatCommands(&summary.Jobs[0], results.List) {
-		repeat[table.Either(command.FailuresOnly, "failures", "all")] = command.Line
+	for _, command := range query.RepeatCommands(summary.Run, results.List) {
+		key := table.Either(command.FailuresOnly, "failures", "all")
+		repeat[key] = strings.TrimPrefix(repeat[key]+"\n"+command.Line, "\n")
+	}
+	shared := query.SharedByJobs(summary.Jobs)
+	jobs := r.jsonAll(query.JobsTable(summary.Jobs))
+	jobs.more = func(row int) object {
+		return object(nil).
+			with("recipe", encode(summary.Jobs[row].Recipe)).
+			with("links", encode(query.LinksOf(summary.Jobs[row:row+1])))
 	}
 	neighbours := triage.Neighbours(s.History, summary.Run)
 	return r.printJSON(r.jsonRun(s, summary).
 		with("exit_code", encode(query.ExitCodeOf(summary.Jobs))).with("planned", numberOrNull(query.PlannedOf(summary.Jobs))).
-		with("tool", textOrNull(summary.Jobs[0].Tool)).with("tool_version", textOrNull(summary.Jobs[0].ToolVersion)).
+		with("tool", textOrNull(shared.Tool)).with("tool_version", textOrNull(shared.ToolVersion)).
 		with("commit_url", textOrNull(query.CommitURL(summary.Run))).with("pull_request_url", textOrNull(query.PullRequestURL(summary.Run))).
-		with("recipe", encode(summary.Jobs[0].Recipe)).with("repeat", encode(repeat)).with("links", encode(query.LinksOf(summary.Jobs))).
-		with("problems", encode(append([]string{}, query.Problems(summary.Jobs)...))).with("parts", r.jsonAll(query.JobsTable(summary.Jobs))).
+		with("recipe", encode(shared.Recipe)).with("repeat", encode(repeat)).with("links", encode(query.LinksOf(summary.Jobs))).
+		with("problems", encode(append([]string{}, query.Problems(summary.Jobs)...))).with("parts", jobs).
 		with("previous", idOrNull(neighbours.Previous)).with("next", idOrNull(neighbours.Next)).with("results", list))
 }
 

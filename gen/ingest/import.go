@@ -10,6 +10,7 @@ import (
 	"iter"
 	"os"
 	"regexp"
+	"time"
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
@@ -23,6 +24,12 @@ type Report struct {
 	Notes      []string
 	Broken     []error
 	Title      string // the newest run's project name
+
+	// Errors are those of the failed tests, by id, and Problems those of the jobs, by digest.
+	// They are masked. They are for a job's own summary, where the site withholds them.
+	Errors, Problems map[string]string
+	// ExecutedDigests are those of the jobs that Options.Execution gave.
+	ExecutedDigests []string
 }
 
 // Import is a set of input files.
@@ -32,14 +39,20 @@ type Import struct {
 	ownMasks []*regexp.Regexp // the caller's
 	inputs   *inputs
 	report   Report
+
+	opened    time.Time
+	unwritten []string // the paths at which the runner left nothing
 }
 
 // Open finds the files that paths name: files, folders, globs, zips, or "-" for standard input.
 func Open(paths []string, o Options) (*Import, error) {
-	if err := o.check(paths); err != nil {
+	if err := o.Check(paths); err != nil {
 		return nil, err
 	}
-	im := &Import{options: o, ownMasks: o.Masks}
+	im := &Import{options: o, ownMasks: o.Masks, opened: time.Now()}
+	if o.Execution != nil {
+		im.options.ExitCode = &o.Execution.ExitCode
+	}
 	im.inputs = newInputs(&im.options)
 	if o.Query != "" {
 		query, err := archive.ReadText(archive.File{Open: func() (io.ReadCloser, error) { return os.Open(im.inputs.absolute(o.Query)) }})
@@ -50,10 +63,8 @@ func Open(paths []string, o Options) (*Import, error) {
 			return nil, fmt.Errorf("--query %s: the file is empty", o.Query)
 		}
 	}
-	for _, path := range paths {
-		if err := im.inputs.addArgument(path); err != nil {
-			return nil, errors.Join(err, im.Close())
-		}
+	if err := im.addPaths(paths); err != nil {
+		return nil, errors.Join(err, im.Close())
 	}
 	return im, nil
 }

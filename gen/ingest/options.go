@@ -26,7 +26,9 @@ type Options struct {
 	Started       time.Time
 	// ExitCode is the runner's, if known.
 	ExitCode *int
-	Links    []model.Link
+	// Execution is set if testlore ran the tests itself. It has the exit code.
+	Execution *Execution
+	Links     []model.Link
 	// Query is the path of the SQL file that reads a SQLite database.
 	Query string
 	// Masks match the volatile parts of titles.
@@ -45,12 +47,15 @@ type Options struct {
 	Progress func(doneBytes, totalBytes int64)
 }
 
-func (o *Options) check(paths []string) error {
+// Check finds the mistakes that show before any file is read.
+func (o *Options) Check(paths []string) error {
 	switch {
 	case len(paths) == 0:
 		return errors.New("name at least one file or folder of test results")
 	case o.Each && o.RunID != "" && len(paths) > 1:
 		return errors.New("--each makes several runs and --run-id names one; use one of them")
+	case o.Each && o.ExitCode != nil && len(paths) > 1:
+		return errors.New("--each makes several runs and --exit-code is that of one; add them one at a time")
 	case o.Shard < 0 || o.Shard > o.Shards || o.Shards > 0 && o.Shard == 0 || o.Shards > archive.MaxShards:
 		return fmt.Errorf("--shard must be I/N with I from 1 to N, and N at most %d", archive.MaxShards)
 	case !o.Started.IsZero() && !archive.PlausibleTime(o.Started.UnixMilli()):

@@ -33,10 +33,12 @@ type pass struct {
 
 func newPass(im *Import, yield func(*model.Record) error) *pass {
 	p := &pass{Import: im, yield: yield, context: newRunContext(&im.options)}
+	p.report = Report{Errors: map[string]string{}, Problems: map[string]string{}}
 	p.cleaner = newCleaner(&im.options, p.context.workspace)
 	p.repository = newRepository(p.context)
 	p.grouper = &assemble.Grouper{Emit: p.emit, Note: p.note, Call: assemble.Call{
-		OneRun: im.options.RunID != "", Backfill: im.options.Each, Now: time.Now(), Zone: im.options.Zone,
+		OneRun:   im.options.RunID != "" || im.options.Execution != nil,
+		Backfill: im.options.Each, Now: time.Now(), Zone: im.options.Zone,
 		InPipeline: p.context.inPipeline, Predates: p.context.predates,
 	}}
 	return p
@@ -71,6 +73,9 @@ func (p *pass) run() error {
 	}
 	if p.query != "" && p.records > 0 && !slices.Contains(p.report.Formats, archive.SQLiteName) {
 		p.note("--query was not used: no input is a SQLite database")
+	}
+	if p.lacksOwnJob() {
+		return p.emitEmptyJob()
 	}
 	if p.records == 0 && len(p.inputs.sites) == 0 {
 		return p.nothingRead()
@@ -160,6 +165,7 @@ func (p *pass) receive(r *archive.Report, file archive.File) error {
 		r.FoldRepeats()
 	}
 	paths := p.repository.findPaths(r, file)
+	r.Job().Folder = cmp.Or(r.Job().Folder, p.repository.runnerFolder(r, file, p.options.Dir, paths))
 	p.cleaner.clean(r)
 	p.repository.setPaths(r.Results, paths, p.cleaner.level)
 	return p.grouper.Add(r)

@@ -9,6 +9,7 @@ import (
 
 // emit makes a record of a job, with what the flags, the CI and git add to its files.
 func (p *pass) emit(piece assemble.Piece) error {
+	executed := p.recordExecution(&piece)
 	r := piece.Report
 	record := r.Record
 	record.Jobs = slices.Clone(r.Jobs)
@@ -35,6 +36,12 @@ func (p *pass) emit(piece assemble.Piece) error {
 	if r.Title != "" && record.Jobs[0].StartedAt >= p.titleFrom {
 		p.report.Title = p.cleaner.name(r.Title)
 		p.titleFrom = record.Jobs[0].StartedAt
+	}
+	if executed {
+		p.report.ExecutedDigests = append(p.report.ExecutedDigests, record.Jobs[0].Digest)
+	}
+	if !r.Exported && !p.options.Each {
+		p.noteErrors(&record)
 	}
 	p.records++
 	return p.yield(&record)

@@ -25,7 +25,8 @@ func TestFilesOfOneAddAreOneRun(t *testing.T) {
 		t.Fatal(err, records)
 	}
 	run := records[0]
-	equal(t, report, ingest.Report{Files: 2, PassedOver: 3, Formats: []string{"junit"}})
+	equal(t, []int{report.Files, report.PassedOver, len(report.Notes), len(report.Broken)}, []int{2, 3, 0, 0})
+	equal(t, report.Formats, []string{"junit"})
 	equal(t, countsOf(run), model.Counts{Total: 2, Passed: 1, Failed: 1})
 	equal(t, []int64{run.Jobs[0].StartedAt, run.Jobs[0].DurationMs}, []int64{morning.UnixMilli(), 6000})
 	equal(t, run.KeySource, model.KeyDerived)

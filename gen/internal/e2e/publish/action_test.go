@@ -113,7 +113,7 @@ func stepsAsWorkflow(t *testing.T, a action) string {
 	}
 	steps, err := yaml.Marshal(a.Runs.Steps)
 	must(t, err)
-	return "on: {workflow_call: {inputs: {" + inputs.String() + "}}}\njobs:\n  action:\n    runs-on: ubuntu-latest\n    steps:\n    " +
+	return "on: {workflow_call: {inputs: {" + inputs.String() + "}}}\njobs:\n  action:\n    runs-on: ubuntu-latest\n    strategy: {matrix: {n: [1]}}\n    steps:\n    " +
 		strings.ReplaceAll(string(steps), "\n", "\n    ")
 }
 

@@ -116,7 +116,8 @@ type job struct {
 	outputs            map[string]string
 }
 
-var inputReference = regexp.MustCompile(`^\$\{\{ inputs\.([\w-]+)`)
+// reference finds the name of an input, or else the expression, such as toJSON(matrix).
+var reference = regexp.MustCompile(`^\$\{\{ (?:inputs\.)?(\S+)`)
 
 // run starts a new workflow run, with a report in results/ of a fresh workspace.
 func (g *gitHub) run(t *testing.T, report string, inputs map[string]string) job {
@@ -141,9 +142,9 @@ func (g *gitHub) runJob(t *testing.T, report string, inputs map[string]string) j
 		"GITHUB_ACTIONS=true", "GITHUB_ACTION_PATH="+root, "GITHUB_API_URL="+g.api, "GITHUB_SERVER_URL="+g.server, "GITHUB_REPOSITORY=team/shop",
 		fmt.Sprint("GITHUB_RUN_ID=", g.runs), "GITHUB_RUN_ATTEMPT=1", "GITHUB_WORKFLOW=CI", "GITHUB_JOB=test", "GITHUB_REF=refs/heads/main",
 		"RUNNER_TEMP="+temp, "GITHUB_OUTPUT="+filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY="+filepath.Join(temp, "summary"))
-	usual := map[string]string{"binary": binary, "token": password, "results": "results"}
+	usual := map[string]string{"binary": binary, "token": password, "github.token": password, "results": "results"}
 	for variable, expression := range step.Env {
-		name := inputReference.FindStringSubmatch(expression)[1]
+		name := reference.FindStringSubmatch(expression)[1]
 		cmd.Env = append(cmd.Env, variable+"="+cmp.Or(inputs[name], usual[name], a.Inputs[name].Default))
 	}
 	j.outcome = execute(cmd)
