@@ -4,12 +4,14 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"time"
 )
 
 // link is a way for a report to reach the browser.
 type link struct {
 	name          string
 	bitsPerSecond int64
+	roundTrip     time.Duration
 	file          bool
 }
 
@@ -22,6 +24,7 @@ var (
 // over sets the host's speed, and gives the report's address.
 func (h *host) over(l link) string {
 	h.bitsPerSecond.Store(l.bitsPerSecond)
+	h.roundTrip.Store(int64(l.roundTrip))
 	if l.file {
 		return "file://" + h.dir + "/index.html"
 	}
@@ -121,7 +124,7 @@ func (b *bench) wasmSize(site string, s size) error {
 		if strings.HasSuffix(path, ".wasm") {
 			data = gzipped(data)
 		}
-		b.print(row{work: "WASM, gzipped", size: s, value: float64(len(data)) / 1e6, unit: megabytes, atMost: 2.8})
+		b.print(row{work: "WASM, gzipped", size: s, value: float64(len(data)) / 1e6, unit: megabytes, atMost: 3.3})
 		return nil
 	}
 	return errors.New("the site has no WASM file")

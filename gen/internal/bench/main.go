@@ -29,6 +29,7 @@ var sections = []section{
 	{name: "readers", measure: (*bench).readers, once: true},
 	{name: "commands", measure: (*bench).commands},
 	{name: "load", measure: (*bench).loading},
+	{name: "links", measure: (*bench).links},
 	{name: "pages", measure: (*bench).pages},
 	{name: "interact", measure: (*bench).interactions},
 }

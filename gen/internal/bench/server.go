@@ -12,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/testlore/testlore/gen/store"
 )
 
 // host serves a folder on loopback as a static host would: text and WASM
@@ -21,6 +23,7 @@ type host struct {
 	dir           string
 	sent          atomic.Int64
 	bitsPerSecond atomic.Int64 // 0 for no limit
+	roundTrip     atomic.Int64 // a time.Duration
 
 	mutex    sync.Mutex
 	gzipped  map[string][]byte
@@ -34,6 +37,7 @@ func newHost(dir string) *host {
 }
 
 func (h *host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	time.Sleep(time.Duration(h.roundTrip.Load()))
 	name := path.Clean(r.URL.Path)
 	if name == "/" {
 		name = "/index.html"
@@ -45,6 +49,7 @@ func (h *host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
+	w.Header().Set("Cache-Control", store.CacheControl(name[1:]))
 	if compress {
 		w.Header().Set("Content-Encoding", "gzip")
 	}

@@ -44,17 +44,27 @@ func openTab(url string) (*tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: probeScript})
-	if err = errors.Join(err, settle(ctx)); err == nil {
-		limited, cancel := context.WithTimeout(ctx, patience)
+	t := &tab{ctx, stop}
+	if err := t.load(url); err != nil {
+		t.close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// load opens an address once the browser is idle.
+func (t *tab) load(url string) error {
+	script := page.AddScriptToEvaluateOnNewDocumentParams{Source: probeScript}
+	_, err := chromedp.Call(t.ctx, page.AddScriptToEvaluateOnNewDocument, script)
+	if err = errors.Join(err, settle(t.ctx)); err == nil {
+		limited, cancel := context.WithTimeout(t.ctx, patience)
 		defer cancel()
 		err = chromedp.Do(limited, chromedp.Navigate(url))
 	}
 	if err != nil {
-		stop()
-		return nil, fmt.Errorf("open %s: %w", url, err)
+		return fmt.Errorf("open %s: %w", url, err)
 	}
-	return &tab{ctx, stop}, nil
+	return nil
 }
 
 // openApp opens the viewer, and waits until it is live.
