@@ -25,6 +25,8 @@ type Attribute struct {
 	// Sparse is set if many have no value, so that even a single choice narrows the history.
 	Sparse bool
 
+	// matches, if set, accepts other spellings of a choice.
+	matches func(choice, wanted string) bool
 	// One of these says whether a run or a test has the wanted value.
 	runHas  func(run *model.Run, wanted string) bool
 	testHas func(test *history.Entry, wanted string) bool
@@ -63,6 +65,7 @@ var Attributes = []Attribute{
 		Name: "job", Plural: "jobs", Usage: "only results of this job, and of its copies in a matrix",
 		Field:   func(f *Filter) *string { return &f.Job },
 		Choices: jobNames,
+		matches: func(choice, job string) bool { return strings.HasPrefix(choice, job+" ") }, // its matrix values
 		runHas:  HasJob,
 		// Any test may be the job's. Select and Selection.Tests find out which are.
 		testHas:    func(*history.Entry, string) bool { return true },
@@ -70,8 +73,10 @@ var Attributes = []Attribute{
 	},
 	{
 		Name: "spec", Usage: "only tests whose file has this in its path",
-		Field:      func(f *Filter) *string { return &f.Spec },
-		testHas:    func(e *history.Entry, spec string) bool { return pathHas(cmp.Or(e.File, e.Suite), spec) },
+		Field: func(f *Filter) *string { return &f.Spec },
+		testHas: func(e *history.Entry, spec string) bool {
+			return pathHas(cmp.Or(e.File, e.Suite), spec) || pathHas(e.Path, spec)
+		},
 		ofIdentity: true,
 		column: func(entry EntryOf) table.Column {
 			return placeColumn("file", "File", entry,
@@ -95,6 +100,7 @@ var Attributes = []Attribute{
 		Name: "tag", Plural: "tags", Usage: "only tests with this tag", Sparse: true,
 		Field:   func(f *Filter) *string { return &f.Tag },
 		Choices: func(h *history.History) []string { return h.Tags },
+		matches: func(choice, tag string) bool { return strings.EqualFold(choice, strings.TrimPrefix(tag, "@")) },
 		testHas: func(e *history.Entry, tag string) bool { return e.HasTag(strings.TrimPrefix(tag, "@")) },
 		column: func(entry EntryOf) table.Column {
 			joined := func(prefix, separator string) func(int) string {
@@ -128,7 +134,7 @@ func TestColumns(entry EntryOf) []table.Column {
 		}
 	}
 	path := table.TextColumn("path", "Path", func(row int) string { return entry(row).Path })
-	return append(columns, path.Only(table.InData).Search())
+	return append(columns, path.Only(table.InData).Search().Trail())
 }
 
 func placeColumn(key, title string, entry EntryOf, text, route func(*history.Entry) string) table.Column {
@@ -164,10 +170,10 @@ func runValues(h *history.History, valueOf func(*model.Run) string) []string {
 
 // Matches reports whether a filter's value chooses one of Choices.
 func (a *Attribute) Matches(choice, wanted string) bool {
-	if a.Sparse { // people write tags in any case, with or without their sign
-		return strings.EqualFold(strings.TrimPrefix(choice, "@"), strings.TrimPrefix(wanted, "@"))
+	if choice == wanted {
+		return true
 	}
-	return choice == wanted || a.Name == "job" && strings.HasPrefix(choice, wanted+" ")
+	return a.matches != nil && a.matches(choice, wanted)
 }
 
 // MayLack reports whether the history may have values besides these Choices.

@@ -25,6 +25,7 @@ func TestAFilterChoosesRunsAndRecountsThem(t *testing.T) {
 		{query.Filter{Project: "webkit", Branch: "main"}, "run-2 passed 1 1, run-1 passed 1 1"},
 		{query.Filter{Tag: "@smoke"}, "run-10 failed 2 1, run-2 failed 1 0, run-1 passed 1 1"},
 		{query.Filter{Spec: `.\Shop\`}, "run-10 failed 2 1, run-2 failed 2 0, run-1 passed 2 2"},
+		{query.Filter{Spec: "web/", Branch: "main"}, "run-2 passed 1 1, run-1 passed 1 1"},
 		{query.Filter{Project: "webkit", Tag: "smoke"}, ""},
 	} {
 		runs := must(selected(h, c.filter).RunsTable(t.Context()))

@@ -84,6 +84,8 @@ type Column struct {
 	Role Role
 	Cut  Cut
 	Need Need
+	// Trailing puts the column after all others in data. Scripts that read CSV by position need that of a new one.
+	Trailing bool
 	// MarkOnly shows a status without its word.
 	MarkOnly bool
 	// Sparse is set if few rows have a value. A page then shows no dash in the others.
@@ -151,6 +153,9 @@ func (c Column) SortingBy(number func(int) float64) Column { c.Number = number; 
 
 // InRole sets the role.
 func (c Column) InRole(role Role) Column { c.Role = role; return c }
+
+// Trail sets Trailing.
+func (c Column) Trail() Column { c.Trailing = true; return c }
 
 // Cutting sets Cut.
 func (c Column) Cutting(cut Cut) Column { c.Cut = cut; return c }

@@ -47,16 +47,19 @@ func (t *Table) On(surface Surface) []*Column {
 	if t.shown[surface] != nil {
 		return t.shown[surface]
 	}
-	var columns []*Column
+	var columns, trailing []*Column
 	for i := range t.Columns {
 		column := &t.Columns[i]
-		if column.In&surface == 0 {
-			continue
-		}
-		if column.Optional&surface == 0 || t.hasValues(column) {
+		switch {
+		case column.In&surface == 0:
+		case column.Optional&surface != 0 && !t.hasValues(column):
+		case column.Trailing && surface == InData:
+			trailing = append(trailing, column)
+		default:
 			columns = append(columns, column)
 		}
 	}
+	columns = append(columns, trailing...)
 	if t.shown == nil {
 		t.shown = map[Surface][]*Column{}
 	}

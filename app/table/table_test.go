@@ -99,11 +99,11 @@ func TestSurfacesAndStatuses(t *testing.T) {
 		Rows: 3, Statuses: []string{"odd"}, HasStatus: func(row int, _ string) bool { return row%2 == 1 },
 		Columns: []Column{
 			TextColumn("id", "ID", strconv.Itoa).InRole(RoleName).Only(InTerminal | InData),
-			TextColumn("name", "Name", strconv.Itoa).InRole(RoleName).IfAny(),
+			TextColumn("name", "Name", strconv.Itoa).InRole(RoleName).IfAny().Trail(),
 			CountColumn("rare", "Rare", func(row int) int { return counts[row] }).IfAny(),
 		},
 	}
-	for surface, want := range map[Surface]string{OnPage: "name", InTerminal: "id name", InData: "id name rare"} {
+	for surface, want := range map[Surface]string{OnPage: "name", InTerminal: "id name", InData: "id rare name"} {
 		var keys []string
 		for _, column := range list.On(surface) {
 			keys = append(keys, column.Key)
