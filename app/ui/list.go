@@ -23,6 +23,8 @@ type list struct {
 	entry func(row int) *history.Entry
 	// below adds to the title's cell, in place of the error column.
 	below func(row int) *el.Node
+	// beside gives a thumbnail for the title's cell, or nil.
+	beside func(row int) *el.Node
 	// pick gives each row a box to tick.
 	pick *picker
 	// strips loads a strip for each row on the page.

@@ -70,6 +70,7 @@ func (v *view) run() error {
 func (v *view) resultsList(l list, results *query.Results, ofTests bool) error {
 	l.Table, l.size = results.Table, 100
 	l.below = func(row int) *el.Node { return expandable(&results.List[row]) }
+	l.beside = func(row int) *el.Node { return v.thumbnail(&results.List[row]) }
 	if ofTests {
 		l.entry = func(row int) *history.Entry { return results.List[row].Entry }
 	}

@@ -62,6 +62,9 @@ func (v *view) underName(l *list, row int) (nodes []*el.Node) {
 	if l.entry != nil {
 		nodes = append(nodes, v.place("div.place", l.entry(row), false))
 	}
+	if l.beside != nil {
+		nodes = append(nodes, l.beside(row))
+	}
 	if l.below != nil {
 		nodes = append(nodes, l.below(row))
 	}

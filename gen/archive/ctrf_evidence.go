@@ -26,7 +26,7 @@ func (c *ctrfEvidence) setEvidence(in *input, result *model.Result) {
 	hasFiles := c.Screenshot.present || c.Attachments.present
 	hasText := c.Steps.present || c.Stdout.present || c.Stderr.present || c.Snippet != ""
 	in.setEvidence(result, hasFiles || hasText, func() model.Evidence {
-		e := model.Evidence{Snippet: string(c.Snippet), Output: outputs(c.Stdout.String(), c.Stderr.String())}
+		e := model.Evidence{Snippet: withoutPlace(string(c.Snippet)), Output: outputs(c.Stdout.String(), c.Stderr.String())}
 		for _, step := range c.Steps.items {
 			outcome := stepOutcome(string(step.Status))
 			e.Steps = append(e.Steps, newStep(string(step.Name), outcome, step.Duration.float(), "", nil))

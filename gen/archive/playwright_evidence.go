@@ -30,7 +30,7 @@ func (a *playwrightAttempt) setEvidence(in *input, result *model.Result) {
 	}
 	in.setEvidence(result, present || snippet != "", func() model.Evidence {
 		e := model.Evidence{
-			Snippet: snippet,
+			Snippet: withoutPlace(snippet),
 			Steps:   playwrightSteps(a.Steps),
 			Output:  outputs(a.Stdout.String(), a.Stderr.String()),
 		}
@@ -45,6 +45,15 @@ func (a *playwrightAttempt) setEvidence(in *input, result *model.Result) {
 		}
 		return e
 	})
+}
+
+// withoutPlace drops the line that names a snippet's file, which the stack does too.
+func withoutPlace(snippet string) string {
+	first, rest, ok := strings.Cut(snippet, "\n\n")
+	if ok && !strings.Contains(first, "|") {
+		return rest
+	}
+	return snippet
 }
 
 func playwrightSteps(steps []playwrightStep) []model.Step {

@@ -23,10 +23,11 @@ import (
 // adding is one call of add.
 type adding struct {
 	*app
-	options ingest.Options
-	errors  history.ErrorPolicy
-	title   string
-	restore bool
+	options  ingest.Options
+	errors   history.ErrorPolicy
+	title    string
+	restore  bool
+	evidence *bool // nil leaves it to the site
 
 	files *ingest.Import // nil if only remote sites are named
 	sites []*repo.Snapshot
@@ -63,6 +64,7 @@ NUnit 3, Allure results and history, Jest, Vitest, Cucumber, FitNesse, checkmate
 // flags are those that add and run share.
 func (a *adding) flags(command *cobra.Command) {
 	inputFlags(command, &a.options)
+	a.evidenceFlag(command)
 	choiceFlag(command, &a.errors, "errors", "how much error text to store (default: the site's setting, or full)",
 		string(history.ErrorsFull), string(history.ErrorsMessage), string(history.ErrorsNone))
 	command.Flags().StringVar(&a.title, "title", "", "the site's title (default: the archive's project name)")
@@ -152,7 +154,7 @@ func (a *adding) open(ctx context.Context, target store.Store, paths []string) (
 // input is what the open files and sites add.
 func (a *adding) input() repo.Input {
 	ci, _ := ingest.DetectCI(a.Environ)
-	input := repo.Input{Title: a.title, Restore: a.restore, Errors: a.errors, Private: ci.Private}
+	input := repo.Input{Title: a.title, Restore: a.restore, Errors: a.errors, Private: ci.Private, Evidence: a.evidence}
 	for _, other := range a.sites {
 		input.Sources = append(input.Sources, other.History)
 	}
@@ -197,6 +199,7 @@ func (a *adding) saySummary(report ingest.Report, added repo.Added) {
 		a.say("The repository is private, but Pages is usually public, so no error text is stored. " +
 			"To store it, encrypt the site (`testlore encrypt`), or run `testlore config errors full`.")
 	}
+	a.sayEvidence(added)
 	if added.Pruned > 0 {
 		a.say("Removed %s by the site's policy: %s.", table.Plural(added.Pruned, "run"), query.PolicyWords(added.History.Retention))
 	}

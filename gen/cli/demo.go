@@ -62,7 +62,9 @@ func (a *app) demo(ctx context.Context, s *repo.Site) error {
 	if err != nil {
 		return err
 	}
-	added, err := s.Add(ctx, add.input())
+	input := add.input()
+	input.Records = sample.WithDemoEvidence(input.Records, time.Now())
+	added, err := s.Add(ctx, input)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -93,11 +94,7 @@ func (e *exporting) exportHTML(ctx context.Context, s *query.Selection) error {
 	} else if key != nil {
 		what += ", encrypted with the site's key,"
 	}
-	page, err := export.HTML(ctx, s, key, assets)
-	if err != nil {
-		return err
-	}
-	return e.write(e.html, page, what)
+	return e.write(e.html, what, func(w io.Writer) error { return export.HTML(ctx, w, s, key, assets) })
 }
 
 func (e *exporting) exportCTRF(ctx context.Context, s *query.Selection, runName string) error {
@@ -119,17 +116,46 @@ func (e *exporting) exportCTRF(ctx context.Context, s *query.Selection, runName 
 	if err != nil {
 		return err
 	}
-	return e.write(e.ctrf, report, "run "+run.ID)
+	return e.write(e.ctrf, "run "+run.ID, func(w io.Writer) error {
+		_, err := w.Write(report)
+		return err
+	})
 }
 
-func (e *exporting) write(name string, data []byte, what string) error {
+// write leaves an earlier file as it is, unless there is content to put in its place.
+func (e *exporting) write(name, what string, content func(io.Writer) error) error {
 	if name == "-" {
-		_, err := e.out.Write(data)
+		return content(e.out)
+	}
+	file := &lateFile{path: e.path(name)}
+	if err := errors.Join(content(file), file.close()); err != nil {
 		return err
 	}
-	if err := os.WriteFile(e.path(name), data, 0o666); err != nil {
-		return err
-	}
-	e.say("Wrote %s to %s (%s).", what, name, table.FormatBytes(int64(len(data))))
+	e.say("Wrote %s to %s (%s).", what, name, table.FormatBytes(file.size))
 	return nil
+}
+
+// lateFile is created by the first write.
+type lateFile struct {
+	path string
+	file *os.File
+	size int64
+}
+
+func (f *lateFile) Write(p []byte) (n int, err error) {
+	if f.file == nil {
+		if f.file, err = os.Create(f.path); err != nil {
+			return 0, err
+		}
+	}
+	n, err = f.file.Write(p)
+	f.size += int64(n)
+	return n, err
+}
+
+func (f *lateFile) close() error {
+	if f.file == nil {
+		return nil
+	}
+	return f.file.Close()
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
@@ -20,7 +19,7 @@ func (a *app) showCommand() *cobra.Command {
 	return a.readCommand(&cobra.Command{
 		Use:   "show [RUN] [TEST]",
 		Short: "Show one run with its results, failed first",
-		Long:  "Show one run with its results, failed first. With TEST, show that test's attempts and errors in the run.\n\n" + runHelp,
+		Long:  "Show one run with its results, failed first. With TEST, show that test's attempts, errors and evidence in the run.\n\n" + runHelp,
 		Example: `  testlore show latest
   testlore show latest~1 --status failed --format json`,
 		Args: arguments(0, 2), ValidArgsFunction: a.completeRuns,
@@ -42,16 +41,22 @@ func (a *app) showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		var attempts [][]shownAttempt // only of one test, as evidence takes a request for each attempt
+		if len(args) == 2 {
+			if attempts, err = loadAttempts(ctx, s.History, results.List); err != nil {
+				return err
+			}
+		}
 		summary, err := s.Of([]*model.Run{run}).Summary(ctx)
 		switch {
 		case err != nil:
 			return err
 		case r.format == asJSON:
-			return r.showJSON(s, &summary, results)
+			return r.showJSON(s, &summary, results, attempts)
 		case r.format == asCSV:
 			return r.printTable(results.Table)
 		case len(args) == 2:
-			r.showAttempts(results.List)
+			r.showAttempts(s.History, results.List, attempts)
 			return nil
 		}
 		return r.showRun(&summary, results)
@@ -93,38 +98,18 @@ func parenthesis(text string) string {
 	return "(" + text + ")"
 }
 
-func (r *reading) showAttempts(results []history.Stored) {
-	if len(results) == 0 {
-		r.note("That run has no result of that test.")
-	}
-	for i := range results {
-		result := &results[i]
-		r.title(result.Outcome.String(), result.Entry.FullName(), query.ResultRoute(result.Run.ID, result.Entry.ID))
-		for _, attempt := range query.AttemptsOf(result) {
-			r.heading(attempt.Label + ": " + table.Words(attempt.Outcome.String()) + ", " + table.FormatDuration(table.Known(attempt.DurationMs)))
-			if attempt.Location != "" {
-				r.paragraph(attempt.Location)
-			}
-			if attempt.Report != "" {
-				r.code(attempt.Report)
-			}
-		}
-	}
-}
-
-func (r *reading) showJSON(s *query.Selection, summary *query.Summary, results *query.Results) error {
+func (r *reading) showJSON(
+	s *query.Selection, summary *query.Summary, results *query.Results, attempts [][]shownAttempt,
+) error {
 	list, err := r.jsonList(results.Table)
 	if err != nil {
 		return err
 	}
 	list.more = func(row int) object {
-		earlier := results.List[row].Result().Earlier()
-		attempts := make(array, len(earlier))
-		for i, attempt := range earlier {
-			attempts[i] = object(nil).with("status", encode(attempt.Outcome)).with("duration_ms", numberOrNull(int(attempt.DurationMs))).
-				with("error", textOrNull(attempt.Message)).with("stack", textOrNull(attempt.Stack))
+		if attempts == nil {
+			return attemptsJSON(s.History, &results.List[row], nil)
 		}
-		return object(nil).with("earlier_attempts", attempts)
+		return attemptsJSON(s.History, &results.List[row], attempts[row])
 	}
 	repeat := map[string]string{}
 	for _, command := range query.RepeatCommands(summary.Run, results.List) {

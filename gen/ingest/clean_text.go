@@ -17,10 +17,8 @@ func (c *cleaner) errorText(e errorText) string {
 	if ok {
 		return cleaned
 	}
-	paths := c.workspace.paths(e.testRoot, e.runRoot)
-	paths.AnyHome = true
 	// Cutting comes last, so that it cannot leave half a secret unrecognised.
-	cleaned = redact.Cut(strings.TrimSpace(paths.Relative(c.secrets.Likely(redact.Plain(e.text)))), e.limit)
+	cleaned = redact.Cut(strings.TrimSpace(c.wholeText(e.text, e.testRoot, e.runRoot)), e.limit)
 	if len(cleaned) < len(e.text)/2 {
 		cleaned = strings.Clone(cleaned) // lets the long original go
 	}
@@ -30,6 +28,13 @@ func (c *cleaner) errorText(e errorText) string {
 	}
 	c.texts[e] = cleaned
 	return cleaned
+}
+
+// wholeText masks a text that was written in the given workspaces, and keeps its length and layout.
+func (c *cleaner) wholeText(text string, roots ...string) string {
+	paths := c.workspace.paths(roots...)
+	paths.AnyHome = true
+	return paths.Relative(c.secrets.Mask(redact.Plain(text)))
 }
 
 func (c *cleaner) cleanAttempts(result *model.Result, of *knownTest, runRoot string) {
@@ -60,6 +65,12 @@ func (c *cleaner) rewrite(testRoot, runRoot string) model.Rewrite {
 			return c.level(c.workspace.locate(within(maxName)).file)
 		case model.TextStack:
 			return within(maxStack)
+		case model.TextOutput: // its reader has bounded it
+			return c.wholeText(text, testRoot, runRoot)
+		case model.TextSource:
+			return redact.Cut(c.wholeText(text, testRoot, runRoot), maxMessage)
+		case model.TextStep:
+			return within(maxName)
 		case model.TextCell:
 			return within(maxCell)
 		default:

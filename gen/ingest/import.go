@@ -107,7 +107,7 @@ func (im *Import) Report() Report { return im.report }
 
 // Close releases open zips and temporary files.
 func (im *Import) Close() error {
-	var errs []error
+	errs := []error{im.inputs.attachments.Close()}
 	for _, file := range im.inputs.zips {
 		errs = append(errs, file.Close())
 	}

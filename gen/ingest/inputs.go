@@ -19,6 +19,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/gen/archive"
+	"github.com/testlore/testlore/gen/internal/spool"
 )
 
 // source is a file that may hold results.
@@ -40,6 +41,12 @@ type inputs struct {
 	seen    map[string]bool
 	zips    []*os.File
 	spooled []string
+
+	// Reports may attach these files, and those in these folders.
+	files   []inputFile
+	folders []inputFolder
+	// attachments holds content that is in no file of its own.
+	attachments spool.Spool
 }
 
 func newInputs(o *Options) *inputs { return &inputs{options: o, seen: map[string]bool{}} }
@@ -93,9 +100,11 @@ func (in *inputs) addPath(name string, info fs.FileInfo, named bool) error {
 	switch {
 	case info.IsDir():
 		in.nextBatch()
+		in.folders = append(in.folders, inputFolder{in.absolute(name), true})
 		in.addFolder(name)
 	case info.Mode().IsRegular():
 		in.nextBatch()
+		in.folders = append(in.folders, inputFolder{filepath.Dir(in.absolute(name)), false})
 		in.addFile(name, in.absolute(name), info, named)
 	case named: // a pipe
 		pipe, err := os.Open(in.absolute(name))
@@ -195,6 +204,7 @@ func (in *inputs) addFile(name, file string, info fs.FileInfo, named bool) {
 		return
 	}
 	in.seen[file] = true
+	in.files = append(in.files, inputFile{path: filepath.ToSlash(file), batch: in.batch})
 	name = path.Clean(filepath.ToSlash(name))
 	if !named && isTrace(name) {
 		in.addFault(name, archive.ErrNotResults)

@@ -31,6 +31,8 @@ type Options struct {
 	Links     []model.Link
 	// Query is the path of the SQL file that reads a SQLite database.
 	Query string
+	// Evidence, if set, says whether to read evidence. Like SiteMasks, it is asked once the site is open.
+	Evidence func() bool
 	// Masks match the volatile parts of titles.
 	Masks []*regexp.Regexp
 	// SiteMasks, if set, is asked before each pass for the masks that the site keeps. They apply first.

@@ -20,6 +20,7 @@ type pass struct {
 	yield      func(*model.Record) error
 	report     Report
 	cleaner    *cleaner
+	attacher   *attacher
 	context    *runContext
 	repository *repository
 	grouper    *assemble.Grouper
@@ -35,6 +36,7 @@ func newPass(im *Import, yield func(*model.Record) error) *pass {
 	p := &pass{Import: im, yield: yield, context: newRunContext(&im.options)}
 	p.report = Report{Errors: map[string]string{}, Problems: map[string]string{}}
 	p.cleaner = newCleaner(&im.options, p.context.workspace)
+	p.attacher = newAttacher(im.inputs, p.cleaner)
 	p.repository = newRepository(p.context)
 	p.grouper = &assemble.Grouper{Emit: p.emit, Note: p.note, Call: assemble.Call{
 		OneRun:   im.options.RunID != "" || im.options.Execution != nil,
@@ -51,7 +53,7 @@ func (p *pass) run() error {
 	for _, s := range unread {
 		total += s.size
 	}
-	for r := range readAll(unread, p.query) {
+	for r := range readAll(unread, p.query, p.attacher.spool()) {
 		if err := p.take(r); err != nil {
 			return err
 		}
@@ -166,6 +168,7 @@ func (p *pass) receive(r *archive.Report, file archive.File) error {
 	}
 	paths := p.repository.findPaths(r, file)
 	r.Job().Folder = cmp.Or(r.Job().Folder, p.repository.runnerFolder(r, file, p.options.Dir, paths))
+	p.attacher.attach(r, inputFile{path: file.Path, batch: p.batch})
 	p.cleaner.clean(r)
 	p.repository.setPaths(r.Results, paths, p.cleaner.level)
 	return p.grouper.Add(r)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/testlore/testlore/gen/archive"
+	"github.com/testlore/testlore/gen/internal/spool"
 )
 
 // reading is a report from a source or, when report is nil, the end of that source.
@@ -22,7 +23,7 @@ type reading struct {
 
 // readAll reads sources on several cores and yields them in order. It runs only
 // a little ahead of its consumer, which bounds memory.
-func readAll(sources []source, query string) iter.Seq[reading] {
+func readAll(sources []source, query string, attachments *spool.Spool) iter.Seq[reading] {
 	return func(yield func(reading) bool) {
 		const mostWorkers, bytesPerTask, filesPerTask = 4, 256 << 10, 64
 		type task struct {
@@ -51,7 +52,7 @@ func readAll(sources []source, query string) iter.Seq[reading] {
 		})
 		for range workers {
 			running.Go(func() {
-				reader := &archive.Reader{Query: query}
+				reader := &archive.Reader{Query: query, Attachments: attachments}
 				for t := range tasks {
 					for i := range t.sources {
 						readOne(reader, &t.sources[i], t.out, stop)

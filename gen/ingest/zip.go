@@ -34,7 +34,10 @@ func hasZipName(name string) bool { return strings.EqualFold(path.Ext(name), ".z
 // isTrace knows a recorded browser session, which holds every response that the page received.
 func isTrace(name string) bool {
 	base := path.Base(name)
-	return hasZipName(base) && (base == "trace.zip" || strings.HasSuffix(base, "-attachment.zip") || path.Base(path.Dir(name)) == "data" && len(base) == 40+len(".zip"))
+	// Playwright's HTML and blob reports name attachments by their SHA-1.
+	folder := path.Base(path.Dir(name))
+	isHashed := (folder == "data" || folder == "resources") && len(base) == 40+len(".zip")
+	return hasZipName(base) && (base == "trace.zip" || strings.HasSuffix(base, "-attachment.zip") || isHashed)
 }
 
 func startsAsZip(file string) bool {
@@ -93,6 +96,7 @@ func (in *inputs) addZip(name, file string, info fs.FileInfo, budget *zipBudget)
 	}
 	for _, inner := range slices.Sorted(maps.Keys(entries)) {
 		entry := entries[inner]
+		in.files = append(in.files, inputFile{name + inner, in.batch, entry})
 		switch {
 		case slices.ContainsFunc(sites, func(site string) bool { return strings.HasPrefix(inner, site) }):
 		case isTrace(inner):

@@ -7,8 +7,8 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
-	"strings"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/gen/seal"
@@ -16,32 +16,44 @@ import (
 	"github.com/testlore/testlore/gen/viewer"
 )
 
-// SinglePage gives one page that holds the viewer and a whole history, encrypted unless key is nil.
-func SinglePage(ctx context.Context, h *history.History, key *seal.Key, assets viewer.Assets) ([]byte, error) {
+// SinglePage writes one page that holds the viewer and a whole history, encrypted unless key is nil.
+// The history's evidence comes as files, by their plain names.
+func SinglePage(
+	ctx context.Context, w io.Writer, h *history.History, evidence []store.File, key *seal.Key, assets viewer.Assets,
+) error {
 	h.KeyID = key.ID()
 	plain, err := wholeSite(ctx, h)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	plain.Files = append(plain.Files, evidence...)
 	stored, sealErr := key.SealChange(plain)
 	wasm, wasmErr := assets.WASM()
 	charts, chartsErr := gzipped(assets.Charts)
-	if err := errors.Join(sealErr, wasmErr, chartsErr); err != nil {
-		return nil, err
+	const filesMark = "<!-- files -->"
+	page, pageErr := renderPage(ctx, h, assets, shell{
+		icon:  "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(assets.Icon),
+		files: filesMark, scripts: policyHash(assets.Charts), connect: "'none'",
+	})
+	if err := errors.Join(sealErr, wasmErr, chartsErr, pageErr); err != nil {
+		return err
 	}
-	var files strings.Builder
+	at := bytes.LastIndex(page, []byte(filesMark))
+	if _, err := w.Write(page[:at]); err != nil {
+		return err
+	}
 	for _, file := range append(stored.Files,
 		store.File{Name: history.ManifestName, Data: stored.Manifest},
 		store.File{Name: viewer.WASMFile, Data: wasm},
 		store.File{Name: viewer.ChartsFile + ".gz", Data: charts},
 	) {
-		encoded := base64.StdEncoding.EncodeToString(file.Data)
-		fmt.Fprintf(&files, "<script type=\"text/plain\" data-file=%q>%s</script>\n", file.Name, encoded)
+		tag := fmt.Sprintf(`<script type="text/plain" data-file=%q>`, file.Name)
+		if err := writeEncoded(w, tag, file, "</script>\n"); err != nil {
+			return err
+		}
 	}
-	return renderPage(ctx, h, assets, shell{
-		icon:  "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(assets.Icon),
-		files: files.String(), scripts: policyHash(assets.Charts), connect: "'none'",
-	})
+	_, err = w.Write(page[at+len(filesMark):])
+	return err
 }
 
 // wholeSite is the change that would write a history to an empty store.

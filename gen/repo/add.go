@@ -31,6 +31,8 @@ type Input struct {
 	SourceTitle func() string
 	Aliases     []history.Alias
 	Joins       []history.Alias
+	// Evidence is the caller's choice for the sites that are copied. Nil leaves it to the settings.
+	Evidence *bool
 	// Restore lets removed runs come back.
 	Restore bool
 }
@@ -42,6 +44,7 @@ type Added struct {
 	Pruned                  int // by the site's policy
 	RemovedElsewhere        int // because a source had removed them
 	Results                 int
+	Evidence                EvidenceAdded
 	// Runs are those that the records went to and that are in the history, oldest first.
 	Runs []*model.Run
 	// Last is the one of them that the last record went to, or nil.
@@ -193,6 +196,10 @@ func (a *adder) add(ctx context.Context, record *model.Record) error {
 		return fmt.Errorf("run %q has no id or no jobs", record.Name)
 	}
 	record = withValidKey(record)
+	record, err := a.takeEvidence(ctx, record)
+	if err != nil {
+		return err
+	}
 	placement := a.runs.Place(record)
 	if a.alone && placement.Run != nil && a.effects[assemble.KeyOf(&placement.Run.Label)] == 0 {
 		record.Key = placement.Run.Key
@@ -223,8 +230,8 @@ func withValidKey(record *model.Record) *model.Record {
 func (a *adder) store(ctx context.Context, record *model.Record, placement assemble.Placement) (effect, error) {
 	stored := placement.Run
 	switch {
-	case placement.Known:
-		return unchanged, nil
+	case placement.Known: // it may have been added without its evidence
+		return unchanged, a.linkEvidence(ctx, stored, record.Results)
 	case stored == nil && !a.restore && assemble.WasRemoved(record, a.removed):
 		return blocked, nil
 	}
@@ -355,6 +362,9 @@ func (a *adder) seal(ctx context.Context) error {
 	a.newRuns = append(a.newRuns, run)
 	a.changed = true
 	a.list(&run)
+	if err := a.linkEvidence(ctx, &run, record.Results); err != nil {
+		return err
+	}
 	if len(record.Results) == 0 {
 		return nil
 	}
@@ -367,6 +377,7 @@ func (a *adder) report(h *history.History) Added {
 	counters := map[effect]*int{
 		unchanged: &added.Unchanged, blocked: &added.Blocked, updated: &added.Updated, created: &added.New,
 	}
+	added.Evidence = a.evidence.added
 	for _, done := range a.effects {
 		*counters[done]++
 	}

@@ -23,6 +23,9 @@ func (d *draft) commit(ctx context.Context) error {
 	if change.Manifest != nil || len(change.Files)+len(change.Pages) > 0 {
 		err = d.state.Commit(ctx, change)
 	}
+	if err == nil && d.evidence.purge {
+		d.dropOldCommits(ctx)
+	}
 	if err == nil && d.drawErr != nil && d.site.Warn != nil {
 		d.site.Warn(fmt.Errorf("the history is stored, but its pages are not up to date: %w", d.site.locate(d.drawErr)))
 	}
@@ -36,13 +39,19 @@ func (d *draft) prepare(ctx context.Context) (change store.Change, err error) {
 			return change, err
 		}
 	}
+	evidence, err := d.settleEvidence(ctx)
+	if err != nil {
+		return change, err
+	}
+	change.Files = evidence.Files
 	d.draw(func() error { return d.updateViewer(ctx, &change) })
 	if d.changed || d.tidy {
 		if change.Delete, err = d.sweep(ctx); err != nil {
 			return change, err
 		}
-		d.deletedOld = len(change.Delete)
 	}
+	change.Delete = slices.Compact(slices.Sorted(slices.Values(append(change.Delete, evidence.Delete...))))
+	d.deletedOld = len(change.Delete)
 	if d.changed || len(change.Delete) > 0 {
 		err = d.nextRevision(ctx, &change)
 	} else if d.manifest, err = d.site.manifestOf(d.state); err == nil {
@@ -62,7 +71,10 @@ func (d *draft) nextRevision(ctx context.Context, change *store.Change) (err err
 	m := d.manifest
 	m.UpdatedAt = d.now.UnixMilli()
 	m.Overview = nil
-	if err := d.checkpoint(ctx); err != nil {
+	if err := d.countRetired(); err != nil {
+		return err
+	}
+	if err := d.checkpoint(); err != nil {
 		return err
 	}
 	if d.committed, err = d.history(ctx); err != nil {

@@ -35,6 +35,7 @@ type draft struct {
 	queued     piece // the extent of pending
 	dropped    map[int32]*model.Run
 	tombstones []string
+	evidence   evidenceDraft
 	rewritten  []store.File // large live files that a conversion stores again
 
 	changed    bool
@@ -164,7 +165,7 @@ func (d *draft) settle(ctx context.Context) error {
 
 // overlay reads a draft's new files, and the store's where it has none.
 type overlay struct {
-	under history.Source
+	under store.State
 	mutex sync.Mutex
 	files map[string][]byte
 }

@@ -19,9 +19,18 @@ func (a *adder) copySites(ctx context.Context, input Input) error {
 	if err := a.inherit(ctx, input.Sources); err != nil {
 		return fmt.Errorf("the site to add: %w", err)
 	}
+	a.evidence.copying = true
+	defer func() { a.evidence.copying = false }()
 	for _, source := range input.Sources {
 		records := Records(ctx, source, source.AllRuns, nil)
 		omission := omissionOfCopy(&own, source.Manifest, input.Errors)
+		if omission == model.OmittedNothing && a.takesEvidenceOf(source, input.Evidence) {
+			if err := a.fetchEvidence(ctx, source, source.AllRuns); err != nil {
+				return fmt.Errorf("the site to add: %w", err)
+			}
+		} else {
+			records = a.withoutEvidenceOf(ctx, source, records)
+		}
 		if err := a.addRecords(ctx, withheld(ofSource(records), omission)); err != nil {
 			return err
 		}

@@ -12,7 +12,7 @@ import (
 
 const (
 	dataFolder     = "data"
-	evidenceFolder = "evidence"
+	evidenceFolder = history.EvidenceFolder
 	viewerFolder   = "viewer"
 )
 

@@ -34,6 +34,7 @@ func (s *Site) preview(ctx context.Context, state *seal.State, records iter.Seq2
 	d.manifest.Retention = nil
 	a := newAdder(d, true)
 	a.alone = true
+	a.evidence.unused = true
 	if err := a.addAll(ctx, Input{Records: records, Errors: history.ErrorsFull}); err != nil {
 		return Added{}, err
 	}

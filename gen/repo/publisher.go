@@ -20,6 +20,8 @@ type Publisher interface {
 	Verify(ctx context.Context, state *seal.State, manifest *history.Manifest) ([]*history.DamageError, error)
 	// ReadCopy gives the content of a script copy, or nil if it is none.
 	ReadCopy(script []byte) []byte
+	// Owns reports whether a name is one that testlore writes in a site.
+	Owns(name string) bool
 }
 
 // Edition is the publisher's work for one change.

@@ -149,6 +149,7 @@ func (s *Site) tryChange(ctx context.Context, edit func(*draft) error) (err erro
 	if err != nil {
 		return fmt.Errorf("%w. Nothing was changed", err)
 	}
+	defer d.evidence.spool.Close()
 	if err := edit(d); err != nil {
 		return err
 	}

@@ -20,17 +20,17 @@ const Grace = 20 * time.Minute
 const checkpointEvery = 5 * time.Minute
 
 // liveFiles lists, by plain name, every file that the draft's history needs.
-func (d *draft) liveFiles(context.Context) ([]string, error) {
-	return namesOf(d.manifest.Files()), nil
+func (d *draft) liveFiles(ctx context.Context) ([]string, error) {
+	evidence, err := evidenceFiles(ctx, d.loader, d.manifest)
+	return namesOf(append(d.manifest.Files(), evidence...)), err
 }
 
-// liveNames adds the folder of the viewer to liveFiles.
-func (d *draft) liveNames(ctx context.Context) ([]string, error) {
-	names, err := d.liveFiles(ctx)
-	if d.manifest.Viewer != nil {
-		names = append(names, d.manifest.Viewer.Folder)
+// withViewer adds the folder of the viewer to some names.
+func (d *draft) withViewer(names []string) []string {
+	if d.manifest.Viewer == nil {
+		return names
 	}
-	return names, err
+	return append(names, d.manifest.Viewer.Folder)
 }
 
 // sweep gives the stored names of the files that were replaced before the grace
@@ -71,12 +71,12 @@ func (d *draft) age(checkpoint history.Checkpoint) time.Duration {
 // A conversion in progress writes live files under their old revisions, in plain form or
 // with another key. Only a conversion deletes those, so that no other writer takes its work.
 func (d *draft) unneeded(ctx context.Context, revision int, alsoKept []string) ([]string, error) {
-	live, err := d.liveNames(ctx)
+	live, err := d.liveFiles(ctx)
 	if err != nil {
 		return nil, err
 	}
 	key := d.site.Key
-	live = slices.Concat(live, alsoKept, []string{d.manifest.Spare.Name})
+	live = slices.Concat(d.withViewer(live), alsoKept, []string{d.manifest.Spare.Name})
 	kept := setOf(key.StoredNames(live))
 	plainLive := setOf(live)
 	stored, err := StoredNames(ctx, d.state)
@@ -103,17 +103,14 @@ func StoredNames(ctx context.Context, state store.State) (names []string, err er
 }
 
 // checkpoint notes what is live now, so that a later change can delete the rest.
-func (d *draft) checkpoint(ctx context.Context) error {
+func (d *draft) checkpoint() error {
 	m := d.manifest
 	recent := len(m.Checkpoints) > 0 && d.age(m.Checkpoints[len(m.Checkpoints)-1]) < checkpointEvery
 	nothingReplaced := m.Revision == 1 || d.deleteNow
 	if nothingReplaced || recent && !d.tidy {
 		return nil
 	}
-	names, err := d.liveNames(ctx)
-	if err != nil {
-		return err
-	}
+	names := d.withViewer(namesOf(m.Files())) // evidence has no grace period
 	data, err := json.Marshal(names)
 	live := d.written.put(dataName("live", m.Revision, data, "json"), len(names), data)
 	m.Checkpoints = append(m.Checkpoints, history.Checkpoint{At: d.now.UnixMilli(), Revision: m.Revision, Live: live})

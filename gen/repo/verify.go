@@ -61,6 +61,9 @@ func (v *verifier) check(ctx context.Context) error {
 	if err := v.countUnconverted(ctx); err != nil || len(damaged) > 0 {
 		return err
 	}
+	if err := v.checkEvidence(ctx); err != nil {
+		return err
+	}
 	err = v.checkContent(ctx)
 	if isDamage(err) {
 		v.Damage = append(v.Damage, err)

@@ -65,7 +65,10 @@ func withhold(record model.Record, omission model.Omission) *model.Record {
 	for i := range record.Results {
 		result := &record.Results[i]
 		result.RewriteText(rewrite)
-		for _, attempt := range result.Attempts {
+		for j, attempt := range result.Attempts {
+			if attempt.Evidence != nil {
+				result.Attempts[j].Evidence = attempt.Evidence.PicturesOnly()
+			}
 			if attempt.Page != nil && omission != model.OmittedStacks {
 				attempt.Page.Tables = nil // the rewrite has made the page the result's own
 			}

@@ -113,7 +113,7 @@ func tellStory(p *Plan) {
 	s.breaks("applies a discount code", "", Span{s.commit(5, "Round prices per line instead of per order"), never},
 		wrongText+"Locator: getByTestId('order-total')\nExpected: \"€44.97\"\nReceived: \"€44.98\"")
 	s.breaks("opens the image gallery", "firefox", Span{s.commit(0, "Load gallery images lazily"), never},
-		"Error: expect(locator).toBeVisible() failed\n\nLocator: getByRole('dialog').getByRole('img')\nTimeout: 5000ms")
+		"Error: expect(page).toHaveScreenshot(expected) failed\n\n66144 pixels are different.\n\nSnapshot: gallery.png")
 	s.breaks("downloads an invoice", "", Span{s.commit(17, "Move invoices to object storage"), s.commit(12, "Sign invoice download links")},
 		"Error: GET /api/invoices/{id} answered 403 Forbidden")
 	s.breaks("corrects a typo", "", Span{s.commit(52, "Upgrade the search index"), s.commit(48, "Restore fuzzy matching")},

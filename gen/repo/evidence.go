@@ -1,0 +1,308 @@
+package repo
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/internal/spool"
+	"github.com/testlore/testlore/gen/store"
+)
+
+// EvidenceAdded says what became of the evidence in an input.
+type EvidenceAdded struct {
+	Stored  int   // attempts
+	Bytes   int64 // of the files that were new
+	LeftOut int   // attempts whose evidence was not read
+	NoRoom  int   // attempts whose evidence did not fit the site's limit
+	Absent  int   // attachments that are only named
+	// Old is set if a run is past the site's days already, so that the next change drops its evidence.
+	Old bool
+}
+
+// evidenceDraft is a draft's changes to the evidence. Attachments stay where they are until the commit.
+type evidenceDraft struct {
+	spool   spool.Spool // holds descriptions, and files from other sites
+	unused  bool        // the draft is never committed, so nothing need be looked up
+	copying bool        // the records are another site's
+	recount bool        // the index must be gone through, even if nothing is new or due
+
+	// These are nil until the index is loaded.
+	listed history.EvidenceIndex // what is stored or linked
+	names  map[string]string     // of the stored and the new files, by contentKey
+	taken  history.EvidenceIndex // for the input's attempts; the rows have no run
+	files  map[string]store.File // new, by name
+	fresh  map[int32]bool        // the runs to which the input gave evidence
+
+	linked []history.EvidenceRow // to add to the index
+	added  EvidenceAdded
+	purge  bool // the branch's old commits are to go after this one
+}
+
+func (d *draft) loadEvidence(ctx context.Context) error {
+	e := &d.evidence
+	if e.listed != nil {
+		return nil
+	}
+	chunks, err := d.loader.EvidenceRows(ctx, d.manifest.Evidence.Index)
+	if err != nil {
+		return err
+	}
+	e.listed = history.NewEvidenceIndex(chunks)
+	e.names = map[string]string{}
+	e.taken = history.EvidenceIndex{}
+	e.fresh = map[int32]bool{}
+	e.files = map[string]store.File{}
+	for _, row := range slices.Concat(chunks...) {
+		e.names[contentKey(row.Name)] = row.Name
+	}
+	return nil
+}
+
+// contentKey is the end of a file's name: its hash and its form.
+func contentKey(name string) string { return name[strings.LastIndexByte(name, '-')+1:] }
+
+// takeEvidence gives a copy of a record whose attempts refer to their evidence and no longer carry it.
+// An id depends on where its attempt is in the input alone, so that adding the input again finds it.
+func (d *draft) takeEvidence(ctx context.Context, record *model.Record) (*model.Record, error) {
+	carries := func(a model.Attempt) bool { return a.Evidence != nil }
+	var taken []model.Attempt
+	own := record
+	for i := range record.Results {
+		if !slices.ContainsFunc(record.Results[i].Attempts, carries) {
+			continue
+		}
+		if own == record {
+			own = new(*record)
+			own.Results = slices.Clone(record.Results)
+		}
+		result := &own.Results[i]
+		result.Attempts = slices.Clone(result.Attempts)
+		for j := range result.Attempts {
+			attempt := &result.Attempts[j]
+			if attempt.Evidence == nil {
+				continue
+			}
+			attempt.EvidenceID = evidenceID(record, i, j)
+			if attempt.Evidence.Empty() {
+				attempt.EvidenceID = history.LeftOutMark + attempt.EvidenceID
+				d.evidence.added.LeftOut++
+			} else {
+				taken = append(taken, *attempt)
+			}
+			attempt.Evidence = nil
+		}
+	}
+	return own, d.describeEvidence(ctx, taken)
+}
+
+func evidenceID(record *model.Record, result, attempt int) string {
+	job := &record.Jobs[record.Results[result].Job]
+	place := fmt.Sprint(job.Shard, job.Attempt, result, attempt)
+	return model.HashID(record.Stream, record.Key, job.Name, job.Digest, record.Results[result].Test.ID(), place)
+}
+
+// describeEvidence works out the files of attempts that have none yet.
+func (d *draft) describeEvidence(ctx context.Context, attempts []model.Attempt) error {
+	if len(attempts) == 0 || d.evidence.unused {
+		return nil
+	}
+	if err := d.loadEvidence(ctx); err != nil {
+		return err
+	}
+	e := &d.evidence
+	attempts = slices.DeleteFunc(attempts, func(a model.Attempt) bool { return len(e.listed[a.EvidenceID]) > 0 })
+	var attachments []*model.Attachment
+	for i := range attempts {
+		evidence := *attempts[i].Evidence
+		evidence.Attachments = slices.Clone(evidence.Attachments)
+		attempts[i].Evidence = &evidence
+		for j := range evidence.Attachments {
+			attachments = append(attachments, &evidence.Attachments[j])
+		}
+	}
+	if err := hashAttachments(ctx, attachments); err != nil {
+		return err
+	}
+	room := d.manifest.EvidenceBytes()
+	for _, attempt := range attempts {
+		room -= d.descriptionRoom(attempt.Evidence)
+	}
+	// If the descriptions alone take too much, some attempts will have no room at all, and the others keep their files.
+	d.fitAttachments(attachments, max(room, d.manifest.EvidenceBytes()/2))
+	for _, attempt := range attempts {
+		if err := d.describe(attempt.EvidenceID, attempt.Evidence); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hashAttachments reads each attachment once. One that cannot be read is only named.
+func hashAttachments(ctx context.Context, attachments []*model.Attachment) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, attachment := range attachments {
+		if attachment.Absent != "" {
+			continue
+		}
+		group.Go(func() error {
+			if ctx.Err() == nil && !hashAttachment(attachment) {
+				attachment.Absent = "the file could not be read"
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
+
+func hashAttachment(attachment *model.Attachment) bool {
+	if attachment.Open == nil {
+		return false
+	}
+	content, err := attachment.Open()
+	if err != nil {
+		return false
+	}
+	defer content.Close()
+	hash, size, err := hashOf(content)
+	attachment.Hash = hash
+	return err == nil && size == attachment.Bytes
+}
+
+// hashOf is model.ContentHash for a stream.
+func hashOf(content io.Reader) (hash string, size int64, err error) {
+	digest := xxhash.New()
+	size, err = io.Copy(digest, content)
+	return fmt.Sprintf("%016x", digest.Sum64()), size, err
+}
+
+// descriptionRoom is at least what a description counts toward the site's limit.
+func (d *draft) descriptionRoom(evidence *model.Evidence) int64 {
+	const perAttachment = 100                // for a reason to leave it out
+	description, _ := json.Marshal(evidence) // plain data cannot fail
+	size := len(description) + perAttachment*len(evidence.Attachments)
+	return d.weightOf(history.EvidenceRow{Role: history.RoleDescription, Bytes: size})
+}
+
+// fitAttachments leaves out what one input has beyond the site's whole limit. Pictures stay
+// before other files, and small files before large ones, so that one trace cannot push out the rest.
+func (d *draft) fitAttachments(attachments []*model.Attachment, room int64) {
+	rank := func(a *model.Attachment) int {
+		if a.Form.IsPicture() {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(attachments, func(a, b *model.Attachment) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Bytes, b.Bytes))
+	})
+	counted := map[string]bool{}
+	for _, attachment := range attachments {
+		weight := d.weightOf(history.EvidenceRow{Name: "." + string(attachment.Form), Bytes: int(attachment.Bytes)})
+		switch {
+		case attachment.Absent != "" || counted[attachment.Hash]:
+		case weight > room:
+			attachment.Absent = "it did not fit in the site's evidence-size"
+		default:
+			counted[attachment.Hash] = true
+			room -= weight
+		}
+	}
+}
+
+// nameEvidence gives the name of the file with some content, which is new only if the site has none.
+func (d *draft) nameEvidence(key string, file store.File) string {
+	e := &d.evidence
+	if e.names[key] == "" {
+		file.Name = fmt.Sprintf("%s/e-%d-%s", history.EvidenceFolder, d.manifest.Revision, key)
+		e.names[key] = file.Name
+		e.files[file.Name] = file
+	}
+	return e.names[key]
+}
+
+// describe notes the files of one attempt.
+func (d *draft) describe(id string, evidence *model.Evidence) error {
+	e := &d.evidence
+	var rows []history.EvidenceRow
+	add := func(role history.EvidenceRole, hash, form string, file store.File) {
+		name := d.nameEvidence(hash+"."+form, file)
+		rows = append(rows, history.EvidenceRow{ID: id, Role: role, Name: name, Bytes: int(file.Size)})
+	}
+	thumbnail := evidence.Thumbnail()
+	for i := range evidence.Attachments {
+		attachment := &evidence.Attachments[i]
+		file := store.File{Open: attachment.Open, Size: attachment.Bytes}
+		switch {
+		case attachment.Absent != "":
+			attachment.Hash = ""
+			e.added.Absent++
+		case attachment == thumbnail:
+			add(history.RoleThumbnail, attachment.Hash, string(attachment.Form), file)
+		default:
+			add(history.RoleAttachment, attachment.Hash, string(attachment.Form), file)
+		}
+	}
+	description, err := json.Marshal(evidence)
+	if err != nil {
+		return err
+	}
+	piece, err := e.spool.Add(bytes.NewReader(description))
+	add(history.RoleDescription, model.ContentHash(description), "json", store.File{Open: piece.Open, Size: piece.Size})
+	e.taken[id] = rows
+	return err
+}
+
+// linkEvidence lists the evidence of results under their run. A run that is stored
+// again has a new number, and takes the evidence of its earlier attempts along.
+func (d *draft) linkEvidence(ctx context.Context, run *model.Run, results []model.Result) error {
+	e := &d.evidence
+	hasNone := len(d.manifest.Evidence.Index) == 0 && len(e.taken) == 0
+	if hasNone || e.unused {
+		return nil
+	}
+	for i := range results {
+		for _, attempt := range results[i].Attempts {
+			if attempt.EvidenceID == "" {
+				continue
+			}
+			if err := d.loadEvidence(ctx); err != nil {
+				return err
+			}
+			d.linkAttempt(run, strings.TrimPrefix(attempt.EvidenceID, history.LeftOutMark))
+		}
+	}
+	return nil
+}
+
+func (d *draft) linkAttempt(run *model.Run, id string) {
+	e := &d.evidence
+	rows := e.listed[id]
+	if len(rows) == 0 {
+		rows = e.taken[id]
+	} else if rows[0].Run == run.Number {
+		return
+	}
+	if len(rows) == 0 {
+		return
+	}
+	rows = slices.Clone(rows)
+	for i := range rows {
+		rows[i].Run = run.Number
+	}
+	e.fresh[run.Number] = e.fresh[run.Number] || !e.copying
+	e.listed[id] = rows
+	e.linked = append(e.linked, rows...)
+}

@@ -1,0 +1,180 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/internal/spool"
+	"github.com/testlore/testlore/gen/store"
+)
+
+// takesEvidenceOf reports whether a copy brings a site's evidence along. What a plain site
+// has published goes on by default, and what an encrypted one holds goes only where evidence is kept.
+func (a *adder) takesEvidenceOf(source *history.History, choice *bool) bool {
+	choice = cmp.Or(choice, a.manifest.Settings.Evidence)
+	switch {
+	case choice == nil:
+		return a.manifest.Encrypted() || !source.Encrypted()
+	case source.Encrypted() && !a.manifest.Encrypted():
+		// The setting may just have been inherited, and was then made for an encrypted site.
+		return *choice && choice != source.Settings.Evidence
+	}
+	return *choice
+}
+
+// withoutEvidenceOf marks the attempts whose evidence stays behind, so that it is not taken to have expired.
+func (a *adder) withoutEvidenceOf(
+	ctx context.Context, source *history.History, records iter.Seq2[*model.Record, error],
+) iter.Seq2[*model.Record, error] {
+	return func(yield func(*model.Record, error) bool) {
+		index, indexErr := source.EvidenceIndex(ctx)
+		for record, err := range records {
+			err = cmp.Or(err, indexErr)
+			if err == nil && len(index) > 0 {
+				a.evidence.added.LeftOut += markLeftOut(record, index)
+			}
+			if !yield(record, err) {
+				return
+			}
+		}
+	}
+}
+
+func markLeftOut(record *model.Record, index history.EvidenceIndex) (marked int) {
+	for _, result := range record.Results {
+		for i := range result.Attempts {
+			id := &result.Attempts[i].EvidenceID
+			if len(index.Of(*id)) > 0 {
+				*id = history.LeftOutMark + strings.TrimPrefix(*id, history.LeftOutMark)
+				marked++
+			}
+		}
+	}
+	return marked
+}
+
+// fetchEvidence takes the evidence of some runs of another site, for when their records are added. It
+// spools, in one batch, the files that this site lacks, and passes over damaged ones.
+func (a *adder) fetchEvidence(ctx context.Context, source *history.History, runs []*model.Run) error {
+	index, err := source.EvidenceIndex(ctx)
+	if err != nil || len(index) == 0 {
+		return err
+	}
+	if err := a.loadEvidence(ctx); err != nil {
+		return err
+	}
+	e := &a.evidence
+	wanted := map[int32]bool{}
+	for _, run := range runs {
+		wanted[run.Number] = true
+	}
+	index = maps.Clone(index)
+	maps.DeleteFunc(index, func(_ string, rows []history.EvidenceRow) bool { return !wanted[rows[0].Run] })
+	files := slices.DeleteFunc(filesOf(slices.Collect(maps.Values(index))), func(file history.File) bool {
+		return e.names[contentKey(file.Name)] != "" || !Owns(file.Name)
+	})
+	pieces := make([]*spool.Piece, len(files))
+	err = streamFiles(ctx, source, namesOf(files), func(i int, content io.Reader) error {
+		var damage error
+		piece, err := e.spool.Write(func(w io.Writer) (err error) {
+			damage, err = checkStream(files[i], content, w)
+			return err
+		})
+		if damage == nil {
+			pieces[i] = &piece
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for i, piece := range pieces {
+		if piece != nil {
+			a.nameEvidence(contentKey(files[i].Name), store.File{Open: piece.Open, Size: piece.Size})
+		}
+	}
+	for id, rows := range index {
+		e.taken[id] = intactRows(rows, func(name string) string { return e.names[contentKey(name)] })
+	}
+	return nil
+}
+
+// intactRows renames an attempt's files, and drops those that get no name. Without its description, it has none.
+func intactRows(rows []history.EvidenceRow, rename func(string) string) (intact []history.EvidenceRow) {
+	for _, row := range rows {
+		row.Name = rename(row.Name)
+		switch {
+		case row.Name != "":
+			intact = append(intact, row)
+		case row.Role == history.RoleDescription:
+			return nil
+		}
+	}
+	return intact
+}
+
+// streamFiles passes stored files of a history that this package opened to visit, by plain name and content.
+func streamFiles(ctx context.Context, h *history.History, names []string, visit store.Visit) error {
+	written, ok := h.Source.(*overlay)
+	if !ok {
+		return errors.New("the history is not that of a stored site")
+	}
+	return written.under.Stream(ctx, names, visit)
+}
+
+// checkStream is File.Check for content that may be large, or nil. It copies the content to w on the way.
+func checkStream(file history.File, content io.Reader, w io.Writer) (damage, err error) {
+	if content == nil {
+		return &history.DamageError{File: file.Name, Missing: true}, nil
+	}
+	hash, size, err := hashOf(io.TeeReader(io.LimitReader(content, int64(file.Bytes)+1), w))
+	switch {
+	case isDamage(err):
+		return err, nil
+	case err != nil:
+		return nil, err
+	case size != int64(file.Bytes) || !strings.Contains(file.Name, "-"+hash+"."):
+		return &history.DamageError{File: file.Name, Cause: "its content does not match the hash in its name"}, nil
+	}
+	return nil, nil
+}
+
+// damagedEvidence reads every file of the evidence, and lists those that are missing or not as they were written.
+func damagedEvidence(ctx context.Context, state store.State, files []history.File) ([]damagedFile, error) {
+	faults := make([]error, len(files))
+	err := state.Stream(ctx, namesOf(files), func(i int, content io.Reader) (err error) {
+		faults[i], err = checkStream(files[i], content, io.Discard)
+		return err
+	})
+	var damaged []damagedFile
+	for i, fault := range faults {
+		if fault != nil {
+			damaged = append(damaged, damagedFile{files[i], fault})
+		}
+	}
+	return damaged, err
+}
+
+func (v *verifier) checkEvidence(ctx context.Context) error {
+	files, err := evidenceFiles(ctx, &history.Loader{Source: v.state}, v.manifest)
+	if err != nil {
+		return err
+	}
+	v.Files += len(files)
+	for _, file := range files {
+		v.Bytes += int64(file.Bytes)
+	}
+	damaged, err := damagedEvidence(ctx, v.state, files)
+	for _, file := range damaged {
+		v.Damage = append(v.Damage, file.fault)
+	}
+	return err
+}
