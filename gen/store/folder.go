@@ -7,9 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
-type folder struct{ path string }
+// folder keeps a site in a folder, whose writers take turns by a lock.
+type folder struct {
+	path    string
+	timeout time.Duration // for the lock
+}
 
 func (f *folder) Kind() Kind     { return KindFolder }
 func (f *folder) String() string { return f.path }
@@ -29,7 +34,7 @@ func (f *folder) Open(ctx context.Context, access Access) (State, error) {
 		return nil, fmt.Errorf("%s is a file, and a site is a folder: name the folder that holds %s", f, ManifestName)
 	}
 	if access == ForWriting {
-		if state.lock, err = lockFolder(ctx, f.path); err != nil {
+		if state.lock, err = f.lock(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -62,7 +67,7 @@ func (s *folderState) Commit(ctx context.Context, change Change) (err error) {
 		if err := os.MkdirAll(s.folder.path, folderMode); err != nil {
 			return err
 		}
-		if s.lock, err = lockFolder(ctx, s.folder.path); err != nil {
+		if s.lock, err = s.folder.lock(ctx); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 )
 
 // branch keeps a site on a git branch. It works in a temporary repository that
@@ -18,10 +19,11 @@ type branch struct {
 	subfolder string // empty, or ends in a slash
 	environ   environment
 	dir       string
+	timeout   time.Duration // for a remote that stays silent
 	clone     lazy[*gitClone]
 }
 
-func newGit(location string, environ environment, dir string) (Store, error) {
+func newGit(location string, environ environment, dir string, timeout time.Duration) (Store, error) {
 	const form = "write git+URL#branch or git+URL#branch:subfolder, such as git+origin#gh-pages"
 	hash := strings.LastIndex(location, "#")
 	if hash <= 0 {
@@ -31,8 +33,10 @@ func newGit(location string, environ environment, dir string) (Store, error) {
 	if !isBranchName(name) {
 		return nil, errors.New("what follows # is not a usable branch name: " + form)
 	}
-	if subfolder = strings.Trim(subfolder, "/"); subfolder != "" {
-		if checkNames(subfolder) != nil || slices.Contains(strings.Split(strings.ToLower(subfolder), "/"), ".git") {
+	subfolder = strings.Trim(subfolder, "/")
+	if subfolder != "" {
+		inGitFolder := slices.Contains(strings.Split(strings.ToLower(subfolder), "/"), ".git")
+		if checkNames(subfolder) != nil || inGitFolder {
 			return nil, errors.New("what follows the branch is not a usable subfolder: " + form)
 		}
 		subfolder += "/"
@@ -41,14 +45,16 @@ func newGit(location string, environ environment, dir string) (Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &branch{remote: remote, name: name, subfolder: subfolder, environ: environ, dir: dir}, nil
+	return &branch{remote: remote, name: name, subfolder: subfolder, environ: environ, dir: dir, timeout: timeout}, nil
 }
 
 // isBranchName follows git check-ref-format. It also refuses @, which marks the rest of a password that held a #.
 func isBranchName(name string) bool {
-	badPart := func(part string) bool { return strings.HasPrefix(part, ".") || strings.HasSuffix(part, ".lock") }
-	return checkNames(name) == nil && !strings.ContainsAny(name, " ~^?*[@") && !strings.Contains(name, "..") &&
-		!strings.HasPrefix(name, "-") && !strings.HasSuffix(name, ".") && !slices.ContainsFunc(strings.Split(name, "/"), badPart)
+	isBadLevel := func(level string) bool { return strings.HasPrefix(level, ".") || strings.HasSuffix(level, ".lock") }
+	hasBadLevel := slices.ContainsFunc(strings.Split(name, "/"), isBadLevel)
+	hasBadSign := strings.ContainsAny(name, " ~^?*[@") || strings.Contains(name, "..")
+	hasBadEnd := strings.HasPrefix(name, "-") || strings.HasSuffix(name, ".")
+	return checkNames(name) == nil && !hasBadLevel && !hasBadSign && !hasBadEnd
 }
 
 func (b *branch) Kind() Kind { return KindGit }
@@ -63,10 +69,11 @@ func (b *branch) String() string {
 func (b *branch) ref() string { return "refs/heads/" + b.name }
 
 func (b *branch) Close() error {
-	if clone := b.clone.set(nil); clone != nil {
-		return os.RemoveAll(clone.path)
+	clone := b.clone.set(nil)
+	if clone == nil {
+		return nil
 	}
-	return nil
+	return os.RemoveAll(clone.path)
 }
 
 func (b *branch) Open(ctx context.Context, access Access) (State, error) {
@@ -83,12 +90,13 @@ func (b *branch) Open(ctx context.Context, access Access) (State, error) {
 }
 
 func (b *branch) open(ctx context.Context, access Access) (*branchState, error) {
-	clone, err := b.clone.get(func() (*gitClone, error) { return newGitClone(ctx, b.remote, b.environ, b.dir) })
+	clone, err := b.clone.get(func() (*gitClone, error) { return newGitClone(ctx, b) })
 	if err != nil {
 		return nil, b.explain("open", err)
 	}
 	state := &branchState{branch: b, clone: clone, guard: commitGuard{access: access}}
-	if state.tip, err = clone.fetchTip(ctx, b.ref(), 1); err == nil && state.tip != "" {
+	state.tip, err = clone.fetchTip(ctx, b.ref(), 1)
+	if err == nil && state.tip != "" {
 		state.tree, err = clone.listTree(ctx, state.tip)
 	}
 	if err != nil {
@@ -124,4 +132,20 @@ func (s *branchState) List(_ context.Context, folder string) ([]string, error) {
 		names[i] = strings.TrimPrefix(name, s.branch.subfolder)
 	}
 	return names, checkNames(folder)
+}
+
+var _ Prefetcher = (*branchState)(nil)
+
+// Prefetch ignores the folders, which the tree lists already.
+func (s *branchState) Prefetch(ctx context.Context, names, _ []string) error {
+	wanted := map[string]bool{}
+	for _, name := range names {
+		if id, ok := s.tree[s.branch.subfolder+name]; ok {
+			wanted[id] = true
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	return s.branch.explain("read", s.clone.fetchBlobs(ctx, s.tip, wanted))
 }

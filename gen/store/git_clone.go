@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
 const (
@@ -21,39 +23,72 @@ const (
 // gitClone is a temporary, shallow and blobless bare repository.
 type gitClone struct {
 	gitRunner
-	path  string
-	mutex sync.Mutex // git lets one fetch at a time change a shallow repository
+	path    string
+	timeout time.Duration
+	mutex   sync.Mutex // git lets one fetch at a time change a shallow repository
+
+	logins []environment // in the order to try them
+	login  atomic.Int32  // the first that has not been refused
 }
 
-func newGitClone(ctx context.Context, remote gitRemote, environ environment, dir string) (*gitClone, error) {
-	user := gitRunner{dir: dir, environ: environ, remote: remote}
+func newGitClone(ctx context.Context, b *branch) (*gitClone, error) {
+	user := gitRunner{dir: b.dir, environ: b.environ, remote: b.remote}
 	remote, err := resolveRemote(ctx, user)
 	if err != nil {
 		return nil, err
 	}
-	settings := append(user.borrowedSettings(ctx),
-		gitSetting{"remote." + remoteName + ".url", remote.address},
-		gitSetting{"gc.auto", "0"},
-		gitSetting{"maintenance.auto", "false"},
-		gitSetting{"core.fsync", "none"},
-		gitSetting{"core.ignoreCase", "false"},
-	)
-	if remote.isPath() || schemeOf(remote.address) == "file" {
-		settings = append(settings, gitSetting{"remote." + remoteName + ".uploadpack", "git -c uploadpack.allowFilter=true upload-pack"})
-	}
-	path, err := os.MkdirTemp(environ.get("TMPDIR"), "testlore-git-")
+	path, err := os.MkdirTemp(b.environ.get("TMPDIR"), "testlore-git-")
 	if err == nil {
 		path, err = filepath.Abs(path)
 	}
 	if err != nil {
 		return nil, err
 	}
-	environ = append(environ.withoutRepository().withSettings(settings), "GIT_DIR="+path)
-	clone := &gitClone{gitRunner: gitRunner{dir: dir, environ: environ, remote: remote}, path: path}
+	clone := &gitClone{path: path, timeout: b.timeout}
+	environ := append(b.environ.withoutRepository(), "GIT_DIR="+path)
+	// A later setting prevails.
+	settings := slices.Concat(user.borrowedSettings(ctx), cloneSettings(remote, b.timeout), environ.settings())
+	for _, login := range logins(settings, remote, environ) {
+		clone.logins = append(clone.logins, environ.withSettings(login))
+	}
+	clone.gitRunner = gitRunner{dir: b.dir, environ: clone.logins[0], remote: remote}
 	if _, err := clone.run(ctx, nil, "init", "--quiet", "--bare", "--template="); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(path))
 	}
 	return clone, nil
+}
+
+func cloneSettings(remote gitRemote, timeout time.Duration) []gitSetting {
+	settings := []gitSetting{
+		{"remote." + remoteName + ".url", remote.address},
+		{"gc.auto", "0"},
+		{"maintenance.auto", "false"},
+		{"core.fsync", "none"},
+		{"core.ignoreCase", "false"},
+		// These end git's HTTP helper, which outlives a git that was stopped for stalling.
+		{"http.lowSpeedLimit", "1"},
+		{"http.lowSpeedTime", strconv.Itoa(int(timeout.Seconds()) + 3)},
+	}
+	if remote.isPath() || schemeOf(remote.address) == "file" {
+		const filtering = "git -c uploadpack.allowFilter=true upload-pack"
+		settings = append(settings, gitSetting{"remote." + remoteName + ".uploadpack", filtering})
+	}
+	return settings
+}
+
+// contact runs a command that talks to the remote. It must print its progress, since silence counts as a stall.
+func (c *gitClone) contact(ctx context.Context, input string, args ...string) error {
+	for {
+		login := c.login.Load()
+		watched, waiting := waitFor(ctx, "the git remote "+c.remote.shown+" to answer", c.timeout)
+		runner := gitRunner{dir: c.dir, environ: c.logins[login], remote: c.remote, progressed: waiting.progressed}
+		_, err := runner.run(watched, strings.NewReader(input), args...)
+		waiting.end()
+		if !isRefusal(err) || int(login) == len(c.logins)-1 {
+			return err
+		}
+		c.login.CompareAndSwap(login, login+1)
+	}
 }
 
 // resolveRemote turns the name of a remote into its address, and makes a path absolute.
@@ -64,6 +99,7 @@ func resolveRemote(ctx context.Context, user gitRunner) (gitRemote, error) {
 			if remote, err = parseGitRemote(address); err != nil {
 				return remote, err
 			}
+			remote.hasLogin = false // git would send the checkout's header to its own remote too
 		}
 	}
 	if !remote.isPath() {
@@ -78,12 +114,14 @@ func resolveRemote(ctx context.Context, user gitRunner) (gitRemote, error) {
 // otherwise git would fetch missing objects by itself, one request each.
 func (c *gitClone) fetch(ctx context.Context, wanted []string, options ...string) error {
 	args := slices.Concat([]string{
-		"-c", "remote." + remoteName + ".promisor=true", "-c", "remote." + remoteName + ".partialCloneFilter=blob:none",
+		"-c", "remote." + remoteName + ".promisor=true",
+		"-c", "remote." + remoteName + ".partialCloneFilter=blob:none",
 		"-c", "fetch.negotiationAlgorithm=noop",
-		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin",
+		"fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no",
+		"--filter=blob:none", "--stdin",
 	}, options, []string{remoteName})
 	return retry(ctx, func() error {
-		_, err := c.run(ctx, strings.NewReader(strings.Join(wanted, "\n")+"\n"), args...)
+		err := c.contact(ctx, strings.Join(wanted, "\n")+"\n", args...)
 		if gitSaid(err, noSuchRef) {
 			return err
 		}
@@ -119,7 +157,7 @@ func (c *gitClone) listTree(ctx context.Context, commit string) (map[string]stri
 }
 
 // fetchBlobs gets, in one request, the blobs of a commit that are wanted and not here yet.
-func (c *gitClone) fetchBlobs(ctx context.Context, commit string, wanted func(id string) bool) error {
+func (c *gitClone) fetchBlobs(ctx context.Context, commit string, wanted map[string]bool) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	objects, err := c.text(ctx, "rev-list", "--quiet", "--objects", "--missing=print", commit+"^{tree}")
@@ -128,7 +166,7 @@ func (c *gitClone) fetchBlobs(ctx context.Context, commit string, wanted func(id
 	}
 	var missing []string
 	for line := range strings.SplitSeq(objects, "\n") {
-		if id, ok := strings.CutPrefix(line, "?"); ok && wanted(id) {
+		if id, ok := strings.CutPrefix(line, "?"); ok && wanted[id] {
 			missing = append(missing, id)
 		}
 	}

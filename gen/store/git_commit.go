@@ -59,7 +59,8 @@ func (s *branchState) edits(change Change) (importScript, error) {
 	}
 	var deletions strings.Builder
 	for _, name := range change.Delete {
-		if name = s.branch.subfolder + name; !folders[name] {
+		name = s.branch.subfolder + name
+		if !folders[name] {
 			fmt.Fprintf(&deletions, "D %s\n", quotePath(name))
 		}
 	}
@@ -135,13 +136,15 @@ func (c *gitClone) commit(ctx context.Context, parent, message string, edits imp
 // push moves the branch from the state's tip to commit, or returns ErrConflict.
 func (s *branchState) push(ctx context.Context, commit string, options ...string) error {
 	// A thin pack would need the old content of each changed file.
-	args := append([]string{"push", "--quiet", "--no-thin", "--no-follow-tags", "--recurse-submodules=no"}, options...)
+	args := []string{"push", "--progress", "--no-thin", "--no-follow-tags", "--recurse-submodules=no"}
+	args = append(args, options...)
 	args = append(args, remoteName, commit+":"+s.branch.ref())
 	firstTry := true
 	return retry(ctx, func() error {
-		_, err := s.clone.run(ctx, nil, args...)
-		if err == nil {
-			return nil
+		err := s.clone.contact(ctx, "", args...)
+		_, stalled := errors.AsType[*stallError](err)
+		if err == nil || stalled {
+			return err
 		}
 		if firstTry && gitSaid(err, "[rejected]") {
 			return ErrConflict

@@ -8,9 +8,10 @@ import (
 
 // gitRemote is a repository's URL or path, or the name of a remote of the working folder's repository.
 type gitRemote struct {
-	address string
-	shown   string   // without credentials
-	secrets []string // what address holds that no message may show
+	address  string
+	shown    string   // without credentials
+	secrets  []string // what address holds that no message may show
+	hasLogin bool     // address holds a password or a token
 }
 
 func parseGitRemote(address string) (gitRemote, error) {
@@ -32,10 +33,15 @@ func parseGitRemote(address string) (gitRemote, error) {
 	remote.shown = withoutCredentials(parsed)
 	if password, ok := parsed.User.Password(); ok {
 		remote.secrets = append(remote.secrets, password)
+		remote.hasLogin = password != ""
 	}
 	// Over HTTP a token may stand in for the user name. Short names are words that messages need.
-	if name := parsed.User.Username(); strings.HasPrefix(parsed.Scheme, "http") && len(name) >= 16 {
+	const shortestToken = 16
+	name := parsed.User.Username()
+	if strings.HasPrefix(parsed.Scheme, "http") && len(name) >= shortestToken {
 		remote.secrets = append(remote.secrets, name)
+		// Azure DevOps puts the organisation there, and again in the path.
+		remote.hasLogin = remote.hasLogin || !strings.Contains(parsed.Path, name)
 	}
 	remote.secrets = append(remote.secrets, parsed.RawQuery)
 	return remote, nil

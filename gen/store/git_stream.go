@@ -37,7 +37,7 @@ func (c *gitClone) streamBlobs(ctx context.Context, commit string, ids []string,
 	for _, id := range ids {
 		wanted[id] = true
 	}
-	if err := c.fetchBlobs(ctx, commit, func(id string) bool { return wanted[id] }); err != nil {
+	if err := c.fetchBlobs(ctx, commit, wanted); err != nil {
 		return err
 	}
 	output, pipe := io.Pipe()

@@ -3,6 +3,7 @@ package store_test
 import (
 	"crypto/rand"
 	"encoding/base64"
+	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -65,6 +66,12 @@ func TestBranchMovesOnlyWhatItNeeds(t *testing.T) {
 	if moved.Load() > 16<<10 || requests.Load() > 10 {
 		t.Errorf("one small change moved %d bytes in %d requests", moved.Load(), requests.Load())
 	}
+	must(t, purge(t, s))
+	if moved.Load() > 32<<10 {
+		t.Errorf("a purge moved %d bytes", moved.Load())
+	}
+	equal(t, "commits", repo.Git(t, "rev-list", "--count", "pages"), "1")
+	repo.Git(t, "fsck", "--strict")
 	wantFiles(t, s, "data/large", string(large))
 }
 
@@ -95,6 +102,9 @@ func TestBranchExplainsARefusedPush(t *testing.T) {
 	err := tryCommit(t, onBranch(t, string(repo), "pages"), revision("1"))
 	wantError(t, err, "protected branch")
 	wantError(t, err, "contents: write")
+	if strings.Contains(err.Error(), "objects:") {
+		t.Errorf("the error shows git's progress: %q", err)
+	}
 }
 
 func TestBranchUsesTheCheckoutsRemoteAndCredentials(t *testing.T) {
@@ -113,6 +123,47 @@ func TestBranchUsesTheCheckoutsRemoteAndCredentials(t *testing.T) {
 	equal(t, "the checkout's files", entriesBelow(t, checkout), before)
 }
 
+func TestGivenCredentialsWinOverTheCheckouts(t *testing.T) {
+	for name, c := range map[string]struct{ inURL, token, inCheckout string }{
+		"a password in the URL":            {inURL: "ci:s3cret@", token: "other", inCheckout: "other"},
+		"the token":                        {token: "s3cret", inCheckout: "other"},
+		"the checkout, if the token fails": {token: "other", inCheckout: "s3cret"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			repo := storetest.NewRepository(t)
+			var firstPassword atomic.Pointer[string]
+			address := repo.Serve(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+				if _, password, ok := r.BasicAuth(); ok {
+					firstPassword.CompareAndSwap(nil, &password)
+				}
+				storetest.RequirePassword("s3cret")(w, r, server)
+			})
+			server := strings.TrimSuffix(address, "/repo.git")
+			checkout := t.TempDir()
+			storetest.Git(t, checkout, "init", "--quiet")
+			header := "AUTHORIZATION: basic " + base64.StdEncoding.EncodeToString([]byte("x:"+c.inCheckout))
+			storetest.Git(t, checkout, "config", "http."+server+"/.extraheader", header)
+			environ := append(storetest.Environ(t), "GITHUB_SERVER_URL="+server, "TESTLORE_GIT_TOKEN="+c.token)
+			location := "git+" + strings.Replace(address, "//", "//"+c.inURL, 1) + "#pages"
+
+			commit(t, connectIn(t, checkout, location, environ), revision("1"))
+
+			equal(t, "the first password was right", *firstPassword.Load() == "s3cret", c.inCheckout != "s3cret")
+		})
+	}
+}
+
+func TestTheTokenGoesToItsOwnServerOnly(t *testing.T) {
+	address := storetest.NewRepository(t).Serve(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		equal(t, "Authorization", r.Header.Get("Authorization"), "")
+		server.ServeHTTP(w, r)
+	})
+	shorterPort := strings.TrimSuffix(address, "/repo.git")
+	shorterPort = shorterPort[:len(shorterPort)-1]
+	environ := append(storetest.Environ(t), "GITHUB_SERVER_URL="+shorterPort, "TESTLORE_GIT_TOKEN=s3cret")
+	commit(t, connect(t, "git+"+address+"#pages", environ), revision("1"))
+}
+
 func TestBranchLeavesNoTemporaryFiles(t *testing.T) {
 	temp := t.TempDir()
 	s := connect(t, "git+"+string(storetest.NewRepository(t))+"#pages", append(storetest.Environ(t), "TMPDIR="+temp))
@@ -129,7 +180,7 @@ func purge(t *testing.T, s store.Store) error {
 
 func TestPurgeKeepsTheFilesAndARunAddedMeanwhile(t *testing.T) {
 	repo := storetest.NewRepository(t)
-	repo.Commit(t, "pages", map[string]string{"CNAME": "tests.example"})
+	repo.Commit(t, "pages", map[string]string{"CNAME": "tests.example", "netlify.toml": ""})
 	direct := onBranch(t, string(repo), "pages:site")
 	commit(t, direct, revision("leak"))
 	commit(t, direct, store.Change{Manifest: []byte("2"), Delete: []string{"data/leak.parquet"}})
@@ -139,7 +190,7 @@ func TestPurgeKeepsTheFilesAndARunAddedMeanwhile(t *testing.T) {
 	})), "pages:site")))
 
 	equal(t, "commits", repo.Git(t, "rev-list", "--count", "pages"), "1")
-	equal(t, "files", pathsOn(t, repo, "pages"), []string{".nojekyll", "CNAME", "site/data/3.parquet", "site/index.html", "site/manifest.json"})
+	equal(t, "files", pathsOn(t, repo, "pages"), []string{".nojekyll", "CNAME", "netlify.toml", "site/data/3.parquet", "site/index.html", "site/manifest.json"})
 	commit(t, direct, revision("4"))
 	equal(t, "commits after another change", repo.Git(t, "rev-list", "--count", "pages"), "2")
 }
@@ -150,6 +201,8 @@ func TestPurgeRefusesABranchThatEverHeldOtherFiles(t *testing.T) {
 	s := onBranch(t, string(repo), "pages")
 	commit(t, s, store.Change{Manifest: []byte("1"), Delete: []string{"thesis.tex"}})
 	tip := repo.Git(t, "rev-parse", "pages")
-	wantError(t, purge(t, s), `"thesis.tex"`)
+	err := purge(t, s)
+	wantError(t, err, `"thesis.tex"`)
+	equal(t, "is ErrSharedBranch", errors.Is(err, store.ErrSharedBranch), true)
 	equal(t, "tip", repo.Git(t, "rev-parse", "pages"), tip)
 }

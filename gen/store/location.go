@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -11,6 +12,9 @@ import (
 )
 
 const locationForms = "a folder, s3://bucket/prefix, git+URL#branch or an https:// address"
+
+var errGoogleStorage = errors.New("a site cannot be kept in Google Cloud Storage (gs://), whose S3 interface takes no " +
+	"If-Match on a write; keep it on a git branch or in a folder, and copy that to the bucket")
 
 var (
 	// A scheme has two letters or more, so that C://reports stays a folder.
@@ -23,29 +27,37 @@ var (
 // s3://bucket/prefix, git+URL#branch[:subfolder] or a read-only http(s) URL.
 // It touches nothing yet. environ is the environment, as os.Environ gives it.
 func New(location string, environ []string, dir string) (Store, error) {
-	if remote, ok := strings.CutPrefix(location, "git+"); ok {
-		return newGit(remote, environ, dir)
+	timeout, err := timeoutIn(environ)
+	if err != nil {
+		return nil, err
 	}
-	switch scheme := schemeOf(location); {
+	if remote, ok := strings.CutPrefix(location, "git+"); ok {
+		return newGit(remote, environ, dir, cmp.Or(timeout, replyTimeout))
+	}
+	scheme := schemeOf(location)
+	switch {
 	case location == "":
 		return nil, errors.New("the site is empty: give " + locationForms)
 	case scheme == "s3":
-		return newBucket(location, environ)
+		return newBucket(location, environ, cmp.Or(timeout, replyTimeout))
 	case scheme == "http" || scheme == "https":
-		return newWeb(location)
+		return newWeb(location, cmp.Or(timeout, replyTimeout))
+	case scheme == "gs":
+		return nil, errGoogleStorage
 	case scheme == "git" || scheme == "ssh" || scpPattern.MatchString(location):
 		return nil, errors.New("to keep the site on a git branch, write it as git+URL#branch")
 	case scheme != "":
 		return nil, fmt.Errorf("cannot keep a site at a %s:// address: give %s", scheme, locationForms)
 	}
-	return &folder{path: resolvePath(dir, location)}, nil
+	return &folder{path: resolvePath(dir, location), timeout: cmp.Or(timeout, lockTimeout)}, nil
 }
 
 func schemeOf(location string) string {
-	if match := schemePattern.FindStringSubmatch(location); match != nil {
-		return strings.ToLower(match[1])
+	match := schemePattern.FindStringSubmatch(location)
+	if match == nil {
+		return ""
 	}
-	return ""
+	return strings.ToLower(match[1])
 }
 
 func resolvePath(dir, path string) string {
@@ -59,7 +71,8 @@ func resolvePath(dir, path string) string {
 func parseURL(address string) (*url.URL, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || (parsed.Host == "" && parsed.Scheme != "file") {
-		return nil, errors.New("the site's address is not a valid URL: check the host, and percent-encode any of / ? # % in a password")
+		return nil, errors.New("the site's address is not a valid URL: " +
+			"check the host, and percent-encode any of / ? # % in a password")
 	}
 	return parsed, nil
 }

@@ -7,11 +7,7 @@ import (
 	"time"
 )
 
-const (
-	maxAttempts = 5
-	// replyTimeout is how long a server may stay silent after a request.
-	replyTimeout = time.Minute
-)
+const maxAttempts = 5
 
 // transientError marks a failure that may pass by itself.
 type transientError struct{ error }
@@ -28,7 +24,8 @@ func backoff(attempt int) time.Duration {
 func retry(ctx context.Context, do func() error) error {
 	for attempt := 1; ; attempt++ {
 		err := do()
-		if _, transient := errors.AsType[transientError](err); !transient || attempt == maxAttempts {
+		_, transient := errors.AsType[transientError](err)
+		if !transient || attempt == maxAttempts {
 			return err
 		}
 		select {

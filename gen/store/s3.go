@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -18,10 +19,13 @@ type bucket struct {
 	prefix  string // empty, or ends in a slash
 	environ environment
 	client  lazy[*s3.Client]
-	probed  atomic.Bool // the server is known to honour conditions
+	timeout time.Duration // for a server that stays silent
+	probed  atomic.Bool   // the server is known to reject false conditions
+	// bareETags is set for a server, such as Ceph, that gives an ETag in quotes and takes it only without.
+	bareETags atomic.Bool
 }
 
-func newBucket(location string, environ environment) (Store, error) {
+func newBucket(location string, environ environment, timeout time.Duration) (Store, error) {
 	name, prefix, _ := strings.Cut(location[len("s3://"):], "/")
 	if strings.ContainsAny(name, "@:") {
 		return nil, errors.New("an s3:// address holds only a bucket and a prefix: set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL for the rest")
@@ -29,13 +33,14 @@ func newBucket(location string, environ environment) (Store, error) {
 	if name == "" {
 		return nil, errors.New("the s3:// address names no bucket: write s3://bucket/prefix")
 	}
-	if prefix = strings.Trim(prefix, "/"); prefix != "" {
+	prefix = strings.Trim(prefix, "/")
+	if prefix != "" {
 		if checkNames(prefix) != nil {
 			return nil, fmt.Errorf("%q is not a usable prefix in a bucket: write it like reports/main", prefix)
 		}
 		prefix += "/"
 	}
-	return &bucket{name: name, prefix: prefix, environ: environ}, nil
+	return &bucket{name: name, prefix: prefix, environ: environ, timeout: timeout}, nil
 }
 
 func (b *bucket) Kind() Kind     { return KindS3 }
@@ -43,13 +48,21 @@ func (b *bucket) String() string { return strings.TrimSuffix("s3://"+b.name+"/"+
 func (b *bucket) Close() error   { return nil }
 
 func (b *bucket) Open(ctx context.Context, access Access) (State, error) {
-	client, err := b.client.get(func() (*s3.Client, error) { return newS3Client(ctx, b.environ) })
+	client, err := b.client.get(func() (*s3.Client, error) { return newS3Client(ctx, b.environ, b.timeout) })
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", b, err)
 	}
-	state := &bucketState{bucket: b, client: client, guard: commitGuard{access: access}}
+	if access == ForWriting && strings.Contains(aws.ToString(client.Options().BaseEndpoint), "storage.googleapis.com") {
+		return nil, errGoogleStorage
+	}
+	return firstContact(ctx, b, b.timeout, func(ctx context.Context) (State, error) { return b.open(ctx, client, access) })
+}
+
+func (b *bucket) open(ctx context.Context, client *s3.Client, access Access) (_ State, err error) {
+	state := &bucketState{bucket: b, client: client, guard: commitGuard{access: access}, prefetched: newPrefetched()}
 	state.manifest, err = state.get(ctx, ManifestName)
-	if region := regionNamedBy(err); region != "" && region != client.Options().Region {
+	region := regionNamedBy(err)
+	if region != "" && region != client.Options().Region {
 		state.client = s3.New(client.Options(), func(o *s3.Options) { o.Region = region })
 		b.client.set(state.client)
 		state.manifest, err = state.get(ctx, ManifestName)
@@ -57,21 +70,31 @@ func (b *bucket) Open(ctx context.Context, access Access) (State, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !b.probed.Load() {
+		b.bareETags.Store(state.manifest.bareETags)
+	}
 	return state, nil
 }
 
 type bucketState struct {
-	bucket   *bucket
-	client   *s3.Client
-	manifest object
-	guard    commitGuard
+	bucket     *bucket
+	client     *s3.Client
+	manifest   object
+	guard      commitGuard
+	prefetched *prefetched
 }
 
 // object is one version of a file. That of a missing file is zero.
 type object struct {
-	data    []byte
-	etag    string
-	lineage string // of a manifest only; see swapManifest
+	data []byte
+	etag string
+	// The rest is a manifest's metadata: see swapManifest.
+	lineage   string
+	bareETags bool
+}
+
+func versionOf(etag *string, metadata map[string]string) object {
+	return object{etag: aws.ToString(etag), lineage: metadata[lineageKey], bareETags: metadata[bareETagsKey] != ""}
 }
 
 func (s *bucketState) Manifest() []byte { return s.manifest.data }
@@ -97,6 +120,9 @@ func (s *bucketState) Stream(ctx context.Context, names []string, visit Visit) e
 }
 
 func (s *bucketState) get(ctx context.Context, name string) (file object, err error) {
+	if file, ok := s.prefetched.file(name); ok {
+		return file, nil
+	}
 	_, err = s.download(ctx, name, func(version object, content io.Reader) (err error) {
 		file = version
 		file.data, err = io.ReadAll(content)
@@ -114,7 +140,7 @@ func (s *bucketState) download(ctx context.Context, name string, use func(object
 			return err
 		}
 		defer out.Body.Close()
-		return use(object{etag: aws.ToString(out.ETag), lineage: out.Metadata[lineageKey]}, download{out.Body})
+		return use(versionOf(out.ETag, out.Metadata), download{out.Body})
 	})
 	if s3Code(err) == "NoSuchKey" {
 		return false, nil
@@ -131,22 +157,27 @@ func (s *bucketState) head(ctx context.Context, name string) (object, error) {
 	if err != nil {
 		return object{}, s.explain("read", name, err)
 	}
-	return object{etag: aws.ToString(out.ETag), lineage: out.Metadata[lineageKey]}, nil
+	return versionOf(out.ETag, out.Metadata), nil
 }
 
 func (s *bucketState) List(ctx context.Context, folder string) ([]string, error) {
 	if err := checkNames(folder); err != nil {
 		return nil, err
 	}
-	var names []string
-	pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{Bucket: &s.bucket.name, Prefix: s.key(folder + "/")})
+	names, ok := s.prefetched.listing(folder)
+	if ok {
+		return names, nil
+	}
+	below := &s3.ListObjectsV2Input{Bucket: &s.bucket.name, Prefix: s.key(folder + "/")}
+	pages := s3.NewListObjectsV2Paginator(s.client, below)
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
 			return nil, s.explain("list", folder, err)
 		}
 		for _, entry := range page.Contents {
-			if key := aws.ToString(entry.Key); !strings.HasSuffix(key, "/") { // consoles make such keys for folders
+			key := aws.ToString(entry.Key)
+			if !strings.HasSuffix(key, "/") { // consoles make such keys for folders
 				names = append(names, strings.TrimPrefix(key, s.bucket.prefix))
 			}
 		}

@@ -23,18 +23,18 @@ import (
 
 // newS3Client follows the usual AWS settings. The SDK reads the process's own
 // environment, so those that say where and who are passed on from environ.
-func newS3Client(ctx context.Context, environ environment) (*s3.Client, error) {
+func newS3Client(ctx context.Context, environ environment, timeout time.Duration) (*s3.Client, error) {
 	options := []func(*config.LoadOptions) error{
 		config.WithRegion(cmp.Or(environ.get("AWS_REGION"), environ.get("AWS_DEFAULT_REGION"))),
 		config.WithDefaultRegion("us-east-1"), // whose reply names the bucket's real region
 		config.WithLogger(logging.Nop{}),
 		config.WithRetryer(newS3Retryer),
-		config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(10 * replyTimeout).WithTransportOptions(func(t *http.Transport) {
-			t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = parallelism, replyTimeout
-		})),
+		config.WithHTTPClient(newS3Transport(timeout)),
 	}
-	if id, secret := environ.get("AWS_ACCESS_KEY_ID"), environ.get("AWS_SECRET_ACCESS_KEY"); id != "" && secret != "" {
-		options = append(options, config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(id, secret, environ.get("AWS_SESSION_TOKEN"))))
+	id, secret := environ.get("AWS_ACCESS_KEY_ID"), environ.get("AWS_SECRET_ACCESS_KEY")
+	if id != "" && secret != "" {
+		provider := credentials.NewStaticCredentialsProvider(id, secret, environ.get("AWS_SESSION_TOKEN"))
+		options = append(options, config.WithCredentialsProvider(provider))
 	}
 	if strings.EqualFold(environ.get("AWS_EC2_METADATA_DISABLED"), "true") {
 		options = append(options, config.WithEC2IMDSClientEnableState(imds.ClientDisabled))
@@ -52,15 +52,24 @@ func newS3Client(ctx context.Context, environ environment) (*s3.Client, error) {
 			return
 		}
 		// Other servers often lack a host name per bucket, and the newer checksums.
-		o.BaseEndpoint, o.UsePathStyle = &endpoint, true
+		o.BaseEndpoint = &endpoint
+		o.UsePathStyle = true
 		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 	}), nil
 }
 
+func newS3Transport(timeout time.Duration) *awshttp.BuildableClient {
+	return awshttp.NewBuildableClient().WithTimeout(10 * timeout).WithTransportOptions(func(t *http.Transport) {
+		t.MaxIdleConnsPerHost = 2 * parallelism
+		t.ResponseHeaderTimeout = timeout
+	})
+}
+
 func newS3Retryer() aws.Retryer {
 	return awsretry.NewStandard(func(o *awsretry.StandardOptions) {
-		o.MaxAttempts, o.RateLimiter = maxAttempts, ratelimit.None
+		o.MaxAttempts = maxAttempts
+		o.RateLimiter = ratelimit.None
 		o.Backoff = awsretry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return backoff(attempt), nil })
 		// R2 answers 429 to quick writes of one key.
 		o.Retryables = append(o.Retryables, awsretry.RetryableHTTPStatusCode{Codes: map[int]struct{}{http.StatusTooManyRequests: {}}})
@@ -95,7 +104,8 @@ func (s *bucketState) explain(verb, name string, err error) error {
 		return nil
 	}
 	advice := "run the command again, and check AWS_ENDPOINT_URL and AWS_REGION if it still fails"
-	switch code := s3Code(err); {
+	code := s3Code(err)
+	switch {
 	case code == "NoSuchBucket":
 		advice = "create the bucket, or correct its name"
 	case code == "InvalidAccessKeyId" || code == "SignatureDoesNotMatch" || code == "ExpiredToken":

@@ -2,10 +2,10 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -13,10 +13,11 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"golang.org/x/sync/errgroup"
 )
 
 const (
-	probeName     = ".testlore-probe"
+	bareETagsKey  = "testlore-bare-etags"
 	lineageKey    = "testlore-lineage"
 	lineageLength = 64 // S3 allows 2 KB of metadata
 )
@@ -27,24 +28,13 @@ func (s *bucketState) Commit(ctx context.Context, change Change) error {
 	if err := s.guard.admit(change); err != nil {
 		return err
 	}
-	if err := s.probeConditions(ctx); err != nil {
-		return err
+	defer s.prefetched.forget(change.Delete)
+	if s.manifest.etag == "" && !s.bucket.probed.Load() {
+		if err := s.probe(ctx); err != nil {
+			return err
+		}
 	}
-	// Looking first spares a writer that has already lost from uploading in vain.
-	if current, err := s.manifestIsCurrent(ctx); err != nil {
-		return err
-	} else if !current {
-		return ErrConflict
-	}
-	err := inParallel(ctx, change.Files, func(ctx context.Context, _ int, file File) error {
-		return file.withSeeker(func(content io.ReadSeeker) error {
-			input := s.putInput(file)
-			input.Body = content
-			_, err := s.client.PutObject(ctx, input)
-			return s.explain("write", file.Name, err)
-		})
-	})
-	if err != nil {
+	if err := s.prepareSwap(ctx, change.Files); err != nil {
 		return err
 	}
 	if change.Manifest != nil {
@@ -52,11 +42,50 @@ func (s *bucketState) Commit(ctx context.Context, change Change) error {
 			return err
 		}
 	}
-	err = inParallel(ctx, change.Pages, func(ctx context.Context, _ int, page File) error { return s.replacePage(ctx, page) })
-	if err != nil {
+	return s.finish(ctx, change)
+}
+
+// prepareSwap uploads the files and, in the same round of requests, makes sure that the commit can go on.
+func (s *bucketState) prepareSwap(ctx context.Context, files []File) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.tryFalseConditions(ctx) })
+	group.Go(func() error {
+		current, err := s.manifestIsCurrent(ctx)
+		if err == nil && !current {
+			return ErrConflict
+		}
 		return err
+	})
+	group.Go(func() error { return inParallel(ctx, files, s.upload) })
+	return group.Wait()
+}
+
+func (s *bucketState) upload(ctx context.Context, _ int, file File) error {
+	return file.withSeeker(func(content io.ReadSeeker) error {
+		input := s.putInput(file)
+		input.Body = content
+		_, err := s.client.PutObject(ctx, input)
+		return s.explain("write", file.Name, err)
+	})
+}
+
+// finish replaces the pages and deletes files. An old page may need an old viewer, so only data goes meanwhile.
+func (s *bucketState) finish(ctx context.Context, change Change) error {
+	deleteAll := func(names []string) error {
+		return inParallel(ctx, names, func(ctx context.Context, _ int, name string) error { return s.delete(ctx, name) })
 	}
-	return inParallel(ctx, change.Delete, func(ctx context.Context, _ int, name string) error { return s.delete(ctx, name) })
+	data := namesBelow(change.Delete, "data")
+	var group errgroup.Group
+	group.Go(func() error { return deleteAll(data) })
+	group.Go(func() error {
+		if err := inParallel(ctx, change.Pages, s.replacePage); err != nil {
+			return err
+		}
+		return deleteAll(slices.DeleteFunc(slices.Clone(change.Delete), func(name string) bool {
+			return strings.HasPrefix(name, "data/")
+		}))
+	})
+	return group.Wait()
 }
 
 func (s *bucketState) putInput(file File) *s3.PutObjectInput {
@@ -67,16 +96,20 @@ func (s *bucketState) putInput(file File) *s3.PutObjectInput {
 }
 
 // putIf writes a file only if it has the given ETag or, given none, does not exist.
-func (s *bucketState) putIf(ctx context.Context, file File, etag string, metadata map[string]string) (newETag string, err error) {
+func (s *bucketState) putIf(ctx context.Context, file File, etag string, metadata map[string]string) (string, error) {
 	input := s.putInput(file)
 	input.Metadata = metadata
-	if etag == "" {
+	switch {
+	case etag == "":
 		input.IfNoneMatch = aws.String("*")
-	} else {
+	case s.bucket.bareETags.Load():
+		input.IfMatch = aws.String(strings.Trim(etag, `"`))
+	default:
 		input.IfMatch = &etag
 	}
 	out, err := s.client.PutObject(ctx, input)
-	if status := s3Status(err); status == http.StatusPreconditionFailed || status == http.StatusConflict || s3Code(err) == "NoSuchKey" {
+	status := s3Status(err)
+	if status == http.StatusPreconditionFailed || status == http.StatusConflict || s3Code(err) == "NoSuchKey" {
 		return "", errConditionFailed
 	}
 	if err != nil {
@@ -93,37 +126,6 @@ func (s *bucketState) delete(ctx context.Context, name string) error {
 	return s.explain("delete", name, err)
 }
 
-// probeConditions refuses a server that accepts writes whose conditions are
-// false: there, parallel jobs would silently overwrite each other's runs.
-// The empty probe file stays, so that parallel probes do not disturb each other.
-func (s *bucketState) probeConditions(ctx context.Context) error {
-	if s.bucket.probed.Load() {
-		return nil
-	}
-	const wrongETag = `"00000000000000000000000000000000"`
-	put := func(etag string) error {
-		_, err := s.putIf(ctx, File{Name: probeName}, etag, nil)
-		return err
-	}
-	err := put("")
-	if err == nil { // rightly so, if the file was not there yet
-		err = put("")
-	}
-	if errors.Is(err, errConditionFailed) {
-		err = put(wrongETag)
-	}
-	switch {
-	case errors.Is(err, errConditionFailed):
-		s.bucket.probed.Store(true)
-		return nil
-	case err == nil || s3Status(err) == http.StatusNotImplemented:
-		refusal := fmt.Errorf("the server of %s does not honour conditional writes (If-Match, If-None-Match), so parallel jobs could lose runs; "+
-			"upgrade it, or keep the site on a git branch or in a folder and copy that to the bucket", s.bucket)
-		return errors.Join(refusal, s.delete(ctx, probeName))
-	}
-	return err
-}
-
 func (s *bucketState) manifestIsCurrent(ctx context.Context) (bool, error) {
 	current, err := s.head(ctx, ManifestName)
 	return current.etag == s.manifest.etag, err
@@ -136,6 +138,9 @@ func (s *bucketState) swapManifest(ctx context.Context, manifest []byte) error {
 	mark := rand.Text()[:12]
 	lineage := append([]string{mark}, strings.Fields(s.manifest.lineage)...)
 	metadata := map[string]string{lineageKey: strings.Join(lineage[:min(len(lineage), lineageLength)], " ")}
+	if s.bucket.bareETags.Load() {
+		metadata[bareETagsKey] = "true" // spares the next writer a probe
+	}
 	etag, err := s.putIf(ctx, File{Name: ManifestName, Data: manifest}, s.manifest.etag, metadata)
 	if err == nil {
 		s.manifest.etag = etag
@@ -147,10 +152,13 @@ func (s *bucketState) swapManifest(ctx context.Context, manifest []byte) error {
 	}
 	switch slices.Index(strings.Fields(current.lineage), mark) {
 	case -1:
-		if errors.Is(err, errConditionFailed) {
-			return ErrConflict
+		if !errors.Is(err, errConditionFailed) {
+			return err
 		}
-		return err
+		if current.etag == s.manifest.etag { // the condition was true, so the server may be at fault
+			return cmp.Or(s.probe(ctx), ErrConflict)
+		}
+		return ErrConflict
 	case 0:
 		s.manifest.etag = current.etag
 	default:
@@ -162,7 +170,13 @@ func (s *bucketState) swapManifest(ctx context.Context, manifest []byte) error {
 // replacePage writes a page unless a later commit owns the pages by now. The
 // order matters: a later writer that starts after the look at the manifest
 // changes the page after the look at the page, which fails the condition.
-func (s *bucketState) replacePage(ctx context.Context, page File) error {
+func (s *bucketState) replacePage(ctx context.Context, _ int, page File) error {
+	// A prefetch is such a look at the page, and the swap is such a look at the manifest.
+	if old, ok := s.prefetched.file(page.Name); ok {
+		if _, err := s.putIf(ctx, page, old.etag, nil); !errors.Is(err, errConditionFailed) {
+			return err
+		}
+	}
 	return retry(ctx, func() error {
 		old, err := s.head(ctx, page.Name)
 		if err != nil {

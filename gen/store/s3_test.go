@@ -54,15 +54,18 @@ func meanwhile(t *testing.T, s store.Store, label string) {
 func TestBucket(t *testing.T) {
 	server := seaweed.Get(t)
 	for prefix, test := range map[string]func(*testing.T, bucketCase){
-		"sets-headers":                  bucketSetsHeaders,
-		"refuses-ignored-conditions":    bucketRefusesIgnoredConditions,
-		"loses-a-race-at-the-swap":      bucketLosesRaceAtSwap,
-		"takes-409-as-a-conflict":       bucketTakes409AsConflict,
-		"recognises-its-lost-reply":     bucketRecognisesLostReply,
-		"keeps-the-newer-page":          bucketKeepsNewerPage,
-		"reads-again-after-a-cut":       bucketReadsAgainAfterCut,
-		"follows-the-region":            bucketFollowsRegion,
-		"explains-what-is-wrong-safely": bucketExplainsFailures,
+		"sets-headers":                    bucketSetsHeaders,
+		"refuses-ignored-conditions":      bucketRefusesIgnoredConditions,
+		"drops-quotes-for-ceph":           bucketDropsQuotesForCeph,
+		"refuses-failed-true-conditions":  bucketRefusesFailedTrueConditions,
+		"keeps-the-newer-prefetched-page": bucketKeepsNewerPrefetchedPage,
+		"loses-a-race-at-the-swap":        bucketLosesRaceAtSwap,
+		"takes-409-as-a-conflict":         bucketTakes409AsConflict,
+		"recognises-its-lost-reply":       bucketRecognisesLostReply,
+		"keeps-the-newer-page":            bucketKeepsNewerPage,
+		"reads-again-after-a-cut":         bucketReadsAgainAfterCut,
+		"follows-the-region":              bucketFollowsRegion,
+		"explains-what-is-wrong-safely":   bucketExplainsFailures,
 	} {
 		t.Run(prefix, func(t *testing.T) {
 			test(t, bucketCase{server, prefix, connect(t, server.Location(prefix), server.Environ)})
@@ -98,6 +101,58 @@ func bucketRefusesIgnoredConditions(t *testing.T, c bucketCase) {
 		wantError(t, tryCommit(t, c.through(t, storetest.IgnoreConditions(header)), revision("1")), "does not honour conditional writes")
 		wantFiles(t, c.direct, store.ManifestName, missing, "data/1.parquet", missing, ".testlore-probe", missing)
 	}
+}
+
+// rejectIfMatch fails the writes whose If-Match has a prefix, whether or not it is true.
+func rejectIfMatch(prefix string) storetest.Interceptor {
+	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		etag := r.Header.Get("If-Match")
+		if etag != "" && strings.HasPrefix(etag, prefix) {
+			w.WriteHeader(http.StatusPreconditionFailed)
+			return
+		}
+		server.ServeHTTP(w, r)
+	}
+}
+
+func bucketDropsQuotesForCeph(t *testing.T, c bucketCase) {
+	for _, label := range []string{"1", "2"} {
+		commit(t, c.through(t, rejectIfMatch(`"`)), revision(label))
+	}
+	wantFiles(t, c.direct, store.ManifestName, "2", "index.html", "2")
+
+	// A site that was copied to such a server costs one more try.
+	c.prefix += "/copied"
+	commit(t, c.through(t, passOn), revision("1"))
+	copied := c.through(t, rejectIfMatch(`"`))
+	equal(t, "is ErrConflict", errors.Is(tryCommit(t, copied, revision("2")), store.ErrConflict), true)
+	commit(t, copied, revision("2"))
+	wantFiles(t, copied, store.ManifestName, "2", "index.html", "2")
+}
+
+func bucketRefusesFailedTrueConditions(t *testing.T, c bucketCase) {
+	const reason = "rejects a write whose condition is true"
+	wantError(t, tryCommit(t, c.through(t, rejectIfMatch("")), revision("1")), reason)
+	wantFiles(t, c.direct, store.ManifestName, missing, "data/1.parquet", missing)
+
+	commit(t, c.direct, revision("1"))
+	wantError(t, tryCommit(t, c.through(t, rejectIfMatch("")), revision("2")), reason)
+	for _, header := range []string{"If-Match", "If-None-Match"} {
+		wantError(t, tryCommit(t, c.through(t, storetest.IgnoreConditions(header)), revision("2")), "condition is false")
+	}
+	wantFiles(t, c.direct, store.ManifestName, "1")
+}
+
+func bucketKeepsNewerPrefetchedPage(t *testing.T, c bucketCase) {
+	commit(t, c.direct, revision("1"))
+	overtake := func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		meanwhile(t, c.direct, "newer")
+		server.ServeHTTP(w, r)
+	}
+	state := open(t, c.through(t, atFirst(http.MethodPut, "index.html", overtake)), store.ForWriting)
+	must(t, state.(store.Prefetcher).Prefetch(t.Context(), []string{"index.html"}, []string{"data"}))
+	must(t, state.Commit(t.Context(), revision("slow")))
+	wantFiles(t, c.direct, store.ManifestName, "newer", "index.html", "newer")
 }
 
 func bucketLosesRaceAtSwap(t *testing.T, c bucketCase) {

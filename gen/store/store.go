@@ -17,6 +17,9 @@ var ErrConflict = errors.New("another writer changed the site first")
 // ErrReadOnly means that the store cannot be opened ForWriting.
 var ErrReadOnly = errors.New("it can only be read")
 
+// ErrSharedBranch means that a purge was refused, since the branch has held files that are not the site's.
+var ErrSharedBranch = errors.New("the branch is not the site's alone")
+
 var (
 	errOpenedForReading = errors.New("commit to a site that was opened for reading")
 	errCommittedTwice   = errors.New("second commit to one state of a site")
@@ -56,7 +59,7 @@ type Store interface {
 
 // Purger is a Store that remembers deleted files, and can be made to forget them.
 type Purger interface {
-	// Purge drops every earlier version of the site. It refuses if that would
+	// Purge drops every earlier version of the site. It returns ErrSharedBranch if that would
 	// touch the history of a file for which owns is false.
 	Purge(ctx context.Context, owns func(name string) bool) error
 }
@@ -79,8 +82,14 @@ type State interface {
 	Close() error
 }
 
-// Change is applied in the order of its fields, so that whoever sees a
-// manifest finds its files whole, wherever the writer stops.
+// Prefetcher is a State that is far away, so that each call costs a round trip.
+type Prefetcher interface {
+	// Prefetch gets files and the listings of folders at once. Read and List then answer from those.
+	Prefetch(ctx context.Context, names, folders []string) error
+}
+
+// Change is applied in the order of its fields, so that whoever sees a manifest finds its
+// files whole, wherever the writer stops. A store may delete data while it replaces the pages.
 type Change struct {
 	Files    []File // immutable: a name always has the same content
 	Manifest []byte // nil leaves it as it is

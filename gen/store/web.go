@@ -9,32 +9,36 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"time"
 )
 
 // web reads a published site with plain GET requests.
 type web struct {
-	root   *url.URL
-	client *http.Client
+	root    *url.URL
+	client  *http.Client
+	timeout time.Duration
 }
 
-func newWeb(location string) (Store, error) {
+func newWeb(location string, timeout time.Duration) (Store, error) {
 	// The hash is the viewer's, and need not be valid in a URL.
 	location, _, _ = strings.Cut(location, "#")
 	root, err := parseURL(location)
 	if err != nil {
 		return nil, err
 	}
-	if name := path.Base(root.Path); name == "index.html" || name == ManifestName {
+	name := path.Base(root.Path)
+	if name == "index.html" || name == ManifestName {
 		root = root.JoinPath("..")
 	}
 	transport := &http.Transport{
 		Proxy:                 http.ProxyFromEnvironment,
 		ForceAttemptHTTP2:     true,
 		MaxIdleConnsPerHost:   parallelism,
-		TLSHandshakeTimeout:   replyTimeout,
-		ResponseHeaderTimeout: replyTimeout,
+		TLSHandshakeTimeout:   timeout,
+		ResponseHeaderTimeout: timeout,
 	}
-	return &web{root: root.JoinPath("/"), client: &http.Client{Transport: transport, Timeout: 10 * replyTimeout}}, nil
+	client := &http.Client{Transport: transport, Timeout: 10 * timeout}
+	return &web{root: root.JoinPath("/"), client: client, timeout: timeout}, nil
 }
 
 func (w *web) Kind() Kind     { return KindWeb }
@@ -49,7 +53,9 @@ func (w *web) Open(ctx context.Context, access Access) (State, error) {
 	if access == ForWriting {
 		return nil, fmt.Errorf("cannot change %s: %w over HTTP; give the folder, s3://bucket/prefix or git+URL#branch behind it", w, ErrReadOnly)
 	}
-	manifest, err := w.readFile(ctx, ManifestName)
+	manifest, err := firstContact(ctx, w, w.timeout, func(ctx context.Context) ([]byte, error) {
+		return w.readFile(ctx, ManifestName)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -53,10 +53,11 @@ func (s *Server) URL(prefix string) string { return s.Endpoint + "/" + Bucket + 
 // Through returns the same server as reached through an interceptor.
 func (s *Server) Through(t testing.TB, intercept storetest.Interceptor) *Server {
 	t.Helper()
-	return at(storetest.Proxy(t, s.Endpoint, intercept))
+	return At(storetest.Proxy(t, s.Endpoint, intercept))
 }
 
-func at(endpoint string) *Server {
+// At gives the settings for the server, or a proxy of it, at an endpoint.
+func At(endpoint string) *Server {
 	return &Server{Endpoint: endpoint, Environ: slices.Clip([]string{
 		"AWS_ENDPOINT_URL=" + endpoint, "AWS_ENDPOINT_URL_S3=" + endpoint, "AWS_REGION=" + region,
 		"AWS_ACCESS_KEY_ID=" + AccessKey, "AWS_SECRET_ACCESS_KEY=" + SecretKey, "AWS_EC2_METADATA_DISABLED=true",
@@ -67,7 +68,7 @@ func at(endpoint string) *Server {
 // weed on PATH, which takes no writes in its first 15 seconds.
 func Start(t testing.TB) *Server {
 	t.Helper()
-	server, stop, err := launch(storetest.Program(t, "weed"))
+	server, stop, err := Launch(storetest.Program(t, "weed"))
 	t.Cleanup(stop)
 	if err != nil {
 		t.Fatal(err)
@@ -87,7 +88,7 @@ type Shared struct {
 func (s *Shared) Get(t testing.TB) *Server {
 	t.Helper()
 	weed := storetest.Program(t, "weed")
-	s.once.Do(func() { s.server, s.stop, s.err = launch(weed) })
+	s.once.Do(func() { s.server, s.stop, s.err = Launch(weed) })
 	if s.err != nil {
 		t.Fatal(s.err)
 	}
@@ -101,8 +102,8 @@ func (s *Shared) Stop() {
 	}
 }
 
-// launch returns a stop function even when it fails.
-func launch(weed string) (server *Server, stop func(), err error) {
+// Launch runs the server for a caller that is no test. It returns a stop function even when it fails.
+func Launch(weed string) (server *Server, stop func(), err error) {
 	flags := []string{"s3.port", "s3.port.grpc", "master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc"}
 	ports, err := freePorts(len(flags))
 	if err != nil {
@@ -134,7 +135,7 @@ func launch(weed string) (server *Server, stop func(), err error) {
 			}
 		}
 	})
-	server = at(fmt.Sprintf("http://127.0.0.1:%d", ports[0]))
+	server = At(fmt.Sprintf("http://127.0.0.1:%d", ports[0]))
 	if err = os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identities), 0o600); err == nil {
 		err = cmd.Start()
 	}

@@ -88,21 +88,28 @@ func (r Repository) Serve(t testing.TB, intercept Interceptor) string {
 	t.Helper()
 	r.Git(t, "config", "http.receivepack", "true")
 	r.Git(t, "config", "uploadpack.allowFilter", "true")
+	server := httptest.NewServer(GitServer(Program(t, "git"), filepath.Dir(string(r)), Environ(t), intercept))
+	t.Cleanup(server.Close)
+	return server.URL + "/" + filepath.Base(string(r))
+}
+
+// GitServer serves the repositories in a folder.
+func GitServer(git, folder string, environ []string, intercept Interceptor) http.Handler {
 	backend := &cgi.Handler{
-		Path: Program(t, "git"), Args: []string{"http-backend"},
-		Env:    append(Environ(t), "GIT_PROJECT_ROOT="+filepath.Dir(string(r)), "GIT_HTTP_EXPORT_ALL=1"),
+		Path: git, Args: []string{"http-backend"},
+		Env:    append(environ, "GIT_PROJECT_ROOT="+folder, "GIT_HTTP_EXPORT_ALL=1"),
 		Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
 	}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		body, err := io.ReadAll(request.Body) // CGI takes no chunked body
 		if err != nil {
 			HangUp()
 		}
-		request.Body, request.ContentLength, request.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+		request.Body = io.NopCloser(bytes.NewReader(body))
+		request.ContentLength = int64(len(body))
+		request.TransferEncoding = nil
 		intercept(w, request, backend)
-	}))
-	t.Cleanup(server.Close)
-	return server.URL + "/" + filepath.Base(string(r))
+	})
 }
 
 // RequirePassword is an Interceptor for HTTP basic authentication with any user name.

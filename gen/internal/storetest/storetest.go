@@ -42,19 +42,22 @@ func Proxy(t testing.TB, target string, intercept Interceptor) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	transport := &http.Transport{DisableCompression: true}
+	proxy := NewProxy(address, intercept)
+	t.Cleanup(proxy.Close)
+	return proxy.URL
+}
+
+// NewProxy is Proxy for a caller that is no test, and closes the server itself.
+func NewProxy(target *url.URL, intercept Interceptor) *httptest.Server {
 	server := &httputil.ReverseProxy{
-		Transport: transport,
+		Transport: &http.Transport{DisableCompression: true, DisableKeepAlives: true},
 		ErrorLog:  log.New(io.Discard, "", 0),
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.SetURL(address)
+			r.SetURL(target)
 			r.Out.Host = r.In.Host // S3 signatures cover it
 		},
 	}
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { intercept(w, r, server) }))
-	t.Cleanup(transport.CloseIdleConnections)
-	t.Cleanup(proxy.Close)
-	return proxy.URL
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { intercept(w, r, server) }))
 }
 
 // Deliver lets the server carry out a request, and keeps the reply from the client.
