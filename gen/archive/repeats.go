@@ -59,6 +59,9 @@ func foldGroups(
 				titles[result.Test.Title] = true
 			}
 		}
+		if len(titles) == 0 {
+			return results
+		}
 	}
 	for _, group := range repeats(results, titles) {
 		attempts := make([]model.Result, len(group))

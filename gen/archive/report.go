@@ -3,6 +3,7 @@ package archive
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -174,6 +175,9 @@ func (r *Report) setShard(shard, shards int) bool {
 
 // addFrom adds a result, and ends the scan that found it once there are too many.
 func (r *Report) addFrom(s *xmlscan.Scanner, result model.Result) {
+	if len(r.Results) == cap(r.Results) { // append alone grows a long list in small steps, and copies it for each
+		r.Results = slices.Grow(r.Results, len(r.Results))
+	}
 	r.Results = append(r.Results, result)
 	if len(r.Results) > MaxResults {
 		s.Fail("%v", ErrTooManyResults)

@@ -21,6 +21,7 @@ type trxFile struct {
 	testIDs     []string // by result
 	rows        []string // by result
 	definitions map[string]trxDefinition
+	frameworkOf func(assembly string) string
 	// outcome and failures are the summary's.
 	outcome  model.Outcome
 	failures int
@@ -33,6 +34,7 @@ type trxDefinition struct {
 
 func readTRX(in *input) (*Report, error) {
 	t := &trxFile{Scanner: in.xml(), in: in, report: newReport("dotnet"), definitions: map[string]trxDefinition{}}
+	t.frameworkOf = remembering(frameworkOf)
 	for range t.Children() {
 		t.readRun()
 	}
@@ -76,6 +78,7 @@ func (t *trxFile) readRun() {
 // nameTests joins results to their definitions, which may come before or after them.
 func (t *trxFile) nameTests() {
 	results := t.report.Results
+	frameworks := make([]string, len(results))
 	for i, result := range results {
 		definition := t.definitions[t.testIDs[i]]
 		test := result.Test
@@ -83,10 +86,11 @@ func (t *trxFile) nameTests() {
 		test.Suite = definition.class
 		test.Title = withoutQualifier(test.Title, definition.class)
 		test.Tags = definition.tags
+		frameworks[i] = definition.framework
 	}
 	tellApart(results, t.rows)
 	for i, result := range results {
-		setFramework(result.Test, t.definitions[t.testIDs[i]].framework)
+		setFramework(result.Test, frameworks[i])
 	}
 }
 
@@ -169,7 +173,7 @@ func (t *trxFile) readDefinition() {
 		}
 	}
 	definition.assembly = baseName(assembly)
-	definition.framework = frameworkOf(assembly)
+	definition.framework = t.frameworkOf(assembly)
 	t.definitions[id] = definition
 }
 

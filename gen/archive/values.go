@@ -160,27 +160,35 @@ func (r *Report) seconds(raw []byte) float64 {
 	if len(raw) == 0 {
 		return math.NaN()
 	}
-	if n, err := strconv.ParseFloat(string(raw), 64); err == nil {
-		return n * 1000
-	}
 	text := strings.TrimSpace(string(raw))
-	if d, err := time.ParseDuration(strings.ReplaceAll(text, " ", "")); err == nil {
-		return d.Seconds() * 1000
+	seconds := parseSeconds(text)
+	if math.IsNaN(seconds) && text != "" {
+		r.note(fmt.Sprintf("ignored the duration %.40q: it is not a number of seconds", string(raw)))
+	}
+	return seconds * 1000
+}
+
+func parseSeconds(text string) float64 {
+	colon := strings.IndexByte(text, ':')
+	if colon < 0 {
+		seconds := parseNumber(text)
+		if !math.IsNaN(seconds) {
+			return seconds
+		}
+		if d, err := time.ParseDuration(strings.ReplaceAll(text, " ", "")); err == nil {
+			return d.Seconds()
+		}
+		return math.NaN()
 	}
 	total := 0.0
-	clock := text
-	dot := strings.IndexByte(text, '.')
-	if dot > 0 && dot < strings.IndexByte(text, ':') { // .NET's days
-		total = parseNumber(text[:dot]) * 24 / 60
-		clock = text[dot+1:]
+	if days, _, ok := strings.Cut(text[:colon], "."); ok { // .NET's
+		total = parseNumber(days) * 24 / 60
+		text = text[len(days)+1:]
 	}
-	for field := range strings.SplitSeq(clock, ":") {
+	for field := range strings.SplitSeq(text, ":") {
 		total = total*60 + parseNumber(field)
 	}
-	if math.IsNaN(total) && text != "" {
-		r.note(fmt.Sprintf("ignored the duration %.40q: it is not a number of seconds", text))
-	}
-	return total * 1000
+	return total
 }
 
 // parseCount gives Unknown for anything but a natural number.

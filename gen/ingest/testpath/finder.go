@@ -18,10 +18,12 @@ import (
 // Finder looks tests up in one repository, and remembers what it has seen there.
 // All its paths are from the repository's root, with forward slashes. It is not safe for concurrent use.
 type Finder struct {
-	files fs.FS
-	dir   string
-	// tracked gives the repository's files by their base name.
-	tracked func() map[string][]string
+	files   fs.FS
+	dir     string
+	tracked func() []string
+	// byName holds the tracked files by their base name, for the extensions that are indexed.
+	byName  map[string][]string
+	indexed map[string]bool
 
 	exists     map[string]bool
 	candidates map[lookup][]candidate
@@ -50,16 +52,9 @@ type candidate struct {
 
 // New searches files, from the working directory dir. It calls listTracked at most once.
 func New(files fs.FS, dir string, listTracked func() []string) *Finder {
-	byBaseName := func() map[string][]string {
-		index := map[string][]string{}
-		for _, file := range listTracked() {
-			name := path.Base(file)
-			index[name] = append(index[name], file)
-		}
-		return index
-	}
 	return &Finder{
-		files: files, dir: dir, tracked: sync.OnceValue(byBaseName),
+		files: files, dir: dir, tracked: sync.OnceValue(listTracked),
+		byName: map[string][]string{}, indexed: map[string]bool{},
 		exists: map[string]bool{}, candidates: map[lookup][]candidate{},
 		modules: map[string]string{}, goTests: map[string]map[string][]string{},
 	}
@@ -113,6 +108,20 @@ func (f *Finder) Holds(name string) bool {
 	return exists
 }
 
+// trackedAs gives the tracked files with a base name.
+func (f *Finder) trackedAs(name string) []string {
+	extension := path.Ext(name)
+	if !f.indexed[extension] {
+		f.indexed[extension] = true
+		for _, file := range f.tracked() {
+			if strings.HasSuffix(file, extension) {
+				f.byName[path.Base(file)] = append(f.byName[path.Base(file)], file)
+			}
+		}
+	}
+	return f.byName[name]
+}
+
 func (f *Finder) lookUp(key lookup) []candidate {
 	found, known := f.candidates[key]
 	if known {
@@ -146,7 +155,7 @@ func (f *Finder) source(key lookup) []candidate {
 	}
 	var found []candidate
 	for _, name := range names {
-		for _, file := range f.tracked()[path.Base(name.file)] {
+		for _, file := range f.trackedAs(path.Base(name.file)) {
 			base, fits := strings.CutSuffix("/"+file, "/"+name.file)
 			base = strings.TrimSuffix(base, "/"+name.folder)
 			if fits {

@@ -15,7 +15,7 @@ func (f *Finder) goPackage(key lookup) []candidate {
 		}
 	}
 	var found []candidate
-	for _, file := range f.tracked()["go.mod"] {
+	for _, file := range f.trackedAs("go.mod") {
 		if folder, ok := f.inModule(path.Dir(file), key.file); ok {
 			found = append(found, candidate{path.Dir(file), folder})
 		}
