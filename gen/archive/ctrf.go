@@ -104,8 +104,8 @@ type ctrfRest struct {
 
 func readCTRF(in *input) (*Report, error) {
 	var doc ctrfReport
-	var results []model.Result
-	var rests []ctrfRest
+	results := make([]model.Result, 0, in.expectedResults())
+	rests := make([]ctrfRest, 0, in.expectedResults())
 	doc.Results.Tests = eachResult(in, func(t *ctrfTest) error {
 		result, err := t.result(in, t.test())
 		if err != nil {

@@ -19,6 +19,9 @@ var ErrNotResults = errors.New("holds no test results")
 // detect recognises a file by its content. Its name only decides whether a
 // file that cannot be recognised counts as damaged.
 func (in *input) detect() (*Format, error) {
+	if in.InReport != nil {
+		return &allureSiteFormat, nil
+	}
 	name := strings.TrimSuffix(strings.ToLower(in.Name), ".gz")
 	extension := path.Ext(name)
 	start := bytes.TrimSpace(in.head)

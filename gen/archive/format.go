@@ -12,7 +12,7 @@ type Format struct {
 	Detail int
 	// SharesTests says that a Reader gives one test the same pointer in every run.
 	SharesTests bool
-	// WritesCopies says that its runner also writes the same results in a poorer format, into several folders.
+	// WritesCopies says that its runner also writes the same results as JUnit XML, in and below the same folder.
 	WritesCopies bool
 	// FilePerAttempt says that each file is one attempt, which package assemble joins by folder.
 	FilePerAttempt bool
@@ -31,9 +31,11 @@ type Format struct {
 }
 
 var formats = []*Format{
-	&junitFormat, &ctrfFormat, &playwrightFormat, &playwrightBlobFormat, &jestFormat,
-	&goTestFormat, &trxFormat, &nunitFormat, &cucumberFormat,
-	&allureFormat, &allureHistoryFormat, &zenFormat, &checkmateFormat, &fitnesseFormat, &sqliteFormat,
+	&junitFormat, &ctrfFormat, &playwrightFormat, &playwrightBlobFormat, &jestFormat, &goTestFormat, &trxFormat,
+	&nunitFormat, &nunit2Format, &xunitFormat, &testNGFormat, &mochaFormat, &mochawesomeFormat, &rspecFormat,
+	&robotFormat, &dartFormat, &tapFormat, &cucumberFormat, &allureFormat, &allureHistoryFormat, &allureSiteFormat,
+	&zenFormat,
+	&checkmateFormat, &fitnesseFormat, &sqliteFormat,
 }
 
 // FormatNames lists what can be read.

@@ -12,12 +12,17 @@ import (
 
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/archive"
+	"github.com/testlore/testlore/gen/internal/spool"
 )
+
+func fileOf(name string, data []byte) archive.File {
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
+	return archive.File{Name: name, Path: "/" + name, Open: open}
+}
 
 func readWith(reader *archive.Reader, name string, files ...[]byte) (reports []*archive.Report, format *archive.Format, err error) {
 	for _, data := range files {
-		file := archive.File{Name: name, Path: "/" + name, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}
-		format, err = reader.Read(file, func(r *archive.Report) error {
+		format, err = reader.Read(fileOf(name, data), func(r *archive.Report) error {
 			reports = append(reports, r)
 			return nil
 		})
@@ -28,8 +33,13 @@ func readWith(reader *archive.Reader, name string, files ...[]byte) (reports []*
 	return reports, format, err
 }
 
+// fileFormats are those that one file can be in. A generated Allure report is a folder.
+func fileFormats() []string {
+	return slices.DeleteFunc(archive.FormatNames(), func(name string) bool { return name == "allure-site" })
+}
+
 func TestEveryFormatIsRecognisedAndCounted(t *testing.T) {
-	for _, name := range archive.FormatNames() {
+	for _, name := range fileFormats() {
 		t.Run(name, func(t *testing.T) {
 			reports, format, err := readWith(&archive.Reader{}, "input", sampleFiles(t, name, 2000)...)
 			if err != nil || format.Name != name {
@@ -56,10 +66,12 @@ func TestEveryFormatIsRecognisedAndCounted(t *testing.T) {
 	}
 }
 
-func TestCutFilesAreRefused(t *testing.T) {
-	for _, name := range archive.FormatNames() {
+// TAP and Dart's events can be cut and still be valid, but then they lack their end.
+func TestCutFilesAreNeverGreen(t *testing.T) {
+	for _, name := range fileFormats() {
 		data := sampleFiles(t, name, 300)[0]
-		if _, _, err := readWith(&archive.Reader{}, "input", data[:len(data)*3/4-7]); err == nil {
+		reports, _, err := readWith(&archive.Reader{}, "input", data[:len(data)*3/4-7])
+		if err == nil && reports[0].Job().Verdict != model.VerdictStopped {
 			t.Errorf("%s: a cut file was accepted", name)
 		}
 	}
@@ -87,7 +99,7 @@ func TestALongFileKeepsOrderAndPositions(t *testing.T) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	for _, name := range archive.FormatNames() {
+	for _, name := range fileFormats() {
 		b.Run(name, func(b *testing.B) {
 			files, reader := sampleFiles(b, name, 20_000), &archive.Reader{}
 			b.SetBytes(int64(len(bytes.Join(files, nil))))
@@ -109,16 +121,25 @@ func fuzz(f *testing.F, format string) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		reports, _, _ := readWith(&archive.Reader{}, "Shop.Cart/20240131093000_1_0_0_0.xml", data, data)
 		for _, r := range reports {
-			if job := r.Job(); job.StartedAt != 0 && !archive.PlausibleTime(job.StartedAt) || job.DurationMs < model.Unknown {
-				t.Errorf("impossible times: %+v", job)
-			}
-			for _, result := range r.Results {
-				if result.Test == nil || result.Outcome >= model.OutcomeCount || result.DurationMs < model.Unknown || int(result.Job) >= len(r.Jobs) {
-					t.Errorf("impossible result: %+v", result)
-				}
-			}
+			checkPossible(t, r)
 		}
 	})
+}
+
+func checkPossible(t *testing.T, r *archive.Report) {
+	t.Helper()
+	job := r.Job()
+	hasPossibleStart := job.StartedAt == 0 || archive.PlausibleTime(job.StartedAt)
+	if !hasPossibleStart || job.DurationMs < model.Unknown {
+		t.Errorf("impossible times: %+v", job)
+	}
+	for _, result := range r.Results {
+		inRange := result.Outcome < model.OutcomeCount && result.DurationMs >= model.Unknown
+		inRun := result.Test != nil && int(result.Job) < len(r.Jobs)
+		if !inRange || !inRun {
+			t.Errorf("impossible result: %+v", result)
+		}
+	}
 }
 
 // ownInputs are the files in testdata/inputs that are of one format.
@@ -139,15 +160,42 @@ func ownInputs(t testing.TB, format string) (files [][]byte) {
 	return files
 }
 
-func FuzzJUnit(f *testing.F)         { fuzz(f, "junit") }
-func FuzzCTRF(f *testing.F)          { fuzz(f, "ctrf") }
-func FuzzPlaywright(f *testing.F)    { fuzz(f, "playwright") }
-func FuzzJest(f *testing.F)          { fuzz(f, "jest") }
-func FuzzGoTest(f *testing.F)        { fuzz(f, "go-test") }
-func FuzzTRX(f *testing.F)           { fuzz(f, "trx") }
-func FuzzNUnit(f *testing.F)         { fuzz(f, "nunit") }
-func FuzzCucumber(f *testing.F)      { fuzz(f, "cucumber") }
-func FuzzAllureResult(f *testing.F)  { fuzz(f, "allure") }
+func FuzzJUnit(f *testing.F)        { fuzz(f, "junit") }
+func FuzzCTRF(f *testing.F)         { fuzz(f, "ctrf") }
+func FuzzPlaywright(f *testing.F)   { fuzz(f, "playwright") }
+func FuzzJest(f *testing.F)         { fuzz(f, "jest") }
+func FuzzGoTest(f *testing.F)       { fuzz(f, "go-test") }
+func FuzzTRX(f *testing.F)          { fuzz(f, "trx") }
+func FuzzNUnit(f *testing.F)        { fuzz(f, "nunit") }
+func FuzzNUnit2(f *testing.F)       { fuzz(f, "nunit2") }
+func FuzzXUnit(f *testing.F)        { fuzz(f, "xunit") }
+func FuzzTestNG(f *testing.F)       { fuzz(f, "testng") }
+func FuzzMocha(f *testing.F)        { fuzz(f, "mocha") }
+func FuzzMochawesome(f *testing.F)  { fuzz(f, "mochawesome") }
+func FuzzRSpec(f *testing.F)        { fuzz(f, "rspec") }
+func FuzzRobot(f *testing.F)        { fuzz(f, "robot") }
+func FuzzDart(f *testing.F)         { fuzz(f, "dart") }
+func FuzzTAP(f *testing.F)          { fuzz(f, "tap") }
+func FuzzCucumber(f *testing.F)     { fuzz(f, "cucumber") }
+func FuzzAllureResult(f *testing.F) { fuzz(f, "allure") }
+
+// FuzzAllureSite gives a report one text for its index, and another for every other file.
+func FuzzAllureSite(f *testing.F) {
+	f.Add([]byte(`{"children":[{"children":[{"uid":"a"}]}]}`), []byte(`{"name":"adds","status":"failed",
+		"time":{"start":1700000000000},"testStage":{"steps":[{"name":"a"}]},"extra":{"retries":[{"uid":"b"}]}}`))
+	f.Fuzz(func(t *testing.T, index, other []byte) {
+		file := fileOf(archive.AllureIndex, index)
+		file.InReport = func(name string) (archive.File, bool) {
+			return fileOf(name, other), !strings.HasSuffix(name, "executors.json")
+		}
+		reader := &archive.Reader{Attachments: &spool.Spool{}}
+		_, _ = reader.Read(file, func(r *archive.Report) error { // an error is as good as a report
+			checkPossible(t, r)
+			return nil
+		})
+	})
+}
+
 func FuzzAllureHistory(f *testing.F) { fuzz(f, "allure-history") }
 func FuzzZen(f *testing.F)           { fuzz(f, "zen") }
 func FuzzCheckmate(f *testing.F)     { fuzz(f, "checkmate") }

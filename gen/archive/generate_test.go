@@ -69,6 +69,8 @@ var generators = map[string]func(testing.TB, []sampleTest) []byte{
 		})
 	},
 	"playwright-blob": playwrightBlob,
+	"testng":          testNGFile, "xunit": xunitFile, "nunit2": nunit2File, "robot": robotFile, "mocha": mochaFile,
+	"mochawesome": mochawesomeFile, "rspec": rspecFile, "dart": dartFile, "tap": tapFile,
 	"ctrf": func(_ testing.TB, tests []sampleTest) []byte {
 		return joined(tests, `{"reportFormat":"CTRF","results":{"tool":{"name":"playwright"},"summary":{"start":1700000000000,"stop":1700000009000},"tests":[`, ",\n", `]}}`, func(s sampleTest) string {
 			return fmt.Sprintf(`{"name":%q,"status":%q,"duration":%d,"start":1700000000,"stop":1700000001,"tags":["@smoke"],"type":"e2e","filePath":"/home/dev/shop/%s","retries":0,"flaky":false,"suite":"chromium > %s > %s","attachments":[],"stdout":[]%s}`,

@@ -69,6 +69,7 @@ type jestReader struct {
 
 func readJest(in *input) (*Report, error) {
 	r := newReport("vitest")
+	r.Results = make([]model.Result, 0, in.expectedResults())
 	j := &jestReader{report: r}
 	blank := jestFile{Tests: j.eachTest(in, &j.tests), RawTests: j.eachTest(in, &j.rawTests)}
 	doc := jestReport{Files: jsonscan.EachFrom(blank, j.endFile)}

@@ -47,6 +47,16 @@ func (in *input) admitNext() (keep bool, err error) {
 	return in.admit(in.run.results)
 }
 
+// expectedResults is how much room to make for a run's results. The files of an import tend to be alike.
+func (in *input) expectedResults() int {
+	if in.whole {
+		return 0
+	}
+	const toSpare = 16
+	last := min(in.reader.lastResults, manyResults)
+	return last + last/toSpare
+}
+
 // eachResult streams an array whose elements are results.
 func eachResult[T any](in *input, visit func(*T) error) jsonscan.Stream {
 	read := jsonscan.Each(visit).Element

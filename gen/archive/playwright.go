@@ -110,6 +110,7 @@ type playwrightFile struct {
 
 func readPlaywright(in *input) (*Report, error) {
 	r := newReport("playwright")
+	r.Results = make([]model.Result, 0, in.expectedResults())
 	p := &playwrightFile{in: in, report: r}
 	p.specs = jsonscan.EachFrom(playwrightSpec{Tests: eachResult(in, p.addTest)}, p.endSpec)
 	doc := playwrightReport{Suites: jsonscan.Stream{Element: p.readFile}}

@@ -26,6 +26,8 @@ type File struct {
 	Open     func() (io.ReadCloser, error)
 	// OpenLog opens the write-ahead log that lies beside a database. It may be nil.
 	OpenLog func() (io.ReadCloser, error)
+	// InReport is set on the index of a generated Allure report, and finds the other files of that report.
+	InReport func(name string) (File, bool)
 }
 
 // Reader reads files one after another, and shares tests between their
@@ -36,11 +38,13 @@ type Reader struct {
 	// Attachments takes the content that reports hold themselves. If it is nil, no evidence is read.
 	Attachments *spool.Spool
 
-	head     *bufio.Reader
-	buffer   []byte
-	lines    *bufio.Reader
-	scanner  jsonscan.Scanner
-	zenTests zenTests
+	head        *bufio.Reader
+	buffer      []byte
+	lines       *bufio.Reader
+	scanner     jsonscan.Scanner
+	zenTests    zenTests
+	lastResults int     // in the latest report
+	within      *Reader // reads the files that the current one refers to
 }
 
 const (
@@ -59,7 +63,8 @@ func (r *Reader) Read(file File, emit func(*Report) error) (*Format, error) {
 	return r.read(&input{File: file, count: count}, emit)
 }
 
-func (r *Reader) read(in *input, emit func(*Report) error) (*Format, error) {
+// start opens an input, and reads its head.
+func (r *Reader) start(in *input) (closer func(), err error) {
 	if r.head == nil {
 		r.head = bufio.NewReaderSize(nil, headSize)
 		r.buffer = make([]byte, bufferSize)
@@ -71,13 +76,22 @@ func (r *Reader) read(in *input, emit func(*Report) error) (*Format, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer closer()
 	in.text = text
 	in.head, err = text.Peek(headSize)
 	in.whole = errors.Is(err, io.EOF)
 	if err != nil && !in.whole {
+		closer()
 		return nil, err
 	}
+	return closer, nil
+}
+
+func (r *Reader) read(in *input, emit func(*Report) error) (*Format, error) {
+	closer, err := r.start(in)
+	if err != nil {
+		return nil, err
+	}
+	defer closer()
 	format, err := in.detect()
 	if err != nil {
 		return nil, err
@@ -120,6 +134,7 @@ func (in *input) deliver(format *Format, report *Report, emit func(*Report) erro
 		return ErrTooManyResults
 	}
 	in.run = runSize{}
+	in.reader.lastResults = len(report.Results)
 	report.Format = format
 	report.Files = []string{in.Name}
 	report.Modified = in.Modified

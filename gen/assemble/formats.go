@@ -18,7 +18,7 @@ import (
 // stored are reports that have already been handed on, and so always win.
 func (g *Grouper) dropOtherFormats(loose, stored []*archive.Report) ([]*archive.Report, error) {
 	byFormat := map[*archive.Format][]*archive.Report{}
-	for _, r := range loose {
+	for _, r := range g.dropOwnCopies(loose) {
 		byFormat[r.Format] = append(byFormat[r.Format], r)
 	}
 	formats := slices.SortedFunc(maps.Keys(byFormat), func(a, b *archive.Format) int {
@@ -33,16 +33,13 @@ func (g *Grouper) dropOtherFormats(loose, stored []*archive.Report) ([]*archive.
 			continue
 		}
 		index := newNameIndex(richer)
-		for _, folder := range groupBy(byFormat[format], folderOf) {
-			index.releaseCopied()
-			for _, r := range folder {
-				isCopy, err := g.isCopy(r, index, richer[0])
-				if err != nil {
-					return nil, err
-				}
-				if !isCopy {
-					kept = append(kept, r)
-				}
+		for _, r := range byFormat[format] {
+			isCopy, err := g.isCopy(r, index, richer[0])
+			if err != nil {
+				return nil, err
+			}
+			if !isCopy {
+				kept = append(kept, r)
 			}
 		}
 	}
@@ -75,9 +72,6 @@ type candidate struct {
 	claimed bool
 }
 
-// isSpent reports whether the candidate can never be claimed again.
-func (c *candidate) isSpent() bool { return c.claimed && !c.report.Format.WritesCopies }
-
 func newNameIndex(reports []*archive.Report) nameIndex {
 	index := nameIndex{}
 	for _, r := range reports {
@@ -89,15 +83,6 @@ func newNameIndex(reports []*archive.Report) nameIndex {
 		}
 	}
 	return index
-}
-
-// releaseCopied lets results be claimed again whose runner writes a poorer copy into each of several folders.
-func (index nameIndex) releaseCopied() {
-	for _, candidates := range index {
-		for _, c := range candidates {
-			c.claimed = c.claimed && !c.report.Format.WritesCopies
-		}
-	}
 }
 
 // looseNames spells a test with its suite, by its title alone, and without a qualifier or parameters.
@@ -156,7 +141,7 @@ func (index nameIndex) claim(r *archive.Report) match {
 
 func (index nameIndex) pair(m *match, r *archive.Report, test *model.Test, fits func(*candidate) bool) bool {
 	for _, name := range looseNames(test) {
-		for len(index[name]) > 0 && index[name][0].isSpent() {
+		for len(index[name]) > 0 && index[name][0].claimed {
 			index[name] = index[name][1:]
 		}
 		for _, c := range index[name] {

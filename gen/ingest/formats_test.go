@@ -110,24 +110,25 @@ func TestResults(t *testing.T) {
 	}
 }
 
+var savers = map[string]func(string) string{
+	"BOM":         func(text string) string { return "\ufeff" + text },
+	"CRLF":        func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
+	"blank lines": func(text string) string { return "\n\n" + strings.ReplaceAll(text, "}\n", "}\n\n") + "\n \n" },
+	"npm banner":  func(text string) string { return "\n> shop@1.0.0 test\n[env] loaded\n\n" + text },
+	"UTF-16": func(text string) string {
+		encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+		return encoded
+	},
+	"gzip": func(text string) string {
+		var out bytes.Buffer
+		w := gzip.NewWriter(&out)
+		_, _ = w.Write([]byte(text))
+		_ = w.Close()
+		return out.String()
+	},
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	savers := map[string]func(string) string{
-		"BOM":         func(text string) string { return "\ufeff" + text },
-		"CRLF":        func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
-		"blank lines": func(text string) string { return "\n\n" + strings.ReplaceAll(text, "}\n", "}\n\n") + "\n \n" },
-		"npm banner":  func(text string) string { return "\n> shop@1.0.0 test\n[env] loaded\n\n" + text },
-		"UTF-16": func(text string) string {
-			encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-			return encoded
-		},
-		"gzip": func(text string) string {
-			var out bytes.Buffer
-			w := gzip.NewWriter(&out)
-			_, _ = w.Write([]byte(text))
-			_ = w.Close()
-			return out.String()
-		},
-	}
 	for name, want := range resultsByInput {
 		for how, save := range savers {
 			if strings.Contains(name, ".") && (how != "npm banner" || name != "go/events.jsonl") {

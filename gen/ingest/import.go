@@ -66,6 +66,7 @@ func Open(paths []string, o Options) (*Import, error) {
 	if err := im.addPaths(paths); err != nil {
 		return nil, errors.Join(err, im.Close())
 	}
+	im.inputs.sources = gatherAllureReports(im.inputs.sources, paths)
 	return im, nil
 }
 

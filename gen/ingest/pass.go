@@ -140,7 +140,7 @@ func (p *pass) endFile(r reading) {
 		if errors.Is(err, archive.ErrUnreadFormat) {
 			p.note(err.Error())
 		}
-		if r.format != nil {
+		if r.format != nil || errors.Is(err, errUnnumberedReport) {
 			p.hint = err
 		}
 		return

@@ -11,7 +11,8 @@ import (
 // MaxHeld is the most bytes that one decoded value may hold. Each element of a [Stream] counts on its own.
 const MaxHeld = 256 << 20
 
-// Value is a type that reads itself. ScanJSON must consume one value.
+// Value is a type that reads itself. ScanJSON must consume one value, and change nothing but its receiver:
+// where a text repeats, the scanner may copy the earlier result instead of calling it.
 type Value interface{ ScanJSON(*Scanner) error }
 
 // Decode reads the next value into target.
@@ -54,7 +55,8 @@ func decoderOf(t reflect.Type) decoder {
 type structPlans map[reflect.Type]*structPlan
 
 func (plans structPlans) decoder(t reflect.Type) decoder {
-	switch pointer := reflect.PointerTo(t); {
+	pointer := reflect.PointerTo(t)
+	switch {
 	case pointer.Implements(reflect.TypeFor[Value]()):
 		return decodeValue
 	case pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):

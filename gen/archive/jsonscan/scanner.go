@@ -208,7 +208,8 @@ func (s *Scanner) enter() {
 
 // next moves to the member or element with an index, or else leaves the object or array and reports false.
 func (s *Scanner) next(closer Kind, index int) bool {
-	switch kind := s.Peek(); {
+	kind := s.Peek()
+	switch {
 	case kind == closer:
 		s.pos++
 	case s.err != nil:

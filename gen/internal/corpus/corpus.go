@@ -34,12 +34,12 @@ func Root(t *testing.T) string {
 	return root
 }
 
-// Cases reads both tables of expected counts.
+// Cases reads the tables of expected counts.
 func Cases(t *testing.T) []Case {
 	t.Helper()
 	root := Root(t)
 	var cases []Case
-	for _, folder := range []string{"archives", "results"} {
+	for _, folder := range []string{"archives", "results", "more"} {
 		table, err := os.ReadFile(filepath.Join(root, folder, "expected.tsv"))
 		if err != nil {
 			t.Fatal(err)
