@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/redact"
 )
@@ -25,8 +27,11 @@ func repeats(results []model.Result, titles map[string]bool) [][]int {
 	first := map[model.Identity]int{}
 	groupOf := map[int]int{}
 	var groups [][]int
+	mayRepeat := recurringTitles(results)
 	for i := range results {
-		if titles != nil && !titles[results[i].Test.Title] {
+		title := results[i].Test.Title
+		isWanted := titles == nil || titles[title]
+		if !isWanted || !mayRepeat(title) {
 			continue
 		}
 		id := results[i].Test.Identity()
@@ -137,4 +142,17 @@ func parameter(name, value string) string {
 		value = strconv.Quote(value)
 	}
 	return name + "=" + value
+}
+
+// recurringTitles gives a test that is true of every title that recurs, and of few others.
+// It spares most results a place in a map, which costs more than reading them did.
+func recurringTitles(results []model.Result) func(title string) bool {
+	const slotsPerTitle = 16
+	counts := make([]uint8, slotsPerTitle*len(results)+1)
+	slot := func(title string) *uint8 { return &counts[xxhash.Sum64String(title)%uint64(len(counts))] }
+	for i := range results {
+		count := slot(results[i].Test.Title)
+		*count = min(*count+1, 2)
+	}
+	return func(title string) bool { return *slot(title) > 1 }
 }

@@ -17,6 +17,7 @@ const meterVariable = "TESTLORE_BENCH_METER"
 // usage is what one command took.
 type usage struct {
 	Ms, PeakMB float64
+	CPUMs      float64 // user and system
 	ExitCode   int
 }
 
@@ -29,6 +30,7 @@ func meter(args []string) int {
 	used := usage{Ms: millisecondsSince(start)}
 	if command.ProcessState != nil {
 		used.ExitCode = command.ProcessState.ExitCode()
+		used.CPUMs = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds() * 1000
 		used.PeakMB = peakBytes(command.ProcessState) / 1e6
 		err = json.NewEncoder(os.Stdout).Encode(used)
 	}
@@ -76,18 +78,21 @@ func plainEnvironment() []string {
 	return environment
 }
 
-// repeat gives the median time and the highest peak of some tries.
+// repeat gives the median times and the highest peak of some tries.
 func repeat(tries int, try func() (usage, error)) (usage, error) {
 	var overall usage
-	var elapsed []float64
+	var elapsed, cpu []float64
 	for range tries {
 		used, err := try()
 		if err != nil {
 			return overall, err
 		}
-		elapsed, overall.PeakMB = append(elapsed, used.Ms), max(overall.PeakMB, used.PeakMB)
+		elapsed = append(elapsed, used.Ms)
+		cpu = append(cpu, used.CPUMs)
+		overall.PeakMB = max(overall.PeakMB, used.PeakMB)
 	}
 	overall.Ms = median(elapsed)
+	overall.CPUMs = median(cpu)
 	return overall, nil
 }
 

@@ -43,7 +43,7 @@ func (b *bench) importing(s size) error {
 	}
 	b.print(row{work: work, size: s, value: ours.Ms, unit: ms, peer: "DuckDB", peerValue: duck.Ms, ahead: s.target(2, "M")})
 	b.print(row{work: "Import, peak memory", size: s, value: ours.PeakMB, unit: megabytes, peer: "DuckDB", peerValue: duck.PeakMB, atMost: s.target(300, "M", "L")})
-	return nil
+	return b.importingReports(s)
 }
 
 func (b *bench) storage(s size) error {
