@@ -101,30 +101,37 @@ func (g *runRows) finish(o *openRun) error {
 func (run *zenRun) checkRows(r *Report) {
 	job := r.Job()
 	stated := job.DetailsState
-	defer func() { job.DetailsState = cmp.Or(stated, job.DetailsState) }()
-	if len(r.Results) == 0 && !run.Total.known {
+	rows := len(r.Results)
+	total := run.Total.count()
+	switch {
+	case !run.Total.known && rows == 0:
 		r.setCounts(model.UnknownCounts())
-	} else if stated == model.Partial && !run.Total.known {
+	case !run.Total.known && stated == model.Partial:
 		job.CountsState = cmp.Or(job.CountsState, model.Partial)
-	}
-	if run.Total.known && run.Total.count() < len(r.Results) {
-		r.note(fmt.Sprintf("run %s says that it has %d tests, but has %d rows; the rows were counted", r.Key, run.Total.count(), len(r.Results)))
-	}
-	if run.Total.count() <= len(r.Results) {
-		return
-	}
-	rest := func(n number) int {
-		if run.Passed.orZero()+run.Failed.orZero()+run.Skipped.orZero()+run.TimedOut.orZero()+run.Interrupted.orZero() == run.Total.count() {
-			return n.orZero()
+	case run.Total.known && total < rows:
+		r.note(fmt.Sprintf("run %s says that it has %d tests, but has %d rows; the rows were counted", r.Key, total, rows))
+	case total > rows:
+		r.setCounts(run.counts())
+		if rows > 0 && stated == "" {
+			r.KeySource = model.KeyShared // a cut copy must not replace the whole run
+			r.note(fmt.Sprintf("run %s has rows for only %d of its %d tests", r.Key, rows, total))
 		}
-		return n.count()
 	}
-	r.setCounts(model.Counts{
+	job.DetailsState = cmp.Or(stated, job.DetailsState)
+}
+
+// counts takes a missing count for 0 if the others make up the total.
+func (run *zenRun) counts() model.Counts {
+	sum := 0
+	for _, n := range []number{run.Passed, run.Failed, run.Skipped, run.TimedOut, run.Interrupted} {
+		sum += n.orZero()
+	}
+	rest := number.count
+	if sum == run.Total.count() {
+		rest = number.orZero
+	}
+	return model.Counts{
 		Total: run.Total.count(), Passed: run.Passed.count(), Failed: run.Failed.count(), TimedOut: rest(run.TimedOut),
 		Interrupted: rest(run.Interrupted), Skipped: rest(run.Skipped), Flaky: run.Flaky.count(),
-	})
-	if len(r.Results) > 0 && stated == "" {
-		r.KeySource = model.KeyShared // a cut copy must not replace the whole run
-		r.note(fmt.Sprintf("run %s has rows for only %d of its %d tests", r.Key, len(r.Results), run.Total.count()))
 	}
 }

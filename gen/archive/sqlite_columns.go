@@ -35,25 +35,62 @@ type sqlColumn struct {
 // columns are the names that a query may give its columns, each bound to its field.
 func (row *sqlRow) columns() []sqlColumn {
 	return []sqlColumn{
-		textColumn("run_id", &row.ID), timeColumn("started_at", &row.Started), timeColumn("ended_at", &row.Ended),
-		textColumn("run_name", &row.Name), textColumn("project_name", &row.ProjectName), textColumn("stream", &row.stream),
-		{"run_status", row.setVerdict}, numberColumn("exit_code", &row.exitCode), numberColumn("run_duration_ms", &row.zenRun.Duration),
-		numberColumn("run_workers", &row.Workers), numberColumn("run_planned", &row.planned),
-		numberColumn("run_total", &row.Total), numberColumn("run_passed", &row.Passed), numberColumn("run_failed", &row.Failed),
-		numberColumn("run_skipped", &row.Skipped), numberColumn("run_timed_out", &row.TimedOut),
-		numberColumn("run_interrupted", &row.Interrupted), numberColumn("run_flaky", &row.Flaky),
-		stateColumn("counts_state", &row.counts), stateColumn("details_state", &row.details),
-		textColumn("command", &row.recipe.Command), textColumn("script", &row.recipe.Script),
-		textColumn("mode", &row.recipe.Mode), textColumn("options", &row.recipe.Options),
-		textColumn("tool", &row.tool), textColumn("tool_version", &row.Version), textColumn("playwright_version", &row.Version),
-		textColumn("git_commit", &row.Commit), textColumn("git_commit_full", &row.FullCommit), textColumn("git_branch", &row.Branch),
-		flagColumn("git_dirty", &row.dirty), textColumn("git_message", &row.message),
-		numberColumn("step_assertions", &row.Assertions), numberColumn("step_actions", &row.Actions), numberColumn("step_network", &row.Network),
-		numberColumn("step_hooks", &row.Hooks), numberColumn("step_waits", &row.Waits), numberColumn("step_others", &row.Others),
-		textColumn("title", &row.Title), textColumn("status", &row.Status), textColumn("file", &row.File), textColumn("suite", &row.Suite),
-		textColumn("project", &row.Project), numberColumn("duration_ms", &row.zenCase.Duration), numberColumn("attempts", &row.Attempts),
-		flagColumn("passed_on_retry", &row.PassedOnRetry), textColumn("error_message", &row.Message), textColumn("error_stack", &row.Stack),
-		textColumn("error_file", &row.ErrorFile), numberColumn("error_line", &row.ErrorLine), {"tags", row.setTags},
+		textColumn("run_id", &row.ID),
+		timeColumn("started_at", &row.Started),
+		timeColumn("ended_at", &row.Ended),
+		textColumn("run_name", &row.Name),
+		textColumn("project_name", &row.ProjectName),
+		textColumn("stream", &row.stream),
+		{"run_status", row.setVerdict},
+		numberColumn("exit_code", &row.exitCode),
+		numberColumn("run_duration_ms", &row.zenRun.Duration),
+		numberColumn("run_workers", &row.Workers),
+		numberColumn("run_planned", &row.planned),
+
+		numberColumn("run_total", &row.Total),
+		numberColumn("run_passed", &row.Passed),
+		numberColumn("run_failed", &row.Failed),
+		numberColumn("run_skipped", &row.Skipped),
+		numberColumn("run_timed_out", &row.TimedOut),
+		numberColumn("run_interrupted", &row.Interrupted),
+		numberColumn("run_flaky", &row.Flaky),
+		stateColumn("counts_state", &row.counts),
+		stateColumn("details_state", &row.details),
+
+		textColumn("command", &row.recipe.Command),
+		textColumn("script", &row.recipe.Script),
+		textColumn("mode", &row.recipe.Mode),
+		textColumn("options", &row.recipe.Options),
+		textColumn("tool", &row.tool),
+		textColumn("tool_version", &row.Version),
+		textColumn("playwright_version", &row.Version),
+
+		textColumn("git_commit", &row.Commit),
+		textColumn("git_commit_full", &row.FullCommit),
+		textColumn("git_branch", &row.Branch),
+		flagColumn("git_dirty", &row.dirty),
+		textColumn("git_message", &row.message),
+
+		numberColumn("step_assertions", &row.Assertions),
+		numberColumn("step_actions", &row.Actions),
+		numberColumn("step_network", &row.Network),
+		numberColumn("step_hooks", &row.Hooks),
+		numberColumn("step_waits", &row.Waits),
+		numberColumn("step_others", &row.Others),
+
+		textColumn("title", &row.Title),
+		textColumn("status", &row.Status),
+		textColumn("file", &row.File),
+		textColumn("suite", &row.Suite),
+		textColumn("project", &row.Project),
+		numberColumn("duration_ms", &row.zenCase.Duration),
+		numberColumn("attempts", &row.Attempts),
+		flagColumn("passed_on_retry", &row.PassedOnRetry),
+		textColumn("error_message", &row.Message),
+		textColumn("error_stack", &row.Stack),
+		textColumn("error_file", &row.ErrorFile),
+		numberColumn("error_line", &row.ErrorLine),
+		{"tags", row.setTags},
 	}
 }
 
@@ -81,7 +118,8 @@ func numberColumn(name string, field *number) sqlColumn {
 
 func timeColumn(name string, field *moment) sqlColumn {
 	return sqlColumn{name, func(text string) error {
-		if *field = parseTime(text); field.unread != "" {
+		*field = parseTime(text)
+		if field.unread != "" {
 			return fmt.Errorf("%.40q is neither a time like 2024-01-31T09:30:00Z nor a Unix time", text)
 		}
 		return nil
@@ -99,7 +137,8 @@ func stateColumn(name string, field *model.Completeness) sqlColumn {
 }
 
 func (row *sqlRow) setVerdict(text string) error {
-	switch outcome, err := parseOutcome(text); {
+	outcome, err := parseOutcome(text)
+	switch {
 	case text == "":
 		row.verdict = ""
 	case err != nil || outcome == model.Skipped:
@@ -128,13 +167,16 @@ func (row *sqlRow) setTags(text string) error {
 
 // bind finds each column's field. A user's query is held to stricter rules than Zen's tables.
 func (row *sqlRow) bind(names []string, strict bool) ([]sqlColumn, error) {
-	known, bound := row.columns(), make([]sqlColumn, len(names))
+	known := row.columns()
+	bound := make([]sqlColumn, len(names))
 	for i, name := range names {
 		at := slices.IndexFunc(known, func(c sqlColumn) bool { return strings.EqualFold(c.name, name) })
-		switch link := len(row.links); {
+		isLink := len(name) > len(linkPrefix) && strings.EqualFold(name[:len(linkPrefix)], linkPrefix)
+		switch {
 		case at >= 0:
 			bound[i] = known[at]
-		case len(name) > len(linkPrefix) && strings.EqualFold(name[:len(linkPrefix)], linkPrefix):
+		case isLink:
+			link := len(row.links)
 			row.links = append(row.links, model.Link{Name: strings.ReplaceAll(name[len(linkPrefix):], "_", " ")})
 			bound[i] = sqlColumn{name, func(text string) error { row.links[link].URL = text; return nil }}
 		case strict:
@@ -144,8 +186,10 @@ func (row *sqlRow) bind(names []string, strict bool) ([]sqlColumn, error) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(bound, func(c sqlColumn) bool { return c.name == name })
 	}
-	if !has("run_id") || strict && (!has("started_at") || has("title") != has("status")) {
-		return nil, errors.New("it needs the columns run_id and started_at, and for results both title and status; name columns with AS, from: " + columnNames())
+	isComplete := has("started_at") && has("title") == has("status")
+	if !has("run_id") || strict && !isComplete {
+		return nil, errors.New("it needs the columns run_id and started_at, and for results both title and status; " +
+			"name columns with AS, from: " + columnNames())
 	}
 	return bound, nil
 }
@@ -165,7 +209,9 @@ func eachSQLRow(db *sql.DB, query string, strict bool, visit func(*sqlRow) error
 	if err != nil {
 		return err
 	}
-	values, previous, targets := make([]sql.RawBytes, len(names)), make([][]byte, len(names)), make([]any, len(names))
+	values := make([]sql.RawBytes, len(names))
+	previous := make([][]byte, len(names))
+	targets := make([]any, len(names))
 	for i := range values {
 		targets[i] = &values[i]
 	}
@@ -191,14 +237,19 @@ func eachSQLRow(db *sql.DB, query string, strict bool, visit func(*sqlRow) error
 
 func (row *sqlRow) report() *Report {
 	r := row.zenRun.report()
-	r.Job().Tool, r.Stream, r.Job().Recipe = strings.ToLower(row.tool), cmp.Or(row.stream, r.Stream), row.recipe
-	r.Dirty, r.Message = row.dirty.dirty(), row.message
-	r.Job().Links = slices.DeleteFunc(slices.Clone(row.links), func(link model.Link) bool { return link.URL == "" })
+	r.Stream = cmp.Or(row.stream, r.Stream)
+	r.Dirty = row.dirty.dirty()
+	r.Message = row.message
 	if len(row.ignored) > 0 {
 		r.note("ignored the query's columns " + strings.Join(row.ignored, ", ") + ", whose names mean nothing here")
 	}
 	job := r.Job()
-	job.Verdict, job.CountsState, job.DetailsState = row.verdict, row.counts, row.details
+	job.Tool = strings.ToLower(row.tool)
+	job.Recipe = row.recipe
+	job.Links = slices.DeleteFunc(slices.Clone(row.links), func(link model.Link) bool { return link.URL == "" })
+	job.Verdict = row.verdict
+	job.CountsState = row.counts
+	job.DetailsState = row.details
 	if row.exitCode.known {
 		job.ExitCode = new(int(row.exitCode.value))
 	}

@@ -123,11 +123,16 @@ func onlyRunFields(start []byte) bool {
 
 func (run *zenRun) report() *Report {
 	r := newReport("playwright")
-	r.Key, r.KeySource, r.Name, r.Job().ToolVersion = string(run.ID), model.KeyOwn, string(run.Name), string(run.Version)
-	r.Title, r.Stream = string(run.ProjectName), string(run.ProjectName)
-	r.Commit, r.Branch = string(cmp.Or(run.FullCommit, run.Commit)), string(run.Branch)
+	r.Key = string(run.ID)
+	r.KeySource = model.KeyOwn
+	r.Name = string(run.Name)
+	r.Title = string(run.ProjectName)
+	r.Stream = string(run.ProjectName)
+	r.Commit = string(cmp.Or(run.FullCommit, run.Commit))
+	r.Branch = string(run.Branch)
 	r.setSpan(span{r.at(run.Started), r.at(run.Ended)})
 	job := r.Job()
+	job.ToolVersion = string(run.Version)
 	if run.Duration.known {
 		job.DurationMs = runMs(run.Duration.value)
 	}
@@ -137,25 +142,40 @@ func (run *zenRun) report() *Report {
 			job.Steps = append(job.Steps, n.orZero())
 		}
 	}
-	// An id is START__NAME__shard2of4, and each shard has its own START.
-	if at := strings.LastIndex(r.Key, "__shard"); at > 0 {
-		var shard, shards int
-		if n, _ := fmt.Sscanf(r.Key[at:], "__shard%dof%d", &shard, &shards); n == 2 && r.setShard(shard, shards) {
-			_, collision, _ := strings.Cut(r.Key[at:], "-")
-			_, name, _ := strings.Cut(r.Key[:at], "__")
-			r.Key, r.Series = strings.TrimSuffix(r.Key[:at]+"-"+collision, "-"), fmt.Sprintf("%s/%d", name, shards)
-		}
-	}
+	takeZenShard(r)
 	return r
 }
 
+// takeZenShard reads a key of the form START__NAME__shard2of4, in which each shard has its own START.
+func takeZenShard(r *Report) {
+	at := strings.LastIndex(r.Key, "__shard")
+	if at <= 0 {
+		return
+	}
+	run, suffix := r.Key[:at], r.Key[at:]
+	var shard, shards int
+	_, err := fmt.Sscanf(suffix, "__shard%dof%d", &shard, &shards)
+	if err != nil || !r.setShard(shard, shards) {
+		return
+	}
+	_, collision, _ := strings.Cut(suffix, "-")
+	_, name, _ := strings.Cut(run, "__")
+	r.Key = strings.TrimSuffix(run+"-"+collision, "-")
+	r.Series = fmt.Sprintf("%s/%d", name, shards)
+}
+
 func (c *zenCase) test() *model.Test {
-	test := &model.Test{File: strings.TrimPrefix(slashed(c.File), "/"), Suite: string(c.Suite), Title: string(c.Title), Project: string(c.Project), Tags: c.Tags}
-	if redact.HomeLength(c.File) > 0 && strings.Count(test.File, "/") > 3 { // a whole path, outside the working directory
+	test := &model.Test{
+		Project: string(c.Project), File: strings.TrimPrefix(slashed(c.File), "/"),
+		Suite: string(c.Suite), Title: string(c.Title), Tags: c.Tags,
+	}
+	isOutsideProject := redact.HomeLength(c.File) > 0 && strings.Count(test.File, "/") > 3
+	if isOutsideProject { // then the path is whole
 		test.File = c.File
 	}
-	if last := len(test.Tags) - 1; last >= 0 && test.Tags[last] == test.Project {
-		test.Tags = test.Tags[:last]
+	last := len(test.Tags) - 1
+	if last >= 0 && test.Tags[last] == test.Project {
+		test.Tags = test.Tags[:last:last]
 	}
 	// These two stand for "none".
 	if namesFile(test.Suite, test.File) {

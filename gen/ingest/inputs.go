@@ -15,10 +15,10 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/gen/archive"
+	"github.com/testlore/testlore/gen/archive/jsonscan"
 	"github.com/testlore/testlore/gen/internal/spool"
 )
 
@@ -78,8 +78,9 @@ func (in *inputs) addGlob(glob string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", glob, err)
 	}
+	isUnwanted := func(folder string) bool { return isClutter(folder) && !strings.Contains(pattern, folder) }
 	matches = slices.DeleteFunc(matches, func(match string) bool {
-		return slices.ContainsFunc(strings.Split(match, "/"), func(folder string) bool { return isClutter(folder) && !strings.Contains(pattern, folder) })
+		return slices.ContainsFunc(strings.Split(match, "/"), isUnwanted)
 	})
 	if len(matches) == 0 {
 		return fmt.Errorf("%s: no file matches this pattern", glob)
@@ -87,10 +88,12 @@ func (in *inputs) addGlob(glob string) error {
 	slices.Sort(matches)
 	for _, match := range matches {
 		name := path.Join(base, match)
-		if info, err := os.Stat(in.absolute(name)); err == nil && !in.isExcluded(in.absolute(name)) {
-			if err := in.addPath(name, info, false); err != nil {
-				return err
-			}
+		info, err := os.Stat(in.absolute(name))
+		if err != nil || in.isExcluded(in.absolute(name)) {
+			continue
+		}
+		if err := in.addPath(name, info, false); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -127,7 +130,8 @@ func (in *inputs) addStream(name string, r io.Reader) error {
 	if r == nil {
 		return fmt.Errorf("%s is not available", name)
 	}
-	if in.nextBatch(); in.seen[name] {
+	in.nextBatch()
+	if in.seen[name] {
 		return nil
 	}
 	in.seen[name] = true
@@ -159,7 +163,7 @@ func (in *inputs) spool(r io.Reader) (string, fs.FileInfo, error) {
 
 // isClutter names the folders that are not searched.
 func isClutter(folder string) bool {
-	return folder == ".git" || folder == "node_modules" || folder == "__MACOSX"
+	return slices.Contains([]string{".git", "node_modules", "__MACOSX"}, folder)
 }
 
 func (in *inputs) isExcluded(file string) bool {
@@ -180,12 +184,14 @@ func (in *inputs) addFolder(name string) {
 	if err != nil {
 		in.addFault(name, err)
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == history.ManifestName }) && isSite(os.DirFS(folder)) {
+	isManifest := func(entry fs.DirEntry) bool { return entry.Name() == history.ManifestName }
+	if slices.ContainsFunc(entries, isManifest) && isSite(os.DirFS(folder)) {
 		in.sites = append(in.sites, os.DirFS(folder))
 		return
 	}
 	for _, entry := range entries {
-		childName, child := filepath.Join(name, entry.Name()), filepath.Join(folder, entry.Name())
+		childName := filepath.Join(name, entry.Name())
+		child := filepath.Join(folder, entry.Name())
 		if entry.IsDir() {
 			if !isClutter(entry.Name()) && child != in.absolute(in.options.Exclude) {
 				in.addFolder(childName)
@@ -193,7 +199,8 @@ func (in *inputs) addFolder(name string) {
 			continue
 		}
 		// Links to files are followed; links to folders could loop.
-		if info, err := os.Stat(child); err == nil && info.Mode().IsRegular() {
+		info, err := os.Stat(child)
+		if err == nil && info.Mode().IsRegular() {
 			in.addFile(childName, child, info, false)
 		}
 	}
@@ -210,13 +217,17 @@ func (in *inputs) addFile(name, file string, info fs.FileInfo, named bool) {
 		in.addFault(name, archive.ErrNotResults)
 		return
 	}
-	if hasZipName(name) || named && startsAsZip(file) {
+	isZip := hasZipName(name) || named && startsAsZip(file)
+	if isZip {
 		if err := in.addZip(name, file, info, &zipBudget{}); err != nil {
 			in.addFault(name, err)
 		}
 		return
 	}
-	in.add(archive.File{Name: name, Path: filepath.ToSlash(file), Modified: info.ModTime(), Open: opener(file), OpenLog: opener(file + "-wal")}, info.Size(), named)
+	in.add(archive.File{
+		Name: name, Path: filepath.ToSlash(file), Modified: info.ModTime(),
+		Open: opener(file), OpenLog: opener(file + "-wal"),
+	}, info.Size(), named)
 }
 
 func (in *inputs) add(file archive.File, size int64, named bool) {
@@ -224,15 +235,20 @@ func (in *inputs) add(file archive.File, size int64, named bool) {
 		file.Modified = time.Now()
 	}
 	s := source{File: file, size: size, read: new(atomic.Int64), batch: in.batch, named: named}
-	// What a test attached to its Allure result may itself look like results.
-	if base := path.Base(file.Name); !named && strings.HasSuffix(strings.TrimSuffix(base, path.Ext(base)), "-attachment") {
+	if !named && isAllureAttachment(file.Name) { // it may itself look like results
 		s.err = archive.ErrNotResults
 	}
 	in.sources = append(in.sources, s)
 }
 
+func isAllureAttachment(name string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(name, path.Ext(name)), "-attachment")
+}
+
+// addFault lists a file that will not be read, so that it is counted or reported in its turn.
 func (in *inputs) addFault(name string, err error) {
-	in.sources = append(in.sources, source{File: archive.File{Name: filepath.ToSlash(name)}, read: new(atomic.Int64), batch: in.batch, err: err})
+	file := archive.File{Name: filepath.ToSlash(name)}
+	in.sources = append(in.sources, source{File: file, read: new(atomic.Int64), batch: in.batch, err: err})
 }
 
 func opener(file string) func() (io.ReadCloser, error) {
@@ -254,16 +270,11 @@ func isSite(folder fs.FS) bool {
 		return false
 	}
 	defer manifest.Close()
-	dec := jsontext.NewDecoder(manifest)
-	if open, err := dec.ReadToken(); err != nil || open.Kind() != '{' {
-		return false
-	}
-	for dec.PeekKind() == '"' {
-		if key, err := dec.ReadToken(); err == nil && key.String() == "testlore_format" {
+	var s jsonscan.Scanner
+	s.Reset(nil, manifest)
+	for key := range s.Keys() {
+		if key == "testlore_format" {
 			return true
-		}
-		if dec.SkipValue() != nil {
-			break
 		}
 	}
 	return false

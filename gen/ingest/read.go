@@ -21,31 +21,42 @@ type reading struct {
 	err    error
 }
 
+// task is some sources for one worker, and where it puts what it reads.
+type task struct {
+	sources []source
+	out     chan reading
+}
+
+// nextTask takes several sources if they are small, as Allure's are.
+func nextTask(sources []source) task {
+	const mostBytes, mostFiles = 256 << 10, 64
+	n := 0
+	for size := int64(0); n < min(len(sources), mostFiles) && size < mostBytes; n++ {
+		size += sources[n].size
+	}
+	return task{sources[:n], make(chan reading, 2*n+2)}
+}
+
 // readAll reads sources on several cores and yields them in order. It runs only
 // a little ahead of its consumer, which bounds memory.
 func readAll(sources []source, query string, attachments *spool.Spool) iter.Seq[reading] {
 	return func(yield func(reading) bool) {
-		const mostWorkers, bytesPerTask, filesPerTask = 4, 256 << 10, 64
-		type task struct {
-			sources []source
-			out     chan reading
-		}
+		const mostWorkers = 4
 		workers := min(runtime.GOMAXPROCS(0), mostWorkers, len(sources))
-		tasks, ordered, stop := make(chan task), make(chan task, 2*workers), make(chan struct{})
+		waiting := make(chan task)
+		ordered := make(chan task, 2*workers)
+		stop := make(chan struct{})
 		var running sync.WaitGroup
 		defer running.Wait()
 		defer close(stop)
 
 		running.Go(func() {
-			defer close(tasks)
+			defer close(waiting)
 			defer close(ordered)
 			for rest := sources; len(rest) > 0; {
-				n := 0
-				for size := int64(0); n < min(len(rest), filesPerTask) && size < bytesPerTask; n++ {
-					size += rest[n].size
-				}
-				t := task{rest[:n], make(chan reading, 2*n+2)}
-				if rest = rest[n:]; !send(ordered, t, stop) || !send(tasks, t, stop) {
+				t := nextTask(rest)
+				rest = rest[len(t.sources):]
+				if !send(ordered, t, stop) || !send(waiting, t, stop) {
 					return
 				}
 			}
@@ -53,7 +64,7 @@ func readAll(sources []source, query string, attachments *spool.Spool) iter.Seq[
 		for range workers {
 			running.Go(func() {
 				reader := &archive.Reader{Query: query, Attachments: attachments}
-				for t := range tasks {
+				for t := range waiting {
 					for i := range t.sources {
 						readOne(reader, &t.sources[i], t.out, stop)
 					}
@@ -61,18 +72,23 @@ func readAll(sources []source, query string, attachments *spool.Spool) iter.Seq[
 				}
 			})
 		}
-		tick := time.NewTicker(200 * time.Millisecond)
-		defer tick.Stop()
-		for t := range ordered {
-			for open := true; open; {
-				var r reading
-				select {
-				case r, open = <-t.out:
-				case <-tick.C:
-				}
-				if open && !yield(r) {
-					return
-				}
+		yieldInOrder(ordered, yield)
+	}
+}
+
+// yieldInOrder also yields an empty reading now and then, so that progress can be shown.
+func yieldInOrder(tasks <-chan task, yield func(reading) bool) {
+	tick := time.NewTicker(200 * time.Millisecond)
+	defer tick.Stop()
+	for t := range tasks {
+		for open := true; open; {
+			var r reading
+			select {
+			case r, open = <-t.out:
+			case <-tick.C:
+			}
+			if open && !yield(r) {
+				return
 			}
 		}
 	}
@@ -97,6 +113,7 @@ func readOne(reader *archive.Reader, s *source, out chan<- reading, stop <-chan 
 	send(out, end, stop)
 }
 
+// counted adds up the bytes that are read.
 type counted struct {
 	io.ReadCloser
 	bytes *atomic.Int64
@@ -108,6 +125,7 @@ func (c counted) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// send reports false if it was stopped first.
 func send[T any](to chan<- T, value T, stop <-chan struct{}) bool {
 	select {
 	case to <- value:

@@ -37,7 +37,8 @@ func isTrace(name string) bool {
 	// Playwright's HTML and blob reports name attachments by their SHA-1.
 	folder := path.Base(path.Dir(name))
 	isHashed := (folder == "data" || folder == "resources") && len(base) == 40+len(".zip")
-	return hasZipName(base) && (base == "trace.zip" || strings.HasSuffix(base, "-attachment.zip") || isHashed)
+	isAttached := isHashed || isAllureAttachment(base)
+	return base == "trace.zip" || hasZipName(base) && isAttached
 }
 
 func startsAsZip(file string) bool {
@@ -56,13 +57,15 @@ func (b *zipBudget) spend(entries []*zip.File) error {
 	for _, entry := range entries {
 		b.bytes += min(entry.UncompressedSize64, archive.MaxExpanded+1)
 	}
-	switch b.entries += len(entries); {
+	b.entries += len(entries)
+	switch {
 	case b.depth >= maxZipDepth:
 		return fmt.Errorf("zips nest deeper than the limit of %d", maxZipDepth)
 	case b.entries > maxZipEntries:
 		return fmt.Errorf("the zip has more than the limit of %d files", maxZipEntries)
 	case b.bytes > archive.MaxExpanded:
-		return fmt.Errorf("the zip expands past the limit of %d GB; unpack it and add the folder", archive.MaxExpanded>>30)
+		const limit = archive.MaxExpanded >> 30
+		return fmt.Errorf("the zip expands past the limit of %d GB; unpack it and add the folder", limit)
 	}
 	return nil
 }
@@ -81,19 +84,8 @@ func (in *inputs) addZip(name, file string, info fs.FileInfo, budget *zipBudget)
 		return err
 	}
 	z.RegisterDecompressor(zip.Deflate, flate.NewReader)
-	entries := map[string]*zip.File{}
-	var sites []string
-	for _, entry := range z.File {
-		inner := path.Clean("/" + strings.ReplaceAll(entry.Name, `\`, "/"))
-		if entry.Mode().IsRegular() && !strings.HasSuffix(entry.Name, `\`) && !slices.ContainsFunc(strings.Split(inner, "/"), isClutter) {
-			entries[inner] = entry
-		}
-		if folder, base := path.Split(inner); base == history.ManifestName {
-			if site, err := fs.Sub(z, path.Clean("."+folder)); err == nil && isSite(site) {
-				in.sites, sites = append(in.sites, site), append(sites, folder)
-			}
-		}
-	}
+	entries := filesInZip(z)
+	sites := in.addSitesInZip(z, entries)
 	for _, inner := range slices.Sorted(maps.Keys(entries)) {
 		entry := entries[inner]
 		in.files = append(in.files, inputFile{name + inner, in.batch, entry})
@@ -110,13 +102,47 @@ func (in *inputs) addZip(name, file string, info fs.FileInfo, budget *zipBudget)
 			if !archive.PlausibleTime(member.Modified.UnixMilli()) {
 				member.Modified = info.ModTime()
 			}
-			if log := entries[inner+"-wal"]; log != nil {
+			if log, ok := entries[inner+"-wal"]; ok {
 				member.OpenLog = log.Open
 			}
 			in.add(member, int64(entry.UncompressedSize64), false)
 		}
 	}
 	return nil
+}
+
+// filesInZip gives the regular files by their paths, which start with a slash.
+func filesInZip(z *zip.Reader) map[string]*zip.File {
+	entries := map[string]*zip.File{}
+	for _, entry := range z.File {
+		inner := path.Clean("/" + strings.ReplaceAll(entry.Name, `\`, "/"))
+		isFile := entry.Mode().IsRegular() && !strings.HasSuffix(entry.Name, `\`)
+		if isFile && !slices.ContainsFunc(strings.Split(inner, "/"), isClutter) {
+			entries[inner] = entry
+		}
+	}
+	return entries
+}
+
+// addSitesInZip gives the folders that are sites, each ending in a slash.
+func (in *inputs) addSitesInZip(z *zip.Reader, entries map[string]*zip.File) []string {
+	var folders []string
+	for inner := range entries {
+		folder, base := path.Split(inner)
+		if base == history.ManifestName {
+			folders = append(folders, folder)
+		}
+	}
+	slices.Sort(folders)
+	var sites []string
+	for _, folder := range folders {
+		site, err := fs.Sub(z, path.Clean("."+folder))
+		if err == nil && isSite(site) {
+			in.sites = append(in.sites, site)
+			sites = append(sites, folder)
+		}
+	}
+	return sites
 }
 
 func (in *inputs) addInnerZip(name string, entry *zip.File, budget *zipBudget) error {
