@@ -39,7 +39,7 @@ bench: build
 install: viewer
 	$(if $(PREFIX),GOBIN="$(abspath $(DESTDIR)$(PREFIX))/bin") go install $(GO_BUILD) ./gen/cmd/testlore
 
-# Archives in dist/, for every platform or for TARGETS='linux/amd64 darwin/arm64'.
+# Archives, npm packages and wheels in dist/, for every platform or for TARGETS='linux/amd64 darwin/arm64'.
 dist: viewer
 	go run -trimpath ./gen/internal/dist -version '$(VERSION)' $(TARGETS)
 

@@ -54,7 +54,7 @@ inputs:
     description: For reading artifacts and for pushing. One that you give wins over the checkout's credentials.
     default: ${{ github.token }}
   binary:
-    description: The path of a testlore to use. By default the action builds its own version, and caches it.
+    description: The path of a testlore to use. By default the action downloads its release, or else builds itself.
     default: ""
 
 outputs:
@@ -69,13 +69,21 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: source
+    - id: release
       if: inputs.binary == ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/gen/action/download.sh"
+      env:
+        ACTION_REF: ${{ github.action_ref }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+
+    - id: source
+      if: inputs.binary == '' && steps.release.outputs.binary == ''
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/gen/action/build.sh" describe
 
     - id: cache
-      if: inputs.binary == ''
+      if: steps.source.outputs.key != ''
       uses: actions/cache/restore@v5
       with:
         path: ${{ steps.source.outputs.binary }}
@@ -87,12 +95,12 @@ runs:
         go-version: stable
         cache: false
 
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.source.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/gen/action/build.sh" build
 
     # Saved here, as the cache's own last step would not run in a job whose tests failed.
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.source.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ steps.source.outputs.binary }}
@@ -110,7 +118,7 @@ runs:
       shell: bash
       run: exec bash "$GITHUB_ACTION_PATH/gen/action/report.sh"
       env:
-        INPUT_BINARY: ${{ inputs.binary || steps.source.outputs.binary }}
+        INPUT_BINARY: ${{ inputs.binary || steps.release.outputs.binary || steps.source.outputs.binary }}
         INPUT_RUN: ${{ inputs.run }}
         INPUT_RESULTS: ${{ inputs.results }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}

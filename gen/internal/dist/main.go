@@ -1,20 +1,28 @@
-// Command dist makes the release archives. `make dist` runs it at the root of the module, after building the viewer.
+// Command dist makes the files of a release: archives, npm packages and Python wheels.
+// `make dist` runs it at the root of the module, after building the viewer.
 package main
 
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-const program = "./gen/cmd/testlore"
-
-var allTargets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
+const (
+	repository = "github.com/testlore/testlore"
+	program    = "./gen/cmd/testlore"
+	summary    = "Test history with no server: what broke at which commit, what is flaky and what got slower."
+	// description is the page that a registry shows.
+	description = "# testlore\n\n" + summary + "\n\n    testlore add test-results/\n\n" +
+		"The manual is at <https://" + repository + ">.\n"
+)
 
 type release struct{ version, folder string }
 
@@ -23,64 +31,104 @@ func main() {
 	flag.StringVar(&r.version, "version", "devel", "the version that the binaries report")
 	flag.StringVar(&r.folder, "o", "dist", "the `folder` to write to")
 	flag.Parse()
-	targets := flag.Args()
-	if len(targets) == 0 {
-		targets = allTargets
+	chosen, err := choosePlatforms(flag.Args())
+	if err == nil {
+		err = r.write(context.Background(), chosen)
 	}
-	if err := r.write(context.Background(), targets); err != nil {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
 		os.Exit(1)
 	}
 }
 
-func (r release) write(ctx context.Context, targets []string) error {
-	if err := os.MkdirAll(r.folder, 0o777); err != nil {
-		return err
-	}
+func (r release) write(ctx context.Context, chosen []platform) error {
 	var checksums []byte
-	for _, target := range targets {
-		name, archive, err := r.archive(ctx, target)
+	for _, p := range chosen {
+		contents, err := r.build(ctx, p)
 		if err != nil {
-			return fmt.Errorf("%s: %w", target, err)
+			return fmt.Errorf("%s: %w", p.target(), err)
 		}
-		path := filepath.Join(r.folder, name)
-		if err := os.WriteFile(path, archive, 0o666); err != nil {
+		archive, err := r.archive(p, contents)
+		if err != nil {
 			return err
 		}
-		fmt.Printf("%s (%.1f MB)\n", path, float64(len(archive))/1e6)
-		checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256(archive), name)
+		if err := errors.Join(r.save(archive), r.savePackages(p, contents)); err != nil {
+			return err
+		}
+		checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256(archive.data), archive.name)
 	}
-	return os.WriteFile(filepath.Join(r.folder, "SHA256SUMS"), checksums, 0o666)
+	launcher, err := r.npmLauncherPackage()
+	if err != nil {
+		return err
+	}
+	return r.save(launcher, file{name: "SHA256SUMS", data: checksums})
 }
 
-func (r release) archive(ctx context.Context, target string) (name string, archive []byte, err error) {
-	binary, pack, extension := "testlore", packTar, ".tar.gz"
-	if strings.HasPrefix(target, "windows/") {
-		binary, pack, extension = "testlore.exe", packZip, ".zip"
-	}
-	stem := strings.ReplaceAll(fmt.Sprintf("testlore-%s-%s", r.version, target), "/", "-")
+// contents are what every form of a release holds for one platform.
+type contents struct {
+	binary   file
+	licenses []file
+}
+
+func (c contents) all() []file { return append(slices.Clone(c.licenses), c.binary) }
+
+func (r release) build(ctx context.Context, p platform) (c contents, err error) {
 	temp, err := os.MkdirTemp("", "testlore-dist-")
 	if err != nil {
-		return "", nil, err
+		return c, err
 	}
 	defer os.RemoveAll(temp)
-	contents := filepath.Join(temp, stem)
-	flags := "-ldflags=-s -w -X github.com/testlore/testlore/gen/cli.Version=" + r.version
-	if _, err := runGo(ctx, target, "build", "-trimpath", flags, "-o", filepath.Join(contents, binary), program); err != nil {
-		return "", nil, err
+	c.binary = file{name: p.binaryName(), executable: true}
+	output := filepath.Join(temp, c.binary.name)
+	flags := "-ldflags=-s -w -X " + repository + "/gen/cli.Version=" + r.version
+	if _, err := runGo(ctx, p, "build", "-trimpath", flags, "-o", output, program); err != nil {
+		return c, err
 	}
-	if err := writeLicenses(ctx, target, contents); err != nil {
-		return "", nil, err
+	if c.binary.data, err = os.ReadFile(output); err != nil {
+		return c, err
 	}
-	archive, err = pack(os.DirFS(temp))
-	return stem + extension, archive, err
+	c.licenses, err = licenseFiles(ctx, p)
+	return c, err
 }
 
-// runGo runs the go command for a target such as linux/amd64.
-func runGo(ctx context.Context, target string, args ...string) (string, error) {
-	system, processor, _ := strings.Cut(target, "/")
+func (r release) archive(p platform, c contents) (file, error) {
+	stem := fmt.Sprintf("testlore-%s-%s-%s", r.version, p.system, p.processor)
+	if p.system == "windows" {
+		return packZip(stem+".zip", inFolder(stem, c.all()...))
+	}
+	return packTar(stem+".tar.gz", inFolder(stem, c.all()...))
+}
+
+func (r release) savePackages(p platform, c contents) error {
+	if !slices.Contains(platforms, p) {
+		return nil
+	}
+	forNPM, npmErr := r.npmPlatformPackage(p, c)
+	wheel, wheelErr := r.wheel(p, c)
+	if err := errors.Join(npmErr, wheelErr); err != nil {
+		return err
+	}
+	return r.save(forNPM, wheel)
+}
+
+func (r release) save(files ...file) error {
+	for _, f := range files {
+		path := filepath.Join(r.folder, f.name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, f.data, 0o666); err != nil {
+			return err
+		}
+		fmt.Printf("%s (%.1f MB)\n", path, float64(len(f.data))/1e6)
+	}
+	return nil
+}
+
+func runGo(ctx context.Context, p platform, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Env, cmd.Stderr = append(cmd.Environ(), "GOOS="+system, "GOARCH="+processor, "CGO_ENABLED=0"), os.Stderr
+	cmd.Env = append(cmd.Environ(), "GOOS="+p.system, "GOARCH="+p.processor, "CGO_ENABLED=0")
+	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	return strings.TrimSpace(string(out)), err
 }

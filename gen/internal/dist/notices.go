@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,39 +12,34 @@ import (
 	"github.com/testlore/testlore/gen/internal/release/npm"
 )
 
-// writeLicenses puts our licence into folder, and those of all that the binary and its viewer hold.
-func writeLicenses(ctx context.Context, target, folder string) error {
+// licenseFiles are our licence, and those of all that the binary and its viewer hold.
+func licenseFiles(ctx context.Context, p platform) ([]file, error) {
 	ours, err := os.ReadFile("LICENSE")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	ofGo, err := goNotices(ctx, target)
+	ofGo, err := goNotices(ctx, p)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	packages, err := npm.Install(ctx, "static")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	ofNPM, err := npm.Notices(packages)
-	if err != nil {
-		return err
-	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(folder, "LICENSE"), ours, 0o666),
-		os.WriteFile(filepath.Join(folder, "THIRD-PARTY-LICENSES.txt"), []byte(ofGo+ofNPM), 0o666),
-	)
+	return []file{{name: "LICENSE", data: ours}, {name: "THIRD-PARTY-LICENSES.txt", data: []byte(ofGo + ofNPM)}}, err
 }
 
-func goNotices(ctx context.Context, target string) (string, error) {
-	root, err := runGo(ctx, target, "env", "GOROOT")
+func goNotices(ctx context.Context, p platform) (string, error) {
+	root, err := runGo(ctx, p, "env", "GOROOT")
 	if err != nil {
 		return "", err
 	}
 	folders := map[string]string{"Go": root}
-	for _, build := range []struct{ target, main string }{{target, program}, {"js/wasm", "./wasm"}} {
+	browser := platform{system: "js", processor: "wasm"}
+	for target, main := range map[platform]string{p: program, browser: "./wasm"} {
 		const format = "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}"
-		modules, err := runGo(ctx, build.target, "list", "-deps", "-f", format, build.main)
+		modules, err := runGo(ctx, target, "list", "-deps", "-f", format, main)
 		if err != nil {
 			return "", err
 		}

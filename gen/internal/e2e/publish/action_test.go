@@ -119,6 +119,7 @@ func stepsAsWorkflow(t *testing.T, a action) string {
 
 func TestWorkflowsPassActionlint(t *testing.T) {
 	files := map[string]string{"action.yml": projectFile(t, "action.yml"), ".github/workflows/steps.yml": stepsAsWorkflow(t, readAction(t))}
+	files[".github/workflows/release.yml"] = projectFile(t, ".github/workflows/release.yml")
 	const reference = "uses: testlore/testlore@main"
 	for i, recipe := range documented(t, "yaml") {
 		if strings.Contains(recipe, reference) {

@@ -37,12 +37,20 @@ func viewerOf(t *testing.T, s site) int {
 	return 0
 }
 
-func TestReleaseArchiveNeedsNothingElse(t *testing.T) {
+func TestReleaseFiles(t *testing.T) {
 	t.Parallel()
 	out := t.TempDir()
-	dist := exec.Command("go", "run", "-trimpath", "./gen/internal/dist", "-version=v1.2.3", "-o", out, runtime.GOOS+"/"+runtime.GOARCH)
-	dist.Dir, dist.Env = checkout, append(os.Environ(), "CGO_ENABLED=0")
+	target := runtime.GOOS + "/" + runtime.GOARCH
+	dist := exec.Command("go", "run", "-trimpath", "./gen/internal/dist", "-version=v1.2.3", "-o", out, target)
+	dist.Dir = checkout
 	succeed(t, dist)
+	t.Run("the action downloads the archive", func(t *testing.T) { checkDownload(t, out) })
+	t.Run("the archive needs nothing else", func(t *testing.T) { checkArchive(t, out) })
+	t.Run("npx runs the npm package", func(t *testing.T) { checkNPM(t, out) })
+	t.Run("pip installs the wheel", func(t *testing.T) { checkWheel(t, out) })
+}
+
+func checkArchive(t *testing.T, out string) {
 	stem := "testlore-v1.2.3-" + runtime.GOOS + "-" + runtime.GOARCH
 	built := filesBelow(t, out)
 	equal(t, "SHA256SUMS", built["SHA256SUMS"], fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256([]byte(built[stem+".tar.gz"])), stem))
