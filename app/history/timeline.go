@@ -17,6 +17,7 @@ type Timeline struct {
 	Outcome  []model.Outcome
 	Duration []int32       // ms or Unknown; nil unless asked for
 	Marks    []model.Marks // nil if no result has any
+	Job      []uint16      // index into the run's jobs; nil unless asked for, by WithAttempts
 }
 
 // Tests is the number of tests, those without results included.
@@ -25,7 +26,7 @@ func (t *Timeline) Tests() int { return len(t.Start) - 1 }
 // Rows gives the range of a test's results.
 func (t *Timeline) Rows(test int) (from, to int) { return int(t.Start[test]), int(t.Start[test+1]) }
 
-// Timeline gathers the results of runs, given oldest first. Of the columns, only WithDurations applies.
+// Timeline gathers the results of runs, given oldest first. WithDetails does not apply.
 func (h *History) Timeline(ctx context.Context, runs []*model.Run, entries EntrySet, columns Columns) (*Timeline, error) {
 	catalogue, err := h.Catalogue(ctx)
 	if err != nil {
@@ -33,7 +34,7 @@ func (h *History) Timeline(ctx context.Context, runs []*model.Run, entries Entry
 	}
 	t := &Timeline{Runs: runs, Start: make([]int32, len(catalogue.Tests)+1)}
 	var spans []*Span
-	err = h.Scan(ctx, h.Spans(runs), entries, columns&WithDurations, func(span *Span) {
+	err = h.Scan(ctx, h.Spans(runs), entries, columns&^WithDetails, func(span *Span) {
 		spans = append(spans, span)
 		span.EachEntry(entries, func(b *Block, entry int32, from, to int) {
 			t.Start[catalogue.TestOf[entry]+1] += span.count(b.Run[from:to])
@@ -49,6 +50,9 @@ func (h *History) Timeline(ctx context.Context, runs []*model.Run, entries Entry
 	t.Run, t.Outcome = make([]int32, rows), make([]model.Outcome, rows)
 	if columns&WithDurations != 0 {
 		t.Duration = make([]int32, rows)
+	}
+	if columns&WithAttempts != 0 {
+		t.Job = make([]uint16, rows)
 	}
 	if slices.ContainsFunc(spans, (*Span).hasMarks) {
 		t.Marks = make([]model.Marks, rows)
@@ -110,6 +114,9 @@ func (t *Timeline) fill(at int32, index []int32, b *Block, from, to int) int32 {
 		if b.Marks != nil {
 			t.Marks[at] = b.Marks[row]
 		}
+		if t.Job != nil {
+			t.Job[at] = b.Job[row]
+		}
 		at++
 	}
 	return at
@@ -144,6 +151,9 @@ func (r timelineRows) Swap(i, j int) {
 	r.Outcome[i], r.Outcome[j] = r.Outcome[j], r.Outcome[i]
 	if r.Marks != nil {
 		r.Marks[i], r.Marks[j] = r.Marks[j], r.Marks[i]
+	}
+	if r.Job != nil {
+		r.Job[i], r.Job[j] = r.Job[j], r.Job[i]
 	}
 	if r.Duration != nil {
 		r.Duration[i], r.Duration[j] = r.Duration[j], r.Duration[i]

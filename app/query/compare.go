@@ -20,7 +20,7 @@ const (
 	Slower       = "slower"
 	Faster       = "faster"
 	Changed      = "changed"      // skipped in only one of the runs
-	NotCompared  = "not_compared" // missing from a run that is partial
+	NotCompared  = "not_compared" // absent from a run, but not known to be gone
 )
 
 // Differences are in the order of their importance.
@@ -34,6 +34,8 @@ type Comparison struct {
 	Identical bool
 	// Comparable is false when a run lacks results that might differ.
 	Comparable bool
+	// MostSlower is set if most tests slowed at once, which a slower machine would also explain.
+	MostSlower bool
 }
 
 // Pair is a test's worst result in each run. Either may be nil.
@@ -45,32 +47,32 @@ type Pair struct {
 }
 
 // Compare sets two runs side by side. Errors are the same if they have the same signature.
+// The filter chooses among the differences, which are judged on the whole runs.
 func (s *Selection) Compare(ctx context.Context, a, b *model.Run, signature func(string) string) (*Comparison, error) {
-	catalogue, _, err := s.Tests(ctx)
+	catalogue, entries, err := s.Tests(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{}
-	var worst [2][]*history.Stored
-	for side, run := range [...]*model.Run{a, b} {
-		one := s.Of([]*model.Run{run})
-		columns := history.WithDurations
-		if run.Failing() != 0 {
-			columns |= history.WithDetails
-		}
-		results, err := one.Results(ctx, columns)
-		if err != nil {
-			return nil, err
-		}
-		worst[side] = WorstByTest(results, len(catalogue.Tests))
-		if *[...]*Summary{&c.A, &c.B}[side], err = one.Summary(ctx); err != nil {
-			return nil, err
-		}
+	before, err := s.loadSide(ctx, a, catalogue)
+	if err != nil {
+		return nil, err
 	}
-	pace := measurePace(worst[0], worst[1])
+	after, err := s.loadSide(ctx, b, catalogue)
+	if err != nil {
+		return nil, err
+	}
+	before.findRenamedJobs(after)
+	after.findRenamedJobs(before)
+	pace := measurePace(before.worst, after.worst)
+	c := &Comparison{A: before.summary, B: after.summary, MostSlower: pace.mostSlower()}
+	chosen := func(r *history.Stored) bool { return r != nil && entries.Has(r.Entry.Number) }
 	for test, entry := range catalogue.Tests {
-		pair := Pair{Entry: entry, A: worst[0][test], B: worst[1][test]}
-		if pair.Difference = pair.classify(a, b, pace); pair.Difference == StillFailing {
+		pair := Pair{Entry: entry, A: before.worst[test], B: after.worst[test]}
+		if !chosen(pair.A) && !chosen(pair.B) {
+			continue
+		}
+		pair.Difference = pair.classify(before, after, pace)
+		if pair.Difference == StillFailing {
 			pair.ErrorChanged = signature(pair.A.ErrorText()) != signature(pair.B.ErrorText())
 		}
 		if pair.Difference != "" {
@@ -84,10 +86,12 @@ func (s *Selection) Compare(ctx context.Context, a, b *model.Run, signature func
 		return history.CompareEntries(x.Entry, y.Entry)
 	})
 	differs := c.Count(NewlyFailing)+c.Count(Fixed)+c.Count(Added)+c.Count(Removed)+c.Count(Changed) > 0
-	if a.Results == 0 && b.Results == 0 && min(a.Total, b.Total) >= 0 {
+	onlyCounts := a.Results == 0 && b.Results == 0
+	if onlyCounts && min(a.Total, b.Total) >= 0 {
 		differs = a.Counts != b.Counts
 	}
-	c.Comparable = differs || a == b || a.Whole() && b.Whole()
+	allCompared := a.Whole() && b.Whole() && c.Count(NotCompared) == 0
+	c.Comparable = differs || a == b || allCompared
 	c.Identical = c.Comparable && !differs
 	return c, nil
 }
@@ -106,81 +110,41 @@ func (s *Selection) Summary(ctx context.Context) (Summary, error) {
 func WorstByTest(results []history.Stored, tests int) []*history.Stored {
 	worst := make([]*history.Stored, tests)
 	for i := range results {
-		if r := &results[i]; worst[r.Test] == nil || Severity(r.Outcome) < Severity(worst[r.Test].Outcome) {
+		r := &results[i]
+		if worst[r.Test] == nil || Severity(r.Outcome) < Severity(worst[r.Test].Outcome) {
 			worst[r.Test] = r
 		}
 	}
 	return worst
 }
 
-func (p *Pair) classify(a, b *model.Run, pace pace) string {
+func (p *Pair) classify(a, b *comparedRun, pace pace) string {
+	// A load error has no result while its file loads.
+	loadError := p.Entry.Title == model.NotLoaded
 	switch {
-	case p.A == nil && p.B == nil:
-		return ""
-	case p.A == nil && a.Whole():
-		return Added
-	case p.B == nil && b.Whole():
-		return Removed
-	case p.A == nil || p.B == nil:
-		return NotCompared
+	case p.A == nil && loadError:
+		return NewlyFailing
+	case p.B == nil && loadError:
+		return table.Either(b.ranJobOf(p.A), Fixed, NotCompared)
+	case p.A == nil:
+		return table.Either(a.wouldHold(p.B), Added, NotCompared)
+	case p.B == nil:
+		return table.Either(b.wouldHold(p.A), Removed, NotCompared)
 	}
-	switch before, after := p.A.Outcome, p.B.Outcome; {
+	before, after := p.A.Outcome, p.B.Outcome
+	switch {
 	case after.Failing() && before.Failing():
 		return StillFailing
 	case after.Failing():
 		return NewlyFailing
 	case before.Failing() && after.Passing():
-		return Fixed
+		// In a matrix, a pass in one job says nothing of the failure in another.
+		leftOut := !b.hasJob(b.nameFor(jobNameOf(p.A))) && a.hasJob(jobNameOf(p.B))
+		return table.Either(leftOut && a.holdsIn(p.A.Test, jobNameOf(p.B)), NotCompared, Fixed)
 	case (before == model.Skipped) != (after == model.Skipped):
 		return Changed
 	}
 	return pace.judge(p.A, p.B)
-}
-
-// pace is how durations moved between two runs, as the log of their ratio.
-type pace struct{ shift, noise float64 }
-
-const (
-	leastChangeMs    = 100
-	leastChangeRatio = 1.5
-)
-
-func logRatio(a, b *history.Stored) (float64, bool) {
-	if a == nil || b == nil || !a.Outcome.Passing() || !b.Outcome.Passing() || a.DurationMs < 0 || b.DurationMs < 0 {
-		return 0, false
-	}
-	return math.Log(float64(b.DurationMs+1) / float64(a.DurationMs+1)), true
-}
-
-// measurePace takes the noise from the runs themselves: most tests did not change.
-func measurePace(a, b []*history.Stored) pace {
-	const enoughTests, measurableMs, sigmas, madToSigma = 12, 20, 4.2, 1.4826
-	var ratios []float64
-	for test := range a {
-		if ratio, ok := logRatio(a[test], b[test]); ok && max(a[test].DurationMs, b[test].DurationMs) >= measurableMs {
-			ratios = append(ratios, ratio)
-		}
-	}
-	if len(ratios) < enoughTests {
-		return pace{noise: math.Log(1.9)}
-	}
-	shift := model.Percentile(ratios, 0.5)
-	for i, ratio := range ratios {
-		ratios[i] = math.Abs(ratio - shift)
-	}
-	return pace{shift, max(math.Log(leastChangeRatio), sigmas*madToSigma*model.Percentile(ratios, 0.5))}
-}
-
-func (p pace) judge(a, b *history.Stored) string {
-	ratio, ok := logRatio(a, b)
-	switch {
-	case !ok:
-	case b.DurationMs-a.DurationMs >= leastChangeMs && ratio >= math.Log(leastChangeRatio) && ratio-p.shift >= p.noise:
-		return Slower
-	case a.DurationMs-b.DurationMs >= leastChangeMs && -ratio >= math.Log(leastChangeRatio) && p.shift-ratio >= p.noise:
-		return Faster
-	}
-	return ""
 }
 
 // Of lists the pairs with one difference.
@@ -209,52 +173,64 @@ func (c *Comparison) Verdict() string {
 
 // Table lists some of the comparison's pairs.
 func (c *Comparison) Table(pairs []Pair) *table.Table {
-	side := func(name string, run *model.Run, result func(int) *history.Stored) []table.Column {
-		outcome := func(row int) string { return StatusOf(result(row)) }
-		return []table.Column{
-			table.TextColumn("status_"+name, "In "+table.Capital(name), outcome).As(table.KindStatus).
-				Showing(func(row int) string { return table.Words(outcome(row)) }).
-				Linking(func(row int) string { return ResultRoute(run.ID, pairs[row].Entry.ID) }),
-			table.NumberColumn("duration_"+name+"_ms", "Took", table.KindDuration, func(row int) float64 {
-				if result(row) == nil {
-					return math.NaN()
-				}
-				return table.Known(result(row).DurationMs)
-			}),
-		}
+	words := func(row int) string {
+		return table.Either(pairs[row].ErrorChanged, "still failing, new error", table.Words(pairs[row].Difference))
 	}
-	errorText := func(row int) string {
-		for _, result := range [...]*history.Stored{pairs[row].B, pairs[row].A} {
-			if result != nil && result.Outcome.Failing() {
-				return result.ErrorText()
-			}
-		}
-		return ""
-	}
-	difference := table.TextColumn("change", "Change", func(row int) string { return pairs[row].Difference }).Only(table.OnPage | table.InData).
-		Showing(func(row int) string {
-			if pairs[row].ErrorChanged {
-				return "still failing, new error"
-			}
-			return table.Words(pairs[row].Difference)
-		}).
+	difference := table.TextColumn("change", "Change", func(row int) string { return pairs[row].Difference }).
+		Only(table.OnPage | table.InData).Showing(words).
+		SortingBy(func(row int) float64 { return float64(slices.Index(Differences, pairs[row].Difference)) }).
 		Linking(func(row int) string { return CompareResultsRoute(c.A.ID, c.B.ID, pairs[row].Entry.ID) })
-	difference.Number = func(row int) float64 { return float64(slices.Index(Differences, pairs[row].Difference)) }
-	return &table.Table{
-		Noun: "test", Rows: len(pairs), Statuses: Differences,
-		HasStatus: func(row int, status string) bool { return pairs[row].Difference == status },
-		Columns: slices.Concat([]table.Column{difference},
-			TestColumns(func(row int) *history.Entry { return pairs[row].Entry }),
-			side("a", c.A.Run, func(row int) *history.Stored { return pairs[row].A }),
-			side("b", c.B.Run, func(row int) *history.Stored { return pairs[row].B }),
-			[]table.Column{
-				table.NumberColumn("error_changed", "New error", table.KindBool, func(row int) float64 {
-					if pairs[row].Difference != StillFailing {
-						return math.NaN()
-					}
-					return table.BoolNumber(pairs[row].ErrorChanged)
-				}).Only(table.InTerminal | table.InData).IfAny(),
-				ErrorColumn(errorText).Search(),
-			}),
+	errorChanged := func(row int) float64 {
+		if pairs[row].Difference != StillFailing {
+			return math.NaN()
+		}
+		return table.BoolNumber(pairs[row].ErrorChanged)
 	}
+	columns := slices.Concat(
+		[]table.Column{difference},
+		TestColumns(func(row int) *history.Entry { return pairs[row].Entry }),
+		sideColumns("a", func(row int) *history.Stored { return pairs[row].A }),
+		sideColumns("b", func(row int) *history.Stored { return pairs[row].B }),
+	)
+	columns = append(columns,
+		table.NumberColumn("error_changed", "New error", table.KindBool, errorChanged).
+			Only(table.InTerminal|table.InData).IfAny(),
+		ErrorColumn(func(row int) string { return pairs[row].errorText() }).Search(),
+	)
+	return &table.Table{
+		Noun: "test", Rows: len(pairs), Columns: columns, Statuses: Differences,
+		HasStatus: func(row int, status string) bool { return pairs[row].Difference == status },
+	}
+}
+
+// sideColumns show a result, which may be nil.
+func sideColumns(name string, result func(row int) *history.Stored) []table.Column {
+	outcome := func(row int) string { return StatusOf(result(row)) }
+	route := func(row int) string {
+		if result(row) == nil {
+			return ""
+		}
+		return ResultRoute(result(row).Run.ID, result(row).Entry.ID)
+	}
+	took := func(row int) int32 {
+		if result(row) == nil {
+			return model.Unknown
+		}
+		return result(row).DurationMs
+	}
+	return []table.Column{
+		table.TextColumn("status_"+name, "In "+table.Capital(name), outcome).As(table.KindStatus).
+			Showing(func(row int) string { return table.Words(outcome(row)) }).Linking(route),
+		table.DurationColumn("duration_"+name+"_ms", "Took", took),
+	}
+}
+
+// errorText is the later run's, if that failed.
+func (p *Pair) errorText() string {
+	for _, result := range [...]*history.Stored{p.B, p.A} {
+		if result != nil && result.Outcome.Failing() {
+			return result.ErrorText()
+		}
+	}
+	return ""
 }

@@ -25,8 +25,8 @@ func (c *Checked) checkDurations(ctx context.Context, s *query.Selection) error 
 	if err != nil {
 		return err
 	}
-	main := MainBranch(s.History, c.Run.Stream)
-	earlier := slices.DeleteFunc(runsBefore(s.History, c.Run), func(run *model.Run) bool { return run.Branch != main })
+	main := MainLineOf(s.History, c.Run.Stream)
+	earlier := runsWhere(runsBefore(s.History, c.Run), func(run *model.Run) bool { return main.Holds(run.Branch) })
 	earlier = query.Newest(earlier, usualRuns)
 
 	now := map[int32]int32{}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
 )
@@ -37,7 +38,8 @@ func FailuresTable(checks ...*Checked) *table.Table {
 	failure := func(row int) *Failure { return &all.Failures[row] }
 	result := func(row int) *history.Stored { return &failure(row).Stored }
 	isExcused := func(row int) float64 { return table.BoolNumber(excused[row]) }
-	firstCommit := func(row int) string { return "" }
+	firstCommit := func(row int) string { return cmp.Or(failure(row).FirstFailing, &model.Run{}).Commit }
+	reason := func(row int) string { return failure(row).Reason }
 	repeat := func(row int) string { return query.RepeatOne(result(row)) }
 
 	t := all.Table()
@@ -51,6 +53,7 @@ func FailuresTable(checks ...*Checked) *table.Table {
 		excusedColumn,
 		query.ErrorColumn(func(row int) string { return checkOf[row].ErrorOf(failure(row)) }),
 		table.TextColumn("first_failing_commit", "First failing commit", firstCommit).Only(table.InData),
+		table.TextColumn("reason", "Reason", reason).Only(table.InData).Trail(),
 		table.TextColumn("repeat", "Repeat", repeat).Only(table.InData),
 	)
 	return t

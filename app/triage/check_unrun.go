@@ -222,18 +222,18 @@ func runsBefore(h *history.History, run *model.Run) []*model.Run {
 // ancestors are the earlier runs whose tests a run's code should have: those of its branch, and
 // those of the main line until the branch left it. A merge into the main line has all of the latter.
 func ancestors(h *history.History, run *model.Run) []*model.Run {
-	main := MainBranch(h, run.Stream)
+	main := MainLineOf(h, run.Stream)
 	runs := slices.DeleteFunc(runsBefore(h, run), func(other *model.Run) bool {
 		mergedMore := other.Tested != "" && run.Tested == ""
-		return other.Branch != main && (other.Branch != run.Branch || mergedMore)
+		return !main.Holds(other.Branch) && (other.Branch != run.Branch || mergedMore)
 	})
-	if run.Branch == main || run.Tested != "" {
+	if main.Holds(run.Branch) || run.Tested != "" {
 		return runs
 	}
 	first := firstRunOr(run, runs, func(other *model.Run) bool { return other.Branch == run.Branch })
 	leftAt := firstRunOr(first, runs, func(other *model.Run) bool { return model.SameCommit(other.Commit, first.Parent) })
 	return slices.DeleteFunc(runs, func(other *model.Run) bool {
-		return other.Branch == main && model.CompareRuns(other, leftAt) > 0
+		return main.Holds(other.Branch) && model.CompareRuns(other, leftAt) > 0
 	})
 }
 

@@ -20,62 +20,96 @@ type Flake struct {
 	Last *model.Run // in which it showed
 }
 
-// Flaky ranks the flaky tests. The time that they cost is known only if timed.
+// Flaky ranks the flaky tests that showed in the chosen runs, those that are probably
+// fixed last. The time that they cost is known only if timed.
 func (w *Window) Flaky(ctx context.Context, timed bool) ([]Flake, error) {
-	flakes, err := collect(ctx, w, analysisKey{timed: timed}, func(_ *stream, a *analysis, subject func(int) Subject) (flakes []Flake) {
-		for _, f := range a.Flaky() {
-			flake := Flake{Subject: subject(f.Test), Flake: f}
-			if n := len(f.Incidents); n > 0 {
-				flake.Last = a.run(int(f.Incidents[n-1]))
+	chosen, err := w.chosenTests(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var columns history.Columns
+	if timed {
+		columns = history.WithDurations
+	}
+	isChosen := map[*model.Run]bool{}
+	for _, run := range w.Runs {
+		isChosen[run] = true
+	}
+	var flakes []Flake
+	for _, st := range w.streams {
+		a, err := w.analyse(ctx, st, columns)
+		if err != nil {
+			return nil, err
+		}
+		found, err := a.Flaky(a.reader(ctx, w.History, w.signatures))
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range found {
+			showed := slices.ContainsFunc(f.Incidents, func(run int32) bool { return isChosen[a.run(int(run))] })
+			if showed && chosen(int32(f.Test)) {
+				flakes = append(flakes, Flake{a.subject(f.Test), f, a.run(int(f.Incidents[len(f.Incidents)-1]))})
 			}
-			flakes = append(flakes, flake)
 		}
-		return flakes
-	})
+	}
 	slices.SortStableFunc(flakes, func(a, b Flake) int {
-		if a.Score != b.Score {
-			return cmp.Compare(b.Score, a.Score)
-		}
-		return history.CompareEntries(a.Entry, b.Entry)
+		return cmp.Or(
+			cmp.Compare(table.BoolNumber(a.ProbablyFixed), table.BoolNumber(b.ProbablyFixed)),
+			cmp.Compare(b.Score, a.Score),
+			history.CompareEntries(a.Entry, b.Entry),
+		)
 	})
-	return flakes, err
+	return flakes, nil
 }
 
 // Evidence is "7 retry passes, 4 flips in 120 runs".
 func (f *Flake) Evidence() string {
-	var parts []string
+	var kinds []string
 	if f.RetryPasses > 0 {
-		parts = append(parts, table.Plural(f.RetryPasses, "retry pass"))
+		kinds = append(kinds, table.Plural(f.RetryPasses, "retry pass"))
 	}
 	if f.SameCommit > 0 {
-		parts = append(parts, table.Plural(f.SameCommit, "same-commit conflict"))
+		kinds = append(kinds, table.Plural(f.SameCommit, "same-commit conflict"))
 	}
-	if f.Flips > 0 || len(parts) == 0 {
-		parts = append(parts, table.Plural(f.Flips, "flip"))
+	if f.Flips > 0 || len(kinds) == 0 {
+		kinds = append(kinds, table.Plural(f.Flips, "flip"))
 	}
-	return strings.Join(parts, ", ") + " in " + table.Plural(f.Runs, "run")
+	return strings.Join(kinds, ", ") + " in " + table.Plural(f.Runs, "run")
+}
+
+// TrendWords are "probably fixed", "improving", "steady" or "worsening".
+func (f *Flake) TrendWords() string {
+	if f.ProbablyFixed {
+		return "probably fixed"
+	}
+	return [...]string{"improving", "steady", "worsening"}[f.Trend+1]
 }
 
 // FlakyTable lists flakes.
 func (w *Window) FlakyTable(flakes []Flake) *Findings {
+	const lostHint = "Its failed attempts, and its share of each run that only flaky tests made red"
 	count := func(key, title string, n func(*Flake) int) table.Column {
-		return table.CountColumn(key, title, func(row int) int { return n(&flakes[row]) })
+		return table.CountColumn(key, title, func(row int) int { return n(&flakes[row]) }).Only(table.InData)
 	}
 	lastSeen := query.RunColumns("last_seen", "Last seen", func(row int) *model.Run { return flakes[row].Last })
 	lastSeen[0].In = table.InData
-	return w.findings(len(flakes), func(row int) *Subject { return &flakes[row].Subject }, []table.Column{
+	columns := []table.Column{
 		table.NumberColumn("score", "Score", table.KindNumber, func(row int) float64 { return flakes[row].Score }).
 			Hinting(func(int) string { return "A cautious estimate of the share of runs that it disturbs" }),
 		table.TextColumn("evidence", "Evidence", func(row int) string { return flakes[row].Evidence() }),
-		table.TextColumn("trend", "Trend", func(row int) string { return [...]string{"improving", "steady", "worsening"}[flakes[row].Trend+1] }).Needed(table.Extra),
-		count("red_runs", "Runs failed", func(f *Flake) int { return f.RedRuns }),
-		table.NumberColumn("lost_ms", "Time lost", table.KindDuration, func(row int) float64 { return table.Known(flakes[row].LostMs) }).IfAny().Needed(table.Extra).
-			Hinting(func(int) string {
-				return "One attempt for each retry pass, and a whole run for each run that it failed"
-			}),
-		count("runs", "Runs", func(f *Flake) int { return f.Runs }).Only(table.InData),
-		count("retry_passes", "Retry passes", func(f *Flake) int { return f.RetryPasses }).Only(table.InData),
-		count("same_commit", "Same commit", func(f *Flake) int { return f.SameCommit }).Only(table.InData),
-		count("flips", "Flips", func(f *Flake) int { return f.Flips }).Only(table.InData),
-	}, lastSeen)
+		table.TextColumn("trend", "Trend", func(row int) string { return flakes[row].TrendWords() }).
+			Search().Needed(table.Useful).
+			Toning(func(row int) string { return table.Either(flakes[row].ProbablyFixed, "good", "") }).
+			Hinting(func(row int) string { return "Clean for " + query.LastRuns(flakes[row].CleanRuns) }),
+		count("red_runs", "Runs failed", func(f *Flake) int { return f.RedRuns }).Only(table.Everywhere),
+		table.DurationColumn("lost_ms", "Time lost", func(row int) int64 { return flakes[row].LostMs }).
+			IfAny().Needed(table.Extra).Hinting(func(int) string { return lostHint }),
+		count("runs", "Runs", func(f *Flake) int { return f.Runs }),
+		count("retry_passes", "Retry passes", func(f *Flake) int { return f.RetryPasses }),
+		count("same_commit", "Same commit", func(f *Flake) int { return f.SameCommit }),
+		count("flips", "Flips", func(f *Flake) int { return f.Flips }),
+		count("clean_runs", "Clean runs", func(f *Flake) int { return f.CleanRuns }).Trail(),
+	}
+	subject := func(row int) *Subject { return &flakes[row].Subject }
+	return w.findings(len(flakes), subject, append(columns, lastSeen...)...)
 }

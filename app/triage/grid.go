@@ -35,7 +35,8 @@ func (g *Grid) Cell(row, run int) (model.Outcome, bool) {
 // NewGrid covers width runs of the stream that has the newest run, after skipping the offset newest.
 func NewGrid(ctx context.Context, s *query.Selection, offset, width int, green bool) (*Grid, error) {
 	var runs []*model.Run
-	if streams := query.Streams(runsWhere(s.Runs, func(r *model.Run) bool { return r.Results > 0 })); len(streams) > 0 {
+	streams := query.Streams(runsWhere(s.Runs, func(r *model.Run) bool { return r.Results > 0 }))
+	if len(streams) > 0 {
 		runs = streams[0]
 	}
 	g := &Grid{Offset: max(min(offset, len(runs)-1), 0), Total: len(runs)}
@@ -56,7 +57,8 @@ func NewGrid(ctx context.Context, s *query.Selection, offset, width int, green b
 		g.entries = append(g.entries, catalogue.Tests[test])
 		for row, to := t.Rows(test); row < to; row++ {
 			run := len(runs) - 1 - int(t.Run[row])
-			if worst, ok := g.Cell(i, run); !ok || query.Severity(t.Outcome[row]) < query.Severity(worst) {
+			worst, ok := g.Cell(i, run)
+			if !ok || query.Severity(t.Outcome[row]) < query.Severity(worst) {
 				g.cells[i*len(runs)+run] = uint8(t.Outcome[row]) + 1
 			}
 		}
@@ -83,7 +85,8 @@ func (g *Grid) chooseRows(t *history.Timeline, catalogue *history.Catalogue, gre
 	if len(tests) == 0 {
 		return nil, trouble
 	}
-	ranks, most := catalogue.Ranks(), slices.Max(trouble)
+	ranks := catalogue.Ranks()
+	most := slices.Max(trouble)
 	tests = history.Reorder(tests, func(test *int) int32 { return ranks[catalogue.Tests[*test].Number] })
 	tests = history.Reorder(tests, func(test *int) int32 { return int32(most - trouble[*test]) })
 	return tests, trouble
@@ -96,16 +99,18 @@ func (g *Grid) declare(trouble func(row int) int) {
 		}
 		return ""
 	}
+	quietMarks := map[string]string{"": " ", "passed": "·"}
 	columns := append(query.TestColumns(g.Entry),
 		table.CountColumn("troubled", "Failed or flaky", trouble),
 		table.TextColumn("results", "Newest first", func(row int) (marks string) {
 			for run := range g.Runs {
-				marks += cmp.Or(map[string]string{"": " ", "passed": "·"}[status(row, run)], query.Mark(status(row, run)))
+				marks += cmp.Or(quietMarks[status(row, run)], query.Mark(status(row, run)))
 			}
 			return marks
 		}).As(table.KindCode).Cutting(table.CutNever).Only(table.InTerminal))
 	for run := range g.Runs {
-		columns = append(columns, table.TextColumn("run:"+g.Runs[run].ID, "", func(row int) string { return status(row, run) }).Only(table.InData))
+		inRun := func(row int) string { return status(row, run) }
+		columns = append(columns, table.TextColumn("run:"+g.Runs[run].ID, "", inRun).Only(table.InData))
 	}
 	g.Table = &table.Table{Noun: "test", Rows: len(g.entries), Columns: columns}
 }

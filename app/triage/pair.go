@@ -19,17 +19,18 @@ func FindPair(s *query.Selection, first, second string) (a, b *model.Run, err er
 	}
 	switch first {
 	case PreviousRun:
-		if a = Neighbours(s.History, b).Previous; a == nil {
-			err = query.NotFoundError(b.ID + " is the first run of its stream; there is nothing to compare it with")
-		}
+		a = Neighbours(s.History, b).Previous
+		err = query.NotFoundError(b.ID + " is the first run of its stream; there is nothing to compare it with")
 	case LastGreenRun:
-		if a = Neighbours(s.History, b).LastGreen; a == nil {
-			err = query.NotFoundError("no run before " + b.ID + " passed on its branch; name the run to compare it with")
-		}
+		a = Neighbours(s.History, b).LastGreen
+		err = query.NotFoundError("no run before " + b.ID + " passed on its branch; name the run to compare it with")
 	default:
 		a, err = s.FindRunBeside(first, b)
 	}
-	return a, b, err
+	if a == nil {
+		return nil, nil, err
+	}
+	return a, b, nil
 }
 
 // RenamesIn suggests pairs among a comparison's removed and added tests.

@@ -12,7 +12,7 @@ import (
 func SameError(ctx context.Context, s *query.Selection, text string) ([]history.Stored, error) {
 	wanted := SignatureOf(text)
 	var results []history.Stored
-	err := eachError(ctx, s, 0, func(signature string, r *history.Stored) {
+	err := eachError(ctx, s, 0, signatures{}, func(signature string, r *history.Stored) {
 		if signature == wanted {
 			results = append(results, *r)
 		}

@@ -38,58 +38,85 @@ func SuggestRenames(removed, added []*history.Entry, run *model.Run) (renames []
 	return renames
 }
 
-// Renames looks at each step, from one whole run of the main line to the next, at which tests ended and others began.
+// Renames looks at each step, from one whole run of the branch to the next, at which tests ended and others began.
 func (w *Window) Renames(ctx context.Context) ([]Rename, error) {
-	renames, err := collect(ctx, w, analysisKey{withContext: true}, func(st *stream, a *analysis, subject func(int) Subject) (renames []Rename) {
-		t := a.timeline
-		step := make([]int, len(t.Runs)) // a run's place in the line, from 1
-		var line []*model.Run
-		for i, run := range t.Runs {
-			if run.Branch == st.branch && run.Whole() && run.Results > 0 {
-				line = append(line, run)
-				step[i] = len(line)
+	chosen, err := w.chosenTests(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var renames []Rename
+	for _, st := range w.streams {
+		a, err := w.analyse(ctx, st, 0)
+		if err != nil {
+			return nil, err
+		}
+		for _, rename := range a.renames(st) {
+			test, _ := a.catalogue.Find(rename.New.ID)
+			if chosen(test) && st.reaches(rename.Run, rename.Run) {
+				renames = append(renames, rename)
 			}
 		}
-		ended, began := map[int][]*history.Entry{}, map[int][]*history.Entry{}
-		for test := range t.Tests() {
-			first, last := 0, 0
-			for row, to := t.Rows(test); row < to; row++ {
-				first, last = cmp.Or(first, step[t.Run[row]]), cmp.Or(step[t.Run[row]], last)
-			}
-			if last > 0 && last < len(line) {
-				ended[last+1] = append(ended[last+1], subject(test).Entry)
-			}
-			if first > 1 {
-				began[first] = append(began[first], subject(test).Entry)
-			}
-		}
-		for _, at := range slices.Sorted(maps.Keys(began)) {
-			renames = append(renames, SuggestRenames(ended[at], began[at], line[at-1])...)
-		}
-		return renames
-	})
+	}
 	slices.SortStableFunc(renames, func(a, b Rename) int { return model.CompareRuns(b.Run, a.Run) })
-	return renames, err
+	return renames, nil
+}
+
+func (a *analysis) renames(st *stream) (renames []Rename) {
+	t := a.timeline
+	steps := make([]int, len(t.Runs)) // a run's place in the line, from 1
+	var line []*model.Run
+	for i, run := range t.Runs {
+		whole := run.Whole() && run.Results > 0
+		if whole && st.onBranch(run) {
+			line = append(line, run)
+			steps[i] = len(line)
+		}
+	}
+	ended := map[int][]*history.Entry{}
+	began := map[int][]*history.Entry{}
+	for test := range t.Tests() {
+		first, last := 0, 0
+		from, to := t.Rows(test)
+		for _, run := range t.Run[from:to] {
+			first = cmp.Or(first, steps[run])
+			last = cmp.Or(steps[run], last)
+		}
+		if last > 0 && last < len(line) && a.Removed(test, st.branch) {
+			ended[last+1] = append(ended[last+1], a.catalogue.Tests[test])
+		}
+		if first > 1 {
+			began[first] = append(began[first], a.catalogue.Tests[test])
+		}
+	}
+	for _, step := range slices.Sorted(maps.Keys(began)) {
+		renames = append(renames, SuggestRenames(ended[step], began[step], line[step-1])...)
+	}
+	return renames
 }
 
 // RenamesTable lists suggestions.
 func RenamesTable(renames []Rename) *table.Table {
-	side := func(key, title string, entry func(int) *history.Entry) []table.Column {
+	side := func(key, title string, entry query.EntryOf) []table.Column {
 		return []table.Column{
 			table.TextColumn(key+"_id", "ID", func(row int) string { return entry(row).ID }).Only(table.InData),
-			table.TextColumn(key, title, func(row int) string { return entry(row).FullName() }).InRole(table.RoleName).Search().
-				Linking(func(row int) string { return query.TestRoute(entry(row).ID) }),
+			table.TextColumn(key, title, func(row int) string { return entry(row).FullName() }).
+				InRole(table.RoleName).Search().Linking(func(row int) string { return query.TestRoute(entry(row).ID) }),
 		}
 	}
 	since := query.RunColumns("since", "Since", func(row int) *model.Run { return renames[row].Run })
 	since[0].In = table.OnPage | table.InData
-	return &table.Table{Noun: "likely rename", Rows: len(renames), Columns: slices.Concat(
+	columns := slices.Concat(
 		side("old", "Was", func(row int) *history.Entry { return renames[row].Old }),
 		side("new", "Now", func(row int) *history.Entry { return renames[row].New }),
-		since, []table.Column{
-			table.NumberColumn("score", "Score", table.KindNumber, func(row int) float64 { return renames[row].Score }).Only(table.InData),
-			table.TextColumn("reason", "Why", func(row int) string { return renames[row].Reason }).Only(table.OnPage | table.InData),
-			table.TextColumn("command", "To join them", func(row int) string { return renames[row].Command() }).
-				As(table.KindCode).Cutting(table.CutNever),
-		})}
+		since,
+	)
+	columns = append(columns,
+		table.NumberColumn("score", "Score", table.KindNumber, func(row int) float64 { return renames[row].Score }).
+			Only(table.InData),
+		table.TextColumn("reason", "Why", func(row int) string { return renames[row].Reason }).
+			Only(table.OnPage|table.InData),
+		table.TextColumn("command", "To join them", func(row int) string { return renames[row].Command() }).
+			As(table.KindCode).Cutting(table.CutNever),
+	)
+	return &table.Table{Noun: "likely rename", Rows: len(renames), Columns: columns}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
+	"github.com/testlore/testlore/app/triage/detect"
 )
 
 // TestReport is all that a selection says of one test.
@@ -35,7 +36,9 @@ func ReportOn(ctx context.Context, s *query.Selection, name, baselineName string
 		return nil, err
 	}
 	for i := range report.Results {
-		if old := report.Results[i].Entry; old.ID != entry.ID && !slices.ContainsFunc(report.Formerly, func(e *history.Entry) bool { return e.ID == old.ID }) {
+		old := report.Results[i].Entry
+		listed := slices.ContainsFunc(report.Formerly, func(e *history.Entry) bool { return e.ID == old.ID })
+		if old.ID != entry.ID && !listed {
 			report.Formerly = append(report.Formerly, old)
 		}
 	}
@@ -56,25 +59,78 @@ func ReportOn(ctx context.Context, s *query.Selection, name, baselineName string
 type Diagnosis struct {
 	Status, Text  string
 	Before, Since *model.Run // either may be nil
+	CauseRoute    string     // or ""
 }
 
-// Diagnose says whether the test is broken or flaky in the window that the lists use.
-// Whether it got slower takes every test's durations, since a slow machine slows them all.
-func (r *TestReport) Diagnose(ctx context.Context) (found []Diagnosis, err error) {
+// Diagnose says whether the test is flaky, and whether it is broken: on the main line, and on the branch of its
+// newest result. Whether it got slower takes every test's durations, since a slow machine slows them all.
+func (r *TestReport) Diagnose(ctx context.Context) ([]Diagnosis, error) {
 	w := Open(r.Selection)
-	broken, _, err := w.Broken(ctx)
+	w.only = []int32{r.Test}
+	flakes, err := w.Flaky(ctx, false)
 	if err != nil {
 		return nil, err
 	}
-	if err := w.TraceBack(ctx, broken); err != nil {
+	// Flips alone convince less where tests often break, which only the other tests can tell.
+	if slices.ContainsFunc(flakes, func(f Flake) bool { return f.RetryPasses == 0 }) {
+		w = Open(r.Selection)
+		if flakes, err = w.Flaky(ctx, false); err != nil {
+			return nil, err
+		}
+	}
+	found, err := w.diagnoseBreakages(ctx)
+	if err != nil {
 		return nil, err
 	}
-	for _, b := range broken {
-		found = append(found, Diagnosis{"broken", "Failing for " + table.Plural(b.FailingRuns, "run"), b.LastPassing, b.FirstFailing})
-	}
-	flakes, err := w.Flaky(ctx, false)
+	onBranch, err := r.diagnoseNewestBranch(ctx, w)
+	found = append(found, onBranch...)
 	for i := range flakes {
-		found = append(found, Diagnosis{Status: "flaky", Text: flakes[i].Evidence()})
+		f := &flakes[i]
+		text := f.Evidence() + table.Either(w.SeveralStreams(), " of "+f.Stream, "")
+		if f.ProbablyFixed {
+			text = "Probably fixed: clean for " + query.LastRuns(f.CleanRuns) + ", after " + text
+		}
+		found = append(found, Diagnosis{Status: "flaky", Text: text})
+	}
+	return found, err
+}
+
+// diagnoseNewestBranch covers a failure on a branch that the window does not judge.
+func (r *TestReport) diagnoseNewestBranch(ctx context.Context, w *Window) ([]Diagnosis, error) {
+	if len(r.Results) == 0 {
+		return nil, nil
+	}
+	newest := &r.Results[len(r.Results)-1]
+	covered := slices.ContainsFunc(w.streams, func(st *stream) bool {
+		return st.name == newest.Run.Stream && st.onBranch(newest.Run)
+	})
+	if covered || !newest.Outcome.Failing() {
+		return nil, nil
+	}
+	onBranch, err := r.With(func(f *query.Filter) {
+		f.Stream = newest.Run.Stream
+		f.Branch = newest.Run.Branch
+	}).OfTests(ctx, r.Test)
+	if err != nil {
+		return nil, err
+	}
+	side := Open(onBranch)
+	side.only = []int32{r.Test}
+	return side.diagnoseBreakages(ctx)
+}
+
+func (w *Window) diagnoseBreakages(ctx context.Context) (found []Diagnosis, err error) {
+	causes, err := w.Causes(ctx, CauseQuery{Kind: KindBroken})
+	for _, b := range BreakagesOf(causes, OpenStates...) {
+		text := table.Either(b.State == detect.Skipped, "Now skipped, after failing for ", "Failing for ")
+		text += table.Plural(b.FailingRuns, "run")
+		if w.SeveralStreams() {
+			text += " of " + b.Stream
+		}
+		if !b.stream.main.Holds(b.stream.branch) {
+			text += " on " + b.stream.branch
+		}
+		found = append(found, Diagnosis{"broken", text, b.LastPassing, b.FirstFailing, CauseRoute(b.Cause.ID)})
 	}
 	return found, err
 }

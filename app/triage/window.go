@@ -1,17 +1,10 @@
-// Package triage says what is flaky, what broke at which commit, what got
-// slower and which failures share a cause.
-//
-// It chooses the runs to look at, one stream at a time, hands their timeline
-// to package detect, and turns the findings into tables. docs/triage.md gives the rules.
 package triage
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
-	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
@@ -25,60 +18,116 @@ const (
 	mostResults = 1_100_000 // shared among the streams
 )
 
-// Window is the runs that triage looks at: a chosen date range, or else the latest of each stream.
+// Window is the runs that triage looks at. Its selection holds those that the filter
+// chose: all in a date range, or else the latest of each stream.
 type Window struct {
 	*query.Selection
-	// Bounded is set if older runs were left out.
+	// Bounded is set if the filter chose older runs, which were left out.
 	Bounded bool
 
 	streams []*stream
+	// only, if set, are the tests to load, for a view that needs nothing of the others.
+	only       []int32
+	signatures signatures
 }
 
 // stream holds what is worked out for one stream, as it is asked for.
 type stream struct {
-	runs   []*model.Run
-	branch string // the chosen one, or the main line
-	// context is runs with the main line's added, which a side branch is judged against.
-	context []*model.Run
+	name   string
+	main   detect.MainLine
+	branch string // on which breakages and slowdowns are looked for
 
-	analysed map[analysisKey]*analysis
-}
+	all    []*model.Run // oldest first
+	chosen []*model.Run // oldest first
+	// judged are the chosen runs and those around them, of every branch, in commit order.
+	judged []*model.Run
+	// from and to say which stretch of all the judged runs span.
+	from, to int
 
-type analysisKey struct{ withContext, timed bool }
-
-type analysis struct {
-	*detect.Analysis
-	timeline *history.Timeline
+	analysis *analysis
 }
 
 // Open chooses the window. It loads nothing.
 func Open(s *query.Selection) *Window {
-	w := &Window{}
+	w := &Window{signatures: signatures{}}
 	streams := query.Streams(s.Runs)
+	whole := map[string][]*model.Run{}
+	for _, runs := range query.Streams(s.History.AllRuns) {
+		whole[runs[0].Stream] = runs
+	}
 	var chosen []*model.Run
-	for _, runs := range streams {
-		main := MainBranch(s.History, runs[0].Stream)
-		st := &stream{runs: runs, branch: cmp.Or(s.Filter.Branch, main), analysed: map[analysisKey]*analysis{}}
-		if !s.Filter.Dated() {
-			st.runs = recent(runs, mostResults/len(streams))
-		}
-		st.context = st.runs
-		if s.Filter.Branch != "" && s.Filter.Branch != main {
-			st.context = withMainLine(s.History, st.runs, main)
-		} else if !slices.ContainsFunc(st.runs, func(r *model.Run) bool { return r.Branch == st.branch }) {
-			st.branch = detect.MainBranch(st.runs)
-		}
-		w.Bounded, w.streams, chosen = w.Bounded || len(st.runs) < len(runs), append(w.streams, st), append(chosen, st.runs...)
+	for _, filtered := range streams {
+		st := &stream{name: filtered[0].Stream, all: whole[filtered[0].Stream]}
+		st.main = detect.FindMainLine(st.all, s.History.Settings.MainBranch)
+		st.chooseRuns(filtered, s.Filter.Dated(), mostResults/len(streams))
+		st.chooseBranch(s.Filter)
+		w.streams = append(w.streams, st)
+		w.Bounded = w.Bounded || len(st.chosen) < len(filtered)
+		chosen = append(chosen, st.chosen...)
 	}
 	slices.SortFunc(chosen, model.CompareRuns)
 	w.Selection = s.Of(chosen)
 	return w
 }
 
+// chooseRuns judges the same runs as no filter would, if the filter's runs are among them.
+func (st *stream) chooseRuns(filtered []*model.Run, dated bool, budget int) {
+	position := func(run *model.Run) int {
+		at, _ := slices.BinarySearchFunc(st.all, run, model.CompareRuns)
+		return at
+	}
+	last := position(filtered[len(filtered)-1])
+	st.to = len(st.all)
+	around := recent(st.all, budget)
+	if last < st.to-len(around) {
+		st.to = last + 1 + len(around)/4
+		around = recent(st.all[:st.to], budget)
+	}
+	start := st.to - len(around)
+
+	st.chosen = filtered
+	if !dated {
+		earlier := slices.IndexFunc(filtered, func(run *model.Run) bool { return position(run) >= start })
+		st.chosen = query.Newest(filtered, max(len(filtered)-max(earlier, 0), leastRuns))
+	}
+	first := position(st.chosen[0])
+	st.from = start
+	if first < start {
+		st.from = max(first-leastRuns, 0)
+		older := runsWhere(st.chosen, func(run *model.Run) bool { return position(run) < start })
+		around = slices.Concat(st.all[st.from:first], older, around)
+	}
+	st.judged = detect.InCommitOrder(around, st.main)
+}
+
+func (st *stream) chooseBranch(filter query.Filter) {
+	st.branch = cmp.Or(filter.Branch, st.main.Name)
+	among := st.judged
+	if filter.Commit != "" {
+		among = st.chosen
+	}
+	if !slices.ContainsFunc(among, st.onBranch) {
+		st.branch = st.chosen[len(st.chosen)-1].Branch
+	}
+}
+
+// onBranch reports whether a run is on the branch that is judged.
+func (st *stream) onBranch(run *model.Run) bool {
+	return run.Branch == st.branch || st.main.Holds(run.Branch) && st.main.Holds(st.branch)
+}
+
+// reaches reports whether something that lasted from one run to another, or up to now, touches the chosen runs.
+func (st *stream) reaches(from, to *model.Run) bool {
+	began := model.CompareRuns(from, st.chosen[len(st.chosen)-1]) <= 0
+	return began && (to == nil || model.CompareRuns(to, st.chosen[0]) >= 0)
+}
+
+// recent gives as many of the newest runs as a budget of results allows.
 func recent(runs []*model.Run, budget int) []*model.Run {
 	n := 0
 	for n < min(len(runs), mostRuns) {
-		if budget -= runs[len(runs)-1-n].Results; budget < 0 && n >= leastRuns {
+		budget -= runs[len(runs)-1-n].Results
+		if budget < 0 && n >= leastRuns {
 			break
 		}
 		n++
@@ -86,62 +135,33 @@ func recent(runs []*model.Run, budget int) []*model.Run {
 	return query.Newest(runs, n)
 }
 
-func withMainLine(h *history.History, runs []*model.Run, main string) []*model.Run {
-	last := runs[len(runs)-1]
-	line := runsWhere(h.AllRuns, func(r *model.Run) bool {
-		return r.Stream == last.Stream && r.Branch == main && model.CompareRuns(r, last) < 0
-	})
-	joined := slices.Concat(recent(line, mostResults), runs)
-	slices.SortFunc(joined, model.CompareRuns)
-	return joined
-}
-
-func runsWhere(runs []*model.Run, keep func(*model.Run) bool) (kept []*model.Run) {
-	for _, run := range runs {
-		if keep(run) {
-			kept = append(kept, run)
-		}
-	}
-	return kept
-}
-
-// MainBranch names a stream's main line.
-func MainBranch(h *history.History, stream string) string {
-	return detect.MainBranch(runsWhere(h.AllRuns, func(r *model.Run) bool { return r.Stream == stream }))
-}
-
-// Neighbours gives the runs around one, with its stream's main line in mind.
-func Neighbours(h *history.History, run *model.Run) query.Neighbours {
-	return query.NeighboursOf(h, run, MainBranch(h, run.Stream))
-}
-
-// LatestOnMainLine gives each stream's newest run on its main line.
-func LatestOnMainLine(runs []*model.Run) (latest []*model.Run) {
-	for _, stream := range query.Streams(runs) {
-		main := detect.MainBranch(stream)
-		latest = append(latest, query.Newest(runsWhere(stream, func(r *model.Run) bool { return r.Branch == main }), 1)...)
-	}
-	return latest
-}
-
-// Label says which runs were looked at.
+// Label says which runs the filter chose.
 func (w *Window) Label() string {
-	switch runs := table.Plural(len(w.Runs), "run"); {
+	runs := table.Plural(len(w.Runs), "run")
+	switch {
 	case w.Bounded:
 		return query.LastRuns(len(w.Runs))
 	case w.Filter.Dated():
 		return "the " + runs + " in this range"
-	default:
-		return runs
 	}
+	return runs
 }
 
 // Scope is Label with, if the list is by branch, the branches that are judged.
 func (w *Window) Scope(byBranch bool) string {
-	if branches := w.Branches(); byBranch && len(branches) > 0 {
-		return w.Label() + ", on " + strings.Join(branches, " and ")
+	if !byBranch || len(w.Branches()) == 0 {
+		return w.Label()
 	}
-	return w.Label()
+	return w.Label() + ", on " + BranchWords(w.Branches())
+}
+
+// BranchWords names a few branches, and counts many.
+func BranchWords(branches []string) string {
+	const mostNamed = 2
+	if len(branches) > mostNamed {
+		return table.Plural(len(branches), "main line")
+	}
+	return strings.Join(branches, " and ")
 }
 
 // Branches are the lines on which breakages and slowdowns are looked for.
@@ -151,91 +171,21 @@ func (w *Window) Branches() (branches []string) {
 			branches = append(branches, st.branch)
 		}
 	}
+	slices.Sort(branches)
 	return branches
 }
 
-func (w *Window) analyse(ctx context.Context, st *stream, key analysisKey) (*analysis, error) {
-	key.withContext = key.withContext && len(st.context) != len(st.runs)
-	if a := cmp.Or(st.analysed[key], st.analysed[analysisKey{key.withContext, true}]); a != nil {
-		return a, nil
-	}
-	runs, columns := st.runs, history.Columns(0)
-	if key.withContext {
-		runs = st.context
-	}
-	if key.timed {
-		columns = history.WithDurations
-	}
-	a, err := analyse(ctx, w.Of(runs), columns)
-	if err == nil {
-		st.analysed[key] = a
-	}
-	return a, err
-}
+// SeveralStreams reports whether a finding must name its stream.
+func (w *Window) SeveralStreams() bool { return len(w.streams) > 1 }
 
-func analyse(ctx context.Context, s *query.Selection, columns history.Columns) (*analysis, error) {
-	timeline, err := s.Timeline(ctx, columns)
-	if err != nil {
-		return nil, err
-	}
-	return &analysis{detect.Analyze(timeline), timeline}, nil
-}
-
-// run turns an index of detect's into a run, or nil.
-func (a *analysis) run(index int) *model.Run {
-	if index == model.Unknown {
-		return nil
-	}
-	return a.timeline.Runs[index]
-}
-
-// Subject is the test, in a stream, that a finding is about.
-type Subject struct {
-	Entry  *history.Entry
-	Test   int32
-	Stream string
-}
-
-// collect gathers the findings of every stream.
-func collect[F any](ctx context.Context, w *Window, key analysisKey, find func(*stream, *analysis, func(test int) Subject) []F) ([]F, error) {
-	catalogue, _, err := w.Tests(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var findings []F
-	for _, st := range w.streams {
-		a, err := w.analyse(ctx, st, key)
-		if err != nil {
-			return nil, err
-		}
-		subject := func(test int) Subject { return Subject{catalogue.Tests[test], int32(test), st.runs[0].Stream} }
-		findings = append(findings, find(st, a, subject)...)
-	}
-	return findings, nil
-}
-
-// Findings is a table with a test in each row.
-type Findings struct {
-	*table.Table
-	Subject func(row int) *Subject
-}
-
-func (w *Window) findings(rows int, subject func(int) *Subject, columns ...[]table.Column) *Findings {
-	stream := query.StreamColumn(w.History, func(row int) string { return subject(row).Stream })
-	if len(w.streams) < 2 {
-		stream.In = table.InData
-	}
-	return &Findings{Subject: subject, Table: &table.Table{Noun: "test", Rows: rows, Columns: slices.Concat(
-		query.TestColumns(func(row int) *history.Entry { return subject(row).Entry }),
-		[]table.Column{stream},
-		slices.Concat(columns...),
-	)}}
-}
-
-// Lines gives each stream's runs: all of them, or those of the branch that is judged.
+// Lines gives each stream's chosen runs: all of them, or those of the branch that is judged.
 func (w *Window) Lines(byBranch bool) (lines [][]*model.Run) {
 	for _, st := range w.streams {
-		if line := runsWhere(st.runs, func(r *model.Run) bool { return !byBranch || r.Branch == st.branch }); len(line) > 0 {
+		line := st.chosen
+		if byBranch {
+			line = runsWhere(line, st.onBranch)
+		}
+		if len(line) > 0 {
 			lines = append(lines, line)
 		}
 	}

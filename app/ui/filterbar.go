@@ -57,7 +57,7 @@ func (v *view) attributeChooser(attribute *query.Attribute, wanted string) *el.N
 		return nil
 	}
 	if attribute.Name == "branch" {
-		choices = moveToFront(choices, detect.MainBranch(v.History.AllRuns))
+		choices = moveToFront(choices, detect.FindMainLine(v.History.AllRuns, v.History.Settings.MainBranch).Name)
 	}
 	options := append([]option{{"", "All " + attribute.Plural}}, plainOptions(choices)...)
 	control := chooser(attribute.Name, table.Capital(attribute.Name), wanted, options...)

@@ -15,10 +15,12 @@ import (
 type compareData struct {
 	*query.Comparison
 	table   *table.Table
+	changes []triage.Change
 	renames []triage.Rename
 }
 
 func (v *view) compare() error {
+	const pageSize, mostRenames = 100, 50
 	p := v.State.Params
 	if p["test"] != "" {
 		return v.compareResults()
@@ -28,40 +30,74 @@ func (v *view) compare() error {
 		return err
 	}
 	v.State = v.State.With("a", a.ID, "b", b.ID)
-	data, err := remember(v, "compare "+a.ID+" "+b.ID, func() (data compareData, err error) {
-		if data.Comparison, err = v.selection.Compare(v.ctx, a, b, triage.SignatureOf); err == nil {
-			data.table, data.renames = data.Table(data.Pairs), triage.RenamesIn(data.Comparison)
+	data, err := remember(v, "compare "+a.ID+" "+b.ID, func() (*compareData, error) {
+		c, err := v.selection.Compare(v.ctx, a, b, triage.SignatureOf)
+		if err != nil {
+			return nil, err
 		}
-		return data, err
+		return &compareData{c, c.Table(c.Pairs), triage.ChangesIn(c), triage.RenamesIn(c)}, nil
 	})
 	if err != nil {
 		return err
 	}
-	v.head("Compare runs", nil, joined("p.meta", sameness(data.Comparable, data.Identical, data.Verdict()), v.commitRange(a, b)),
-		v.change("Swap A and B", "a", b.ID, "b", a.ID).Class("button"))
+	verdict := joined("p.meta", sameness(data.Comparable, data.Identical, data.Verdict()), v.commitRange(a, b))
+	v.head("Compare runs", nil, verdict, v.change("Swap A and B", "a", b.ID, "b", a.ID).Class("button"))
 	v.add(el.New("div.pair", v.side("a", a, countsLine(&data.A)), v.side("b", b, countsLine(&data.B))))
+	v.add(el.New("div", v.changesCard(data.changes)), v.differenceTiles(data.Comparison))
 
-	tiles := el.New("div.stats.counts")
-	for _, difference := range query.Differences {
-		n := data.Count(difference)
-		if n == 0 && (difference == query.Changed || difference == query.NotCompared) {
-			continue
-		}
-		tone := map[string]string{query.NewlyFailing: "bad", query.StillFailing: "bad", query.Fixed: "good", query.Faster: "good", query.Slower: "warn"}[difference]
-		tiles.Add(el.New("a.stat", el.With("span.quiet", table.Capital(table.Words(difference))), el.With("strong", table.FormatCount(n))).
-			Class(table.Either(n > 0, tone, "")).Flag("aria-current", p["status"] == difference).
-			Set("href", v.State.With("status", table.Either(p["status"] == difference, "", difference)).Hash()))
-	}
-	v.add(tiles)
 	v.selection = v.selection.Of([]*model.Run{a, b})
+	const noise = "Durations count only where they changed by more than the noise between these runs."
 	err = v.list(list{
-		Table: data.table, name: "compare " + a.ID + " " + b.ID, size: 100, entry: func(row int) *history.Entry { return data.Pairs[row].Entry },
-		nothing: v.empty("p", "No test differs", "Durations count only where they changed by more than the noise between these runs."),
+		Table: data.table, name: "compare " + a.ID + " " + b.ID, size: pageSize,
+		entry:   func(row int) *history.Entry { return data.Pairs[row].Entry },
+		nothing: v.empty("p", "No test differs", noise),
 	})
 	if len(data.renames) > 0 {
-		v.add(card("Likely renames", nil, v.smallTable(list{Table: triage.RenamesTable(data.renames), name: "renames"}, 50)))
+		renames := list{Table: triage.RenamesTable(data.renames), name: "renames"}
+		v.add(card("Likely renames", nil, v.smallTable(renames, mostRenames)))
 	}
 	return err
+}
+
+var differenceTones = map[string]string{
+	query.NewlyFailing: "bad", query.StillFailing: "bad", query.Fixed: "good", query.Faster: "good", query.Slower: "warn",
+}
+
+// differenceTiles count each kind of difference, and narrow the list to it.
+func (v *view) differenceTiles(c *query.Comparison) *el.Node {
+	tiles := el.New("div.stats.counts")
+	for _, difference := range query.Differences {
+		n := c.Count(difference)
+		rare := difference == query.Changed || difference == query.NotCompared
+		if n == 0 && rare {
+			continue
+		}
+		current := v.State.Params["status"] == difference
+		title := el.With("span.quiet", table.Capital(table.Words(difference)))
+		tiles.Add(el.New("a.stat", title, el.With("strong", table.FormatCount(n))).
+			Class(table.Either(n > 0, differenceTones[difference], "")).Flag("aria-current", current).
+			Set("href", v.State.With("status", table.Either(current, "", difference)).Hash()))
+	}
+	return tiles
+}
+
+// changesCard is nil if nothing broke, was fixed or got slower.
+func (v *view) changesCard(changes []triage.Change) *el.Node {
+	const most = 5
+	if len(changes) == 0 {
+		return nil
+	}
+	items := el.New("ul.items")
+	for _, change := range changes[:min(len(changes), most)] {
+		narrow := v.change(change.Headline(), "status", change.Difference, "q", change.SearchWords())
+		items.Add(el.New("li", el.New("div.what",
+			el.New("div.clip", narrow.Class("cause"), el.With("span.place", " "+change.Examples())),
+			el.If(change.Signature != "", el.With("div.error-line", table.Gist(change.Signature))))))
+	}
+	if len(changes) > most {
+		items.Add(el.With("li.quiet", "and "+table.Plural(len(changes)-most, "more cause")+", among the tests below"))
+	}
+	return card("Causes", nil, items)
 }
 
 func sameness(known, identical bool, text string) *el.Node {
@@ -81,12 +117,14 @@ func (v *view) commitRange(a, b *model.Run) *el.Node {
 	case model.SameCommit(a.Commit, b.Commit):
 		return el.New("span", el.Text("Both ran on "), el.With("code", query.ShortCommit(a.Commit)))
 	}
-	return el.New("span", el.Text("Commits "), v.around(query.RangeURL(a, b), el.With("code", query.CommitOf(a)+"..."+query.CommitOf(b))))
+	commits := el.With("code", query.CommitOf(a)+"..."+query.CommitOf(b))
+	return el.New("span", el.Text("Commits "), v.around(query.RangeURL(a, b), commits))
 }
 
 func countsLine(s *query.Summary) *el.Node {
-	return joined("p", chip(s.Status()), textIf(query.CountWords(s.Counts)),
-		rateBadge(query.PassRate(s.Counts), table.OutOf(s.Passed, s.Total, "passed")), el.If(s.DurationMs >= 0, textIf(table.FormatDuration(float64(s.DurationMs)))))
+	rate := rateBadge(query.PassRate(s.Counts), query.PassBasis(s.Counts))
+	took := el.If(s.DurationMs >= 0, textIf(table.FormatDuration(float64(s.DurationMs))))
+	return joined("p", chip(s.Status()), textIf(query.CountWords(s.Counts)), rate, took)
 }
 
 // side is one run of a comparison, with a chooser among the runs around it.

@@ -1,11 +1,13 @@
 package ui
 
 import (
+	"slices"
+
 	"github.com/testlore/testlore/app/history"
-	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
+	"github.com/testlore/testlore/app/triage/detect"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
@@ -25,9 +27,9 @@ func (v *view) triageHead(title, meaning string, byBranch bool) {
 }
 
 // findings lists tests, each with its latest results in the runs given.
-func (v *view) findings(l list, findings *triage.Findings, byBranch bool) error {
-	w := v.window()
-	l.Table, l.entry = findings.Table, func(row int) *history.Entry { return findings.Subject(row).Entry }
+func (v *view) findings(w *triage.Window, l list, findings *triage.Findings, byBranch bool) error {
+	l.Table = findings.Table
+	l.entry = func(row int) *history.Entry { return findings.Subject(row).Entry }
 	l.strips = func(rows []int32) ([]*el.Node, error) {
 		strips := make([]*el.Node, len(rows))
 		for _, line := range w.Lines(byBranch) {
@@ -37,7 +39,9 @@ func (v *view) findings(l list, findings *triage.Findings, byBranch bool) error 
 					places = append(places, i)
 				}
 			}
-			loaded, err := v.strips(w.Of(line), len(places), func(i int) (int32, int) { return findings.Subject(int(rows[places[i]])).Test, query.StripLength })
+			loaded, err := v.strips(w.Of(line), len(places), func(i int) (int32, int) {
+				return findings.Subject(int(rows[places[i]])).Test, query.StripLength
+			})
 			if err != nil {
 				return nil, err
 			}
@@ -59,112 +63,139 @@ func (v *view) flaky() error {
 		return err
 	}
 	v.triageHead("Flaky", "Tests that pass and fail for no reason in the code.", false)
-	return v.findings(list{name: "flaky", nothing: v.empty("p", "No flaky tests", "None passed on retry, or flipped by chance, in these runs.")}, findings, false)
+	nothing := v.empty("p", "No flaky tests", "None passed on retry, or flipped by chance, in these runs.")
+	return v.findings(v.window(), list{name: "flaky", nothing: nothing}, findings, false)
+}
+
+// brokenView is one tab of the Broken page.
+type brokenView struct {
+	name, title string
+	state       detect.State
+	meaning     string
+	nothing     string
+}
+
+var brokenViews = []brokenView{
+	{"regressed", "Regressions", detect.Regressed, "Tests that passed and now fail.", "No regressions"},
+	{"never", "Never passed", detect.NeverPassed, "Tests that have failed since their first run.", "No such tests"},
+	{"skipped", "Now skipped", detect.Skipped, "Tests that were skipped while they were failing.", "No such tests"},
+	{"fixed", "Recently fixed", detect.Fixed, "Tests that were broken and pass again.", "Nothing was fixed in these runs"},
+}
+
+type brokenData struct {
+	list  []*triage.Breakage
+	tests *triage.Findings
 }
 
 func (v *view) broken() error {
-	mode := v.choice("view", "fixed")
-	findings, err := remember(v, "broken "+mode, func() (*triage.Findings, error) { return v.window().BrokenTable(v.ctx, mode == "fixed") })
+	open, err := v.causesFor(triage.CauseQuery{Kind: triage.KindBroken})
 	if err != nil {
 		return err
 	}
-	l := list{name: "broken", nothing: v.empty("p", "Nothing is broken", "No test is failing now, flaky ones aside.")}
-	meaning := "Tests that are failing now, and the commit at which each began to."
-	if mode == "fixed" {
-		l, meaning = list{name: "fixed", nothing: v.empty("p", "Nothing was fixed in these runs", "")}, "Tests that were broken and pass again."
+	current, tabs := v.brokenTabs(open)
+	data, err := remember(v, "broken "+current.name, func() (data brokenData, err error) {
+		fixed := current.state == detect.Fixed
+		data.list = triage.BreakagesOf(open, current.state)
+		if fixed {
+			all, err := v.causesFor(triage.CauseQuery{Kind: triage.KindBroken, Closed: true})
+			if err != nil {
+				return data, err
+			}
+			data.list = triage.RecentlyFixed(all)
+		}
+		if data.tests, err = v.window().BrokenTable(v.ctx, data.list, fixed); err == nil {
+			data.tests.Statuses = nil // the tabs choose the state
+		}
+		return data, err
+	})
+	if err != nil {
+		return err
 	}
-	errorColumn := findings.Column("error")
-	l.tools = []*el.Node{v.tabs("view", mode, option{"", "Failing now"}, option{"fixed", "Recently fixed"})}
-	l.below = func(row int) *el.Node {
-		return el.If(errorColumn.Text(row) != "", el.New("div.error-line", v.link(errorColumn.Link(row), errorColumn.Show(row))))
+	v.triageHead("Broken", current.meaning, true)
+	outage, err := v.outageNotices()
+	if err != nil {
+		return err
 	}
-	v.triageHead("Broken", meaning, true)
+	l := list{name: "broken", nothing: v.empty("p", current.nothing, ""), below: v.latestError(data.list)}
+	switch {
+	case current.state == detect.Fixed:
+		l.name = "fixed"
+	case outage:
+		l.nothing = v.empty("p", "No single test is known to be broken", "", v.link("/errors", "See the errors"))
+	case len(open) == 0:
+		const caveat = "A flaky test, another branch or an error outside the tests can still make a run red."
+		l.nothing = v.empty("p", "Nothing is broken", caveat)
+	}
+	v.add(el.New("div", tabs), el.New("div", v.causesCard(triage.CausesOf(data.list), current.state.String())))
+	return v.findings(v.window(), l, data.tests, true)
+}
+
+// brokenTabs counts the tests in each open state. Unless the link chooses, the first that has any is current.
+func (v *view) brokenTabs(open []*triage.Cause) (brokenView, *el.Node) {
+	chosen := v.choice("view", "regressed", "never", "skipped", "fixed")
+	var options []option
+	for _, tab := range brokenViews {
+		n := len(triage.BreakagesOf(open, tab.state))
+		counted := tab.state.Open()
+		if chosen == "" && counted && n > 0 {
+			chosen = tab.name
+		}
+		options = append(options, option{tab.name, tab.title + table.Either(counted, " "+table.FormatCount(n), "")})
+	}
+	at := max(slices.IndexFunc(brokenViews, func(tab brokenView) bool { return tab.name == chosen }), 0)
+	return brokenViews[at], v.tabs("view", brokenViews[at].name, options...)
+}
+
+// latestError sets a breakage's error, and any screenshot, under its test.
+func (v *view) latestError(breakages []*triage.Breakage) func(row int) *el.Node {
+	return func(row int) *el.Node {
+		result := breakages[row].Latest
+		text := table.Gist(result.ErrorText())
+		link := v.link(query.ResultRoute(result.Run.ID, result.Entry.ID), text)
+		return el.New("div.failure", v.thumbnail(result), el.If(text != "", el.New("div.error-line", link)))
+	}
+}
+
+// outageNotices adds them to the page, and reports whether there are any.
+func (v *view) outageNotices() (bool, error) {
 	outages, err := v.window().Outages(v.ctx)
-	if err != nil {
-		return err
-	}
 	notices := el.New("div.notices")
 	for _, outage := range outages {
 		notices.Add(el.With("p.notice", outage))
 	}
-	if v.add(notices); outages != nil && mode == "" {
-		l.nothing = v.empty("p", "No single test is known to be broken", "", v.link("/errors", "See the errors"))
-	}
-	return v.findings(l, findings, true)
+	v.add(notices)
+	return len(outages) > 0, err
 }
 
 func (v *view) slower() error {
 	mode := v.choice("view", "tests", "files")
-	tools := []*el.Node{v.tabs("view", mode, option{"", "Got slower"}, option{"tests", "Costliest tests"}, option{"files", "Costliest files"})}
+	tabs := el.New("div", v.tabs("view", mode,
+		option{"", "Got slower"}, option{"tests", "Costliest tests"}, option{"files", "Costliest files"}))
 	if mode != "" {
-		t, err := remember(v, "cost "+mode, func() (*table.Table, error) { return v.window().CostTable(v.ctx, mode == "files") })
+		t, err := remember(v, "cost "+mode, func() (*table.Table, error) {
+			return v.window().CostTable(v.ctx, mode == "files")
+		})
 		if err != nil {
 			return err
 		}
 		v.triageHead("Slower", "What takes the most time in all.", false)
-		return v.list(list{Table: t, name: "costliest " + mode, tools: tools})
+		v.add(tabs)
+		return v.list(list{Table: t, name: "costliest " + mode})
 	}
-	findings, err := remember(v, "slower", func() (*triage.Findings, error) {
-		slowdowns, err := v.window().Slower(v.ctx)
-		return v.window().SlowerTable(slowdowns), err
-	})
+	causes, err := v.causesFor(triage.CauseQuery{Kind: triage.KindSlower})
 	if err != nil {
 		return err
 	}
-	v.triageHead("Slower", "Tests whose duration rose and stayed up, noise and slow machines aside.", true)
+	findings, _ := remember(v, "slower", func() (*triage.Findings, error) {
+		return v.window().SlowerTable(triage.SlowdownsOf(causes)), nil
+	})
+	v.triageHead("Slower", "Tests whose duration rose and stayed up.", true)
+	v.add(tabs, el.New("div", v.causesCard(causes, string(triage.KindSlower))))
 	return v.list(list{
-		Table: findings.Table, name: "slower", tools: tools, entry: func(row int) *history.Entry { return findings.Subject(row).Entry },
+		Table: findings.Table, name: "slower",
+		entry:   func(row int) *history.Entry { return findings.Subject(row).Entry },
 		nothing: v.empty("p", "Nothing got slower", "A rise shows here once it has lasted a few runs."),
 	})
-}
-
-func (v *view) errors() error {
-	t, err := remember(v, "errors", func() (*table.Table, error) {
-		groups, err := triage.Errors(v.ctx, v.window().Selection, false)
-		return triage.ErrorsTable(groups), err
-	})
-	if err != nil {
-		return err
-	}
-	v.triageHead("Errors", "Failures grouped by their error, with numbers, ids and paths masked.", false)
-	v.add(omissionNotice(query.RunOmissionWords(v.window().Runs...)))
-	return v.list(list{Table: t, name: "errors", nothing: v.empty("p", "No failures in these runs", "")})
-}
-
-func (v *view) errorGroup() error {
-	type groupData struct {
-		signature string
-		results   *query.Results
-	}
-	id := v.State.Path[1]
-	data, err := remember(v, "error "+id, func() (groupData, error) {
-		signature, results, err := triage.ErrorResults(v.ctx, v.window().Selection, id)
-		if err == nil && len(results) == 0 && v.window().Bounded { // a link outlasts the window
-			signature, results, err = triage.ErrorResults(v.ctx, v.selection, id)
-		}
-		return groupData{signature, query.FailuresTable(results)}, err
-	})
-	if err != nil {
-		return err
-	}
-	results := data.results.List
-	if len(results) == 0 {
-		return query.NotFoundError("no run that matches the filter has this error")
-	}
-	tests, failures := map[int32]bool{}, 0
-	for i := range results {
-		if tests[results[i].Test] = true; results[i].Outcome.Failing() {
-			failures++
-		}
-	}
-	seen := func(title string, run *model.Run) *el.Node {
-		return stat(title, string(query.DateOf(run.StartedAt, v.zone)), "", v.link(query.RunRoute(run.ID), query.PointOf(run)))
-	}
-	v.head(table.Gist(data.signature), nil, el.With("p.meta", "Results with this error, newest first."))
-	v.add(el.New("div.stats", count("Failures", failures), count("Passed on retry", len(results)-failures), count("Tests", len(tests)),
-		seen("First seen", results[len(results)-1].Run), seen("Last seen", results[0].Run)),
-		card("The latest", v.link(query.ResultRoute(results[0].Run.ID, results[0].Entry.ID), results[0].Entry.Title), el.New("div.padded", attempts(&results[0])...).AsWhole()))
-	return v.resultsList(list{name: "error " + id}, data.results, true)
 }
 
 func (v *view) renames() error {
@@ -175,6 +206,8 @@ func (v *view) renames() error {
 	if err != nil {
 		return err
 	}
-	v.triageHead("Likely renames", "Removed and added tests that look like one. Only the command joins their history.", true)
-	return v.list(list{Table: t, name: "renames", nothing: v.empty("p", "No likely renames", "Join any two tests with `testlore alias OLD NEW`.")})
+	const meaning = "Removed and added tests that look like one. Only the command joins their history."
+	v.triageHead("Likely renames", meaning, true)
+	nothing := v.empty("p", "No likely renames", "Join any two tests with `testlore alias OLD NEW`.")
+	return v.list(list{Table: t, name: "renames", nothing: nothing})
 }

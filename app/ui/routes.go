@@ -42,6 +42,8 @@ func routes() []route {
 		{pattern: "suites/*", page: (*view).suite, section: "Tests", parent: "files", charts: true},
 		{pattern: "renames", page: (*view).renames, section: "Tests", tab: "Likely renames"},
 
+		{pattern: "causes", page: (*view).causes, section: "Triage", tab: "Causes"},
+		{pattern: "causes/*", page: (*view).cause, section: "Triage", parent: "causes"},
 		{pattern: "broken", page: (*view).broken, section: "Triage", tab: "Broken"},
 		{pattern: "flaky", page: (*view).flaky, section: "Triage", tab: "Flaky"},
 		{pattern: "slower", page: (*view).slower, section: "Triage", tab: "Slower"},

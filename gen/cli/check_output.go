@@ -74,6 +74,7 @@ func (r *reading) printChecked(checked *triage.Checked, v *verdict) error {
 	if checked.Outage {
 		r.paragraph(triage.OutageWords)
 	}
+	r.printFailureGroups(triage.GroupFailures(checked.Failures))
 	r.heading("Failures")
 	if err := r.printTable(triage.FailuresTable(checked)); err != nil {
 		return err
@@ -84,6 +85,24 @@ func (r *reading) printChecked(checked *triage.Checked, v *verdict) error {
 		r.code(query.Script(commands))
 	}
 	return nil
+}
+
+// printFailureGroups gives a line to each cause.
+func (r *reading) printFailureGroups(groups []triage.FailureGroup) {
+	const most = 10
+	var lines []string
+	for _, group := range groups[:min(len(groups), most)] {
+		line := strings.TrimSuffix(group.Headline()+": "+table.Gist(group.Signature), ": ")
+		if len(group.Failures) == 1 && group.Failures[0].Reason != "" {
+			line += " (" + group.Failures[0].Reason + ")"
+		}
+		lines = append(lines, line)
+	}
+	if len(groups) > most {
+		lines = append(lines, "and "+table.Plural(len(groups)-most, "more cause"))
+	}
+	r.heading("Causes")
+	r.bullets(lines)
 }
 
 // scopeWords name a run and, if only some were judged, its jobs.

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -48,30 +49,54 @@ func (a *app) compareCommand() *cobra.Command {
 func (r *reading) showComparison(c *query.Comparison) error {
 	r.title("", c.Verdict(), query.CompareRoute(c.A.ID, c.B.ID))
 	side := func(label string, s *query.Summary) query.Fact {
-		text := fmt.Sprintf("%s, %s: %s", s.ID, table.FormatTime(s.StartedAt, r.filter.Zone), query.CountWords(s.Counts))
+		started := table.FormatTime(s.StartedAt, r.filter.Zone)
+		text := fmt.Sprintf("%s, %s: %s", s.ID, started, query.CountWords(s.Counts))
 		return query.Fact{Label: label, Text: text, URL: query.RunRoute(s.ID)}
 	}
 	facts := []query.Fact{side("A", &c.A), side("B", &c.B)}
 	if c.A.Commit != "" && c.B.Commit != "" {
-		facts = append(facts, query.Fact{Label: "Commits", Text: query.CommitOf(c.A.Run) + "..." + query.CommitOf(c.B.Run), URL: query.RangeURL(c.A.Run, c.B.Run)})
+		commits := query.CommitOf(c.A.Run) + "..." + query.CommitOf(c.B.Run)
+		facts = append(facts, query.Fact{Label: "Commits", Text: commits, URL: query.RangeURL(c.A.Run, c.B.Run)})
 	}
 	r.facts(facts)
+	r.showChanges(triage.ChangesIn(c))
 	for _, difference := range query.Differences {
 		t := c.Table(c.Of(difference))
-		if rows, more, err := r.rows(t); err != nil {
+		rows, more, err := r.rows(t)
+		if err != nil {
 			return err
-		} else if len(rows) > 0 {
-			r.heading(fmt.Sprintf("%s (%d)", table.Capital(table.Words(difference)), len(rows)+more))
-			if err := r.printTable(t); err != nil {
-				return err
-			}
+		}
+		if len(rows) == 0 {
+			continue
+		}
+		r.heading(fmt.Sprintf("%s (%d)", table.Capital(table.Words(difference)), len(rows)+more))
+		if err := r.printTable(t); err != nil {
+			return err
 		}
 	}
-	if renames := triage.RenamesIn(c); len(renames) > 0 {
-		r.heading("Likely renames")
-		return r.aside(triage.RenamesTable(renames))
+	renames := triage.RenamesIn(c)
+	if len(renames) == 0 {
+		return nil
 	}
-	return nil
+	r.heading("Likely renames")
+	return r.aside(triage.RenamesTable(renames))
+}
+
+func (r *reading) showChanges(changes []triage.Change) {
+	const most = 10
+	narrowed := r.arrangement.Search != "" || r.arrangement.Status != ""
+	if len(changes) == 0 || narrowed {
+		return
+	}
+	var lines []string
+	for _, change := range changes[:min(len(changes), most)] {
+		lines = append(lines, strings.TrimSuffix(change.Headline()+": "+table.Gist(change.Signature), ": "))
+	}
+	if len(changes) > most {
+		lines = append(lines, "and "+table.Plural(len(changes)-most, "more cause"))
+	}
+	r.heading("Causes")
+	r.bullets(lines)
 }
 
 func (r *reading) comparisonJSON(s *query.Selection, c *query.Comparison) error {
@@ -80,7 +105,8 @@ func (r *reading) comparisonJSON(s *query.Selection, c *query.Comparison) error 
 		identical = textOrNull("")
 	}
 	out := object(nil).with("identical", identical).with("a", r.jsonRun(s, &c.A)).with("b", r.jsonRun(s, &c.B)).
-		with("compare_url", textOrNull(query.RangeURL(c.A.Run, c.B.Run)))
+		with("compare_url", textOrNull(query.RangeURL(c.A.Run, c.B.Run))).
+		with("causes", r.jsonAll(triage.ChangesTable(triage.ChangesIn(c))))
 	for _, difference := range query.Differences {
 		list, err := r.jsonList(c.Table(c.Of(difference)))
 		if err != nil {

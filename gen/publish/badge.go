@@ -1,7 +1,6 @@
 package publish
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,10 +9,10 @@ import (
 	"github.com/testlore/testlore/app/triage"
 )
 
-// badge shows the main line's latest run of each stream, together.
-func badge(h *history.History) []byte {
+// badgeMessage sums the main line's latest run of each stream. A broken test that such a run left out is a failure.
+func badgeMessage(h *history.History) (text, colour string) {
 	const red, green, grey = "#c62828", "#2e7d32", "#666"
-	runs := triage.LatestOnMainLine(h.AllRuns)
+	runs := triage.LatestOnMainLine(h)
 	var counts model.Counts
 	for _, run := range runs {
 		counts = counts.Plus(run.Counts)
@@ -21,21 +20,29 @@ func badge(h *history.History) []byte {
 	some := func(verdict model.Verdict) bool {
 		return slices.ContainsFunc(runs, func(r *model.Run) bool { return r.Verdict == verdict })
 	}
-	text, colour := "no runs", grey
+	notRun := triage.NotRun(h)
+	failures := counts.Failing() + notRun
+	failed := some(model.VerdictFailed) || notRun > 0
+	counted := counts.Total != model.Unknown && counts.Failed != model.Unknown
 	switch {
 	case h.Encrypted():
-		text = "encrypted"
-	case some(model.VerdictFailed) && counts.Failing() > 0:
-		text, colour = fmt.Sprintf("%d of %d failed", counts.Failing(), counts.Total), red
-	case some(model.VerdictFailed):
-		text, colour = "failed", red
+		return "encrypted", grey
+	case len(runs) == 0:
+		return "no runs", grey
+	case failed && counted && failures > 0:
+		return fmt.Sprintf("%d of %d failed", failures, counts.Total+notRun), red
+	case failed:
+		return "failed", red
 	case some(model.VerdictStopped) || some(""):
-		text = "incomplete"
+		return "incomplete", grey
 	case counts.Passed > 0:
-		text, colour = fmt.Sprintf("%d passed", counts.Passed), green
-	case len(runs) > 0:
-		text, colour = string(cmp.Or(runs[0].Verdict, "unknown")), green
+		return fmt.Sprintf("%d passed", counts.Passed), green
 	}
+	return "passed", green
+}
+
+func badge(h *history.History) []byte {
+	text, colour := badgeMessage(h)
 	const labelWidth = 40
 	width := 12 + 13*len(text)/2
 	return fmt.Appendf(nil, `<!-- %s -->

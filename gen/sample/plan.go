@@ -36,6 +36,8 @@ type Run struct {
 	Outage float64     // share of tests that fail for no fault of theirs
 	Pace   float64     // what every duration is multiplied by
 	Flakes map[int]int // by test: the attempts that it fails, where that is not left to chance
+
+	OtherHardware bool
 }
 
 // Span is the code from one Base up to another.
@@ -55,6 +57,9 @@ type Test struct {
 	SlowSince int
 	SlowBy    float64 // 0 if it never gets slower
 	Error     string  // why it fails; empty for a stock message
+
+	FlakeError      string  // why it flakes, if that differs
+	OtherHardwareBy float64 // what its duration is multiplied by on other hardware; 0 for no change
 }
 
 // Plan lays out the history.
@@ -71,6 +76,7 @@ func (s Shape) Plan() *Plan {
 	if s.Runs > 0 && s.Tests > 0 {
 		p.plantInRuns(dice)
 		p.plantInTests(dice)
+		p.plantWideFaults(dice)
 	}
 	return p
 }
@@ -81,34 +87,42 @@ func (p *Plan) planRuns(dice *rand.Rand, runs int, end time.Time, gap time.Durat
 	var main Run
 	var open []Run // the latest run of each pull request
 	for i := range runs {
-		run, head := main, &main
+		head := &main
 		fresh := i == 0 || dice.Float64() >= p.Mix.Reruns
-		if 0 < i && i < runs-1 && dice.Float64() < p.Mix.PullRequests {
-			if len(open) == 0 || dice.IntN(5) < 2 {
-				topic := pick(dice, areas).name + "-" + pick(dice, topics)
-				branch := Run{Base: main.Base}
-				branch.Branch, branch.PullRequest = fmt.Sprintf("%s-%d", topic, 400+i), fmt.Sprint(400+i)
-				open, fresh = append(open[max(0, len(open)-mostOpen+1):], branch), true
-				head = &open[len(open)-1]
-			} else {
-				head = &open[dice.IntN(len(open))]
-			}
-			run = *head
-		} else if fresh {
-			run.Branch, run.Base = MainBranch, i
+		inner := 0 < i && i < runs-1
+		onPullRequest := inner && dice.Float64() < p.Mix.PullRequests
+		switch {
+		case onPullRequest && (len(open) == 0 || dice.IntN(5) < 2):
+			open = append(open[max(0, len(open)-mostOpen+1):], newPullRequest(dice, 400+i, main.Base))
+			head = &open[len(open)-1]
+			fresh = true
+		case onPullRequest:
+			head = &open[dice.IntN(len(open))]
+		case fresh:
+			main.Branch = MainBranch
+			main.Base = i
 		}
 		if fresh {
-			run.Commit = fmt.Sprintf("%016x%016x%08x", dice.Uint64(), dice.Uint64(), dice.Uint32())
-			run.Message = fmt.Sprintf(pick(dice, commitMessages), pick(dice, areas).name)
+			head.Commit = fmt.Sprintf("%016x%016x%08x", dice.Uint64(), dice.Uint64(), dice.Uint32())
+			head.Message = fmt.Sprintf(pick(dice, commitMessages), pick(dice, areas).name)
 		}
-		run.Repository, run.Dirty, run.Pace = DemoRepository, model.DirtyNo, math.Exp(0.03*dice.NormFloat64())
-		run.StartedAt = end.Truncate(time.Millisecond)
-		if i < runs-1 {
-			run.StartedAt = end.Add(-gap*time.Duration(runs-1-i) - time.Duration(dice.Int64N(int64(gap)*3/4))).Truncate(time.Millisecond)
+		head.Repository = DemoRepository
+		head.Dirty = model.DirtyNo
+		head.Pace = math.Exp(0.03 * dice.NormFloat64())
+		ago := gap * time.Duration(runs-1-i)
+		if ago > 0 {
+			ago += time.Duration(dice.Int64N(int64(gap) * 3 / 4))
 		}
-		*head = run
-		p.Runs = append(p.Runs, run)
+		head.StartedAt = end.Add(-ago).Truncate(time.Millisecond)
+		p.Runs = append(p.Runs, *head)
 	}
+}
+
+func newPullRequest(dice *rand.Rand, number, base int) Run {
+	run := Run{Base: base}
+	run.Branch = fmt.Sprintf("%s-%s-%d", pick(dice, areas).name, pick(dice, topics), number)
+	run.PullRequest = fmt.Sprint(number)
+	return run
 }
 
 func (p *Plan) planTests(dice *rand.Rand, tests []model.Test) {

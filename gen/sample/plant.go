@@ -7,15 +7,17 @@ import (
 
 func (p *Plan) plantInRuns(dice *rand.Rand) {
 	mix := &p.Mix
-	latest, outageEnd := map[string]*Run{}, 0
+	latest := map[string]*Run{}
+	outageEnd := 0
 	for i := range p.Runs {
 		run := &p.Runs[i]
 		throw := dice.Float64()
 		if throw < mix.Outages && i >= outageEnd {
 			outageEnd = i + max(mix.OutageRuns, 1)
 		}
+		finalOutage := mix.EndsInOutage && i == len(p.Runs)-1
 		switch {
-		case i < outageEnd || mix.EndsInOutage && i == len(p.Runs)-1:
+		case i < outageEnd || finalOutage:
 			run.Outage = 0.9 + 0.1*dice.Float64()
 		case throw < mix.Outages+mix.PartialOutages:
 			run.Outage = between(dice, 0.1, 0.7)
@@ -39,7 +41,9 @@ func (p *Plan) brokenByPullRequest(dice *rand.Rand, previous, run *Run) []int {
 	chance := p.Mix.FailingPullRequests
 	switch {
 	case previous == nil:
-	case previous.Commit == run.Commit || previous.Breaks != nil && dice.Float64() >= fixing:
+	case previous.Commit == run.Commit:
+		return previous.Breaks
+	case previous.Breaks != nil && dice.Float64() >= fixing:
 		return previous.Breaks
 	case previous.Breaks != nil:
 		return nil
@@ -57,7 +61,8 @@ func (p *Plan) brokenByPullRequest(dice *rand.Rand, previous, run *Run) []int {
 }
 
 func (p *Plan) plantInTests(dice *rand.Rand) {
-	mix, commits := &p.Mix, p.MainCommits()
+	mix := &p.Mix
+	commits := p.MainCommits()
 	// A lasting fault needs a few commits before it, or there is no change to find.
 	const settledCommits = 4
 	recent := commits[min(settledCommits, len(commits)-1):]
@@ -66,7 +71,8 @@ func (p *Plan) plantInTests(dice *rand.Rand) {
 	}
 	for i := range p.Tests {
 		test := &p.Tests[i]
-		switch throw := dice.Float64(); {
+		throw := dice.Float64()
+		switch {
 		case throw < mix.Churn/2:
 			test.Life.From = pick(dice, commits)
 		case throw < mix.Churn:
@@ -76,7 +82,8 @@ func (p *Plan) plantInTests(dice *rand.Rand) {
 			test.FlakeRate = between(dice, 0.02, 0.4)
 		}
 		if dice.Float64() < mix.Slowdowns {
-			test.SlowSince, test.SlowBy = pick(dice, recent), between(dice, 1.5, 8)
+			test.SlowSince = pick(dice, recent)
+			test.SlowBy = between(dice, 1.5, 8)
 		}
 	}
 	for range int(mix.Breakages * float64(len(p.Tests))) {
@@ -84,12 +91,14 @@ func (p *Plan) plantInTests(dice *rand.Rand) {
 		if dice.Float64() >= mix.Unfixed {
 			from := dice.IntN(len(commits))
 			span.From = commits[from]
-			if to := from + int(between(dice, 1, float64(max(mix.LongestBreakage, 1)+1))); to < len(commits) {
+			to := from + int(between(dice, 1, float64(max(mix.LongestBreakage, 1)+1)))
+			if to < len(commits) {
 				span.To = commits[to]
 			}
 		}
 		test := &p.Tests[dice.IntN(len(p.Tests))]
-		if !slices.ContainsFunc(test.Breakages, func(s Span) bool { return s.From <= span.To && span.From <= s.To }) {
+		touches := func(s Span) bool { return s.From <= span.To && span.From <= s.To }
+		if !slices.ContainsFunc(test.Breakages, touches) {
 			test.Breakages = append(test.Breakages, span)
 		}
 	}

@@ -79,21 +79,25 @@ func (p *Plan) result(dice *rand.Rand, run *Run, index int) model.Result {
 	allowed := p.Mix.Retries + 1
 	down := run.Outage > 0 && dice.Float64() < run.Outage
 	failures, fixed := run.Flakes[index]
-	if down || p.Broken(index, run) {
+	broken := p.Broken(index, run)
+	if down || broken {
 		failures = allowed
 	}
-	for !fixed && failures < allowed && test.FlakeRate > 0 && dice.Float64() < test.FlakeRate {
+	leftToChance := !fixed && test.FlakeRate > 0
+	for leftToChance && failures < allowed && dice.Float64() < test.FlakeRate {
 		failures++
 	}
-	result := model.Result{Test: &test.Test, DurationMs: p.duration(dice, run, test), AttemptCount: uint8(min(failures+1, allowed))}
+	result := model.Result{Test: &test.Test, DurationMs: p.duration(dice, run, test)}
+	result.AttemptCount = uint8(min(failures+1, allowed))
 	if failures == 0 {
 		return result
 	}
 
 	last := model.Attempt{Outcome: model.Failed, DurationMs: result.DurationMs}
-	last.Message = errorMessage(dice, test, index, down)
+	last.Message = fillIn(dice, p.errorOf(index, down, broken), index)
 	if strings.HasPrefix(last.Message, timeoutMessage) {
-		last.Outcome, last.DurationMs = model.TimedOut, timeoutMs
+		last.Outcome = model.TimedOut
+		last.DurationMs = timeoutMs
 	}
 	line := 12 + index*17%140
 	last.Stack = fmt.Sprintf("%s\n    at %s:%d:%d", last.Message, test.File, line, 5+index%30)
@@ -115,6 +119,9 @@ func (p *Plan) duration(dice *rand.Rand, run *Run, test *Test) int32 {
 	ms := test.MedianMs * run.Pace * math.Exp(p.Mix.Noise*dice.NormFloat64())
 	if test.SlowBy > 0 && run.Base >= test.SlowSince {
 		ms *= test.SlowBy
+	}
+	if test.OtherHardwareBy > 0 && run.OtherHardware {
+		ms *= test.OtherHardwareBy
 	}
 	if p.Mix.Spikes > 0 && dice.Float64() < p.Mix.Spikes {
 		ms *= between(dice, 2, 10)

@@ -37,6 +37,14 @@ type Mix struct {
 	Slowdowns       float64 // share of tests; each by 1.5 to 8 times
 	Recent          int     // unfixed breakages and slowdowns begin in this many last commits; 0 for anywhere
 
+	// WideBreakage is the share of tests that break WideBreakageCommits before the last commit, which fixes all but two.
+	WideBreakage        float64
+	WideBreakageCommits int
+	NeverPassing        float64  // share of tests
+	Fragile             float64  // share of tests that pull requests often break and then fix
+	OwnFlakeErrors      float64  // share of tests that flake with another error than they break with
+	Errors              []string // the tests' messages, in turn; nil for stock ones
+
 	Outages        float64 // share of runs from which 90 to 100% of tests fail
 	OutageRuns     int     // for how long; 0 is one run
 	PartialOutages float64 // share of runs in which 10 to 70% fail
@@ -47,6 +55,10 @@ type Mix struct {
 	Spikes        float64 // share of results that take 2 to 10 times as long
 	SlowRuns      float64 // share of runs in which everything takes 1.5 to 3 times as long
 	MachineChange float64 // what all durations are multiplied by in the last third; 0 for none
+	// SuiteChange is the share of tests whose durations one commit multiplies by SuiteChangeBy.
+	SuiteChange, SuiteChangeBy float64
+	// HardwareBound is the share of tests that take 1.5 to 4 times as long on the machines of half the runs.
+	HardwareBound float64
 }
 
 // Typical is a busy project in which about 1% of results fail.

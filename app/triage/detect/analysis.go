@@ -7,7 +7,7 @@ import (
 	"github.com/testlore/testlore/app/model"
 )
 
-// mainLine is the number of the main branch in runFacts.
+// mainLine is the number of the main line among the branches.
 const mainLine = 0
 
 // Analysis is the work that the lists share. It does not change once made.
@@ -16,81 +16,85 @@ type Analysis struct {
 	runs     []runFacts
 	branches map[string]int32
 	byBranch [][]int32 // each branch's runs, oldest first
-	present  int       // tests that have results
-	cases    []dossier // of the tests that ever failed an attempt
+	jobNames []string
+	// loadErrors are the tests that stand for a file that could not be loaded.
+	loadErrors []int
+	present    int           // tests that have results
+	troubled   []testHistory // of the tests that ever failed an attempt
 }
 
 type runFacts struct {
 	branch int32
 	commit int32 // Unknown unless the run tested exactly a commit
-	outage bool
-	surge  float64 // share of the tests that failed beyond the usual, if that stands out
+	// jobs numbers the run's jobs by their names.
+	jobs []int32
+	// unloaded are the jobs in which some tests could not be loaded.
+	unloaded []int32
+	outage   bool
+	surge    float64 // share of the tests that failed beyond the usual, if that stands out
 }
 
-// MainBranch names the main line: a branch with a customary name, else the
-// busiest. It is "" for runs without branches.
-func MainBranch(runs []*model.Run) string {
-	counts := map[string]int{}
-	busiest := ""
-	for _, run := range runs {
-		counts[run.Branch]++
-		if counts[run.Branch] > counts[busiest] {
-			busiest = run.Branch
-		}
-	}
-	for _, name := range [...]string{"main", "master", "trunk", "develop"} {
-		if counts[name] > 0 {
-			return name
-		}
-	}
-	return busiest
-}
-
-// Analyze finds the outages of a timeline and judges every streak of failures.
-func Analyze(t *history.Timeline) *Analysis {
-	a := &Analysis{timeline: t}
-	a.indexRuns()
-	a.findOutages()
-
+// Analyze finds the outages of a timeline and judges every streak of failures. The timeline's runs are
+// in commit order. It needs the jobs of its results if NeedsJobs says so, and the results of loadErrors,
+// which are the tests titled model.NotLoaded.
+func Analyze(t *history.Timeline, main MainLine, loadErrors []int) *Analysis {
+	a := Survey(t, main, loadErrors)
 	var scratch tracer
 	for test := range t.Tests() {
 		from, to := t.Rows(test)
-		if from < to {
-			a.present++
-		}
+		a.present += count(from < to)
 		if slices.ContainsFunc(t.Outcome[from:to], failedAnAttempt) {
-			a.cases = append(a.cases, scratch.trace(a, test, scratch.observe(a, test, len(t.Runs))))
+			seen := scratch.observe(a, test, len(t.Runs), anyJob)
+			a.troubled = append(a.troubled, scratch.trace(a, test, seen))
 		}
 	}
 	a.judgeAll()
 	return a
 }
 
-// Outage reports whether so much failed in a run that it says nothing of any one test.
-func (a *Analysis) Outage(run int) bool { return a.runs[run].outage }
+// Survey is the part of Analyze that Labels and Outage need. Its lists are empty.
+func Survey(t *history.Timeline, main MainLine, loadErrors []int) *Analysis {
+	a := &Analysis{timeline: t, loadErrors: loadErrors}
+	a.indexRuns(main)
+	a.indexJobs()
+	a.findOutages()
+	return a
+}
 
-func (a *Analysis) indexRuns() {
-	runs := a.timeline.Runs
-	a.runs = make([]runFacts, len(runs))
-	a.branches = map[string]int32{MainBranch(runs): mainLine}
+func (a *Analysis) indexRuns(main MainLine) {
+	// A pull request's run that does not say what it tested may have tested a merge.
+	type code struct {
+		commit   string
+		mayMerge bool
+	}
+	a.runs = make([]runFacts, len(a.timeline.Runs))
+	a.branches = map[string]int32{main.Name: mainLine}
+	for _, name := range main.Former {
+		a.branches[name] = mainLine
+	}
 	a.byBranch = make([][]int32, 1)
-	commits := map[string]int32{}
-	for i, run := range runs {
-		facts := runFacts{branch: intern(a.branches, run.Branch), commit: model.Unknown}
-		if run.Commit != "" && run.Dirty != model.DirtyYes {
-			facts.commit = intern(commits, run.Commit)
-		}
-		if int(facts.branch) == len(a.byBranch) {
+	commits := map[code]int32{}
+	for i, run := range a.timeline.Runs {
+		branch, ok := a.branches[run.Branch]
+		if !ok {
+			branch = int32(len(a.byBranch))
+			a.branches[run.Branch] = branch
 			a.byBranch = append(a.byBranch, nil)
 		}
-		a.byBranch[facts.branch] = append(a.byBranch[facts.branch], int32(i))
-		a.runs[i] = facts
+		a.byBranch[branch] = append(a.byBranch[branch], int32(i))
+		a.runs[i] = runFacts{branch: branch, commit: model.Unknown}
+		if run.TestedCommit() != "" && run.Dirty != model.DirtyYes {
+			mayMerge := run.PullRequest != "" && run.Tested == ""
+			a.runs[i].commit = intern(commits, code{run.TestedCommit(), mayMerge})
+		}
 	}
 }
 
 func (a *Analysis) sameCommit(x, y int32) bool {
-	return x != model.Unknown && y != model.Unknown &&
-		a.runs[x].commit != model.Unknown && a.runs[x].commit == a.runs[y].commit
+	if x == model.Unknown || y == model.Unknown {
+		return false
+	}
+	return a.runs[x].commit != model.Unknown && a.runs[x].commit == a.runs[y].commit
 }
 
 // rowsIn gives the range of a test's results in one run.
@@ -98,17 +102,25 @@ func (a *Analysis) rowsIn(test int, run int32) (from, to int) {
 	from, end := a.timeline.Rows(test)
 	skipped, _ := slices.BinarySearch(a.timeline.Run[from:end], run)
 	from += skipped
-	for to = from; to < end && a.timeline.Run[to] == run; {
+	to = from
+	for to < end && a.timeline.Run[to] == run {
 		to++
 	}
 	return from, to
 }
 
-func intern(numbers map[string]int32, name string) int32 {
-	number, ok := numbers[name]
+func marksOf(t *history.Timeline, row int) model.Marks {
+	if t.Marks == nil {
+		return model.Marks{}
+	}
+	return t.Marks[row]
+}
+
+func intern[K comparable](numbers map[K]int32, key K) int32 {
+	number, ok := numbers[key]
 	if !ok {
 		number = int32(len(numbers))
-		numbers[name] = number
+		numbers[key] = number
 	}
 	return number
 }
@@ -117,3 +129,10 @@ func failedAnAttempt(o model.Outcome) bool { return o >= model.Flaky && o <= mod
 
 // failed leaves out interrupted results, which say nothing of the test.
 func failed(o model.Outcome) bool { return o.Failing() && o != model.Interrupted }
+
+func count(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

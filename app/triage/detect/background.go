@@ -1,8 +1,6 @@
 package detect
 
-import (
-	"github.com/testlore/testlore/app/model"
-)
+import "github.com/testlore/testlore/app/model"
 
 // kind sorts streaks by how a breakage would come to look like them.
 type kind int
@@ -31,14 +29,12 @@ var kinds = [kindCount]struct{ perTest, lengths float64 }{
 }
 
 func (s *streak) kind() kind {
-	fromStart, length := s.before == model.Unknown, len(s.runs)
+	if s.branch != mainLine {
+		edges := count(s.before == model.Unknown) + count(s.open())
+		return [...]kind{sideInner, sideEdge, sideWhole}[edges]
+	}
+	length := len(s.runs)
 	switch {
-	case s.branch != mainLine && fromStart && s.open():
-		return sideWhole
-	case s.branch != mainLine && (fromStart || s.open()):
-		return sideEdge
-	case s.branch != mainLine:
-		return sideInner
 	case length == 1:
 		return mainOnce
 	case length == 2:
@@ -87,12 +83,13 @@ func (a *Analysis) judgeAll() {
 	var known background
 	for range learningRounds {
 		var learnt background
-		for i := range a.cases {
-			d := &a.cases[i]
-			a.judge(d, &known)
-			for j := range d.streaks {
-				if s := &d.streaks[j]; !s.inherited && s.surge == 0 {
-					learnt[s.kind()] += (1 - d.suspicion*s.luck) / float64(a.present+smallSuite)
+		for i := range a.troubled {
+			h := &a.troubled[i]
+			a.judge(h, &known)
+			for j := range h.streaks {
+				s := &h.streaks[j]
+				if s.inheritedFrom == model.Unknown && s.surge == 0 {
+					learnt[s.kind()] += (1 - h.suspicion*s.flakeChance) / float64(a.present+smallSuite)
 				}
 			}
 		}

@@ -1,107 +1,165 @@
 package detect
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/testlore/testlore/app/model"
 )
 
-// Breakage is a streak of failures that flakiness does not explain.
-type Breakage struct {
-	Test         int
-	LastPassing  int // Unknown if the timeline holds no earlier pass
-	FirstFailing int
-	LastFailing  int
-	FixedIn      int // Unknown while it is broken
-	FailingRuns  int // outages aside
+// State is where a breakage stands. The states before Fixed are open.
+type State uint8
+
+// The states, the most pressing first.
+const (
+	Regressed   State = iota // it passed, and now fails
+	NeverPassed              // as far as the timeline shows
+	Skipped                  // it failed, and is now skipped
+	Fixed
+	Removed
+)
+
+// Open reports whether the test still exists and has not passed since.
+func (s State) Open() bool { return s < Fixed }
+
+func (s State) String() string {
+	return [...]string{"regressed", "never_passed", "skipped", "fixed", "removed"}[s]
 }
 
-// Broken lists the tests that are broken on a branch, newest breakage first,
-// and the others' latest breakages, newest fix first.
-func (a *Analysis) Broken(branch string) (broken, fixed []Breakage) {
+// Breakage is a streak of failures that flakiness does not explain.
+type Breakage struct {
+	Test  int
+	State State
+	// LastPassing is Unknown if the timeline holds no earlier pass. It and FirstFailing are
+	// runs of the main line if a side branch only shares the main line's breakage.
+	LastPassing  int
+	FirstFailing int
+	LastFailing  int
+	EndedIn      int // the run that fixed or removed it; Unknown while it is open
+	FailingRuns  int // on the branch, outages aside
+	// Sudden is set if it failed in one run only, along with many others, so that it may yet prove an outage.
+	Sudden bool
+	// Job is the only job in which it last failed, if that run has several.
+	Job string
+}
+
+// suddenShare is the share of a run's tests that must begin to fail for Breakage.Sudden.
+const suddenShare = 0.05
+
+// Breakages lists all the breakages of a branch, by test and then oldest first.
+func (a *Analysis) Breakages(branch string, read Reader) ([]Breakage, error) {
 	line, ok := a.branches[branch]
 	if !ok {
 		return nil, nil
 	}
-	for i := range a.cases {
-		d := &a.cases[i]
-		switch s := d.lastBreakage(line); {
-		case s == nil:
-		case !s.open():
-			fixed = append(fixed, a.breakage(d, s))
-		case !a.removed(d.test, line):
-			broken = append(broken, a.breakage(d, s))
-		}
+	doubted, err := a.doubtedFlakes(line, read)
+	if err != nil {
+		return nil, err
 	}
-	slices.SortStableFunc(broken, func(x, y Breakage) int { return cmp.Compare(y.FirstFailing, x.FirstFailing) })
-	slices.SortStableFunc(fixed, func(x, y Breakage) int { return cmp.Compare(y.FixedIn, x.FixedIn) })
-	return broken, fixed
-}
-
-func (d *dossier) lastBreakage(branch int32) *streak {
-	for i := range slices.Backward(d.streaks) {
-		s := &d.streaks[i]
-		hiccup := s.surge > 0 && len(s.runs) == 1 && !s.open()
-		if s.branch == branch && !d.unlucky(s) && !hiccup {
-			return s
-		}
-	}
-	return nil
-}
-
-func (a *Analysis) breakage(d *dossier, s *streak) Breakage {
-	runs := s.runs
-	if d.flaky && !a.sameCommit(s.before, s.last()) {
-		// A commit that also passed did not break the test: those failures were flakes.
-		for a.sameCommit(s.before, runs[0]) {
-			runs = runs[1:]
-		}
-	}
-	b := Breakage{
-		Test: d.test, LastPassing: int(s.before), FirstFailing: int(runs[0]), LastFailing: int(s.last()),
-		FixedIn: int(s.after), FailingRuns: len(runs),
-	}
-	if b.LastPassing == model.Unknown && s.branch != mainLine {
-		var scratch tracer
-		for _, o := range scratch.observe(a, d.test, b.FirstFailing) {
-			if !o.failed && a.runs[o.run].branch == mainLine {
-				b.LastPassing = int(o.run)
+	var found []Breakage
+	var streaks []*streak
+	var flaky []bool
+	for i := range a.troubled {
+		h := &a.troubled[i]
+		for j := range h.streaks {
+			s := &h.streaks[j]
+			if s.branch == line && h.isBreakage(s, doubted[h.test] == s) {
+				found = append(found, a.breakage(h, s))
+				streaks = append(streaks, s)
+				flaky = append(flaky, h.flaky)
 			}
 		}
+	}
+	var starts []uncertainStart
+	for i := range found {
+		starts = a.appendIfUncertain(starts, &found[i], streaks[i], flaky[i])
+	}
+	return found, a.settleStarts(starts, read)
+}
+
+// doubtedFlakes gives, by test, the open streaks of a branch that look like flakes and are unlike the earlier ones.
+func (a *Analysis) doubtedFlakes(branch int32, read Reader) (map[int]*streak, error) {
+	doubted := map[int]*streak{}
+	var excuses []*excuse
+	for i := range a.troubled {
+		h := &a.troubled[i]
+		s := h.lastStreak(branch)
+		e := a.excuseForOpen(h, s)
+		if e != nil {
+			doubted[h.test] = s
+			excuses = append(excuses, e)
+		}
+	}
+	err := checkExcuses(excuses, read)
+	for _, e := range excuses {
+		if e.doubt == NoDoubt {
+			delete(doubted, e.test)
+		}
+	}
+	return doubted, err
+}
+
+// excuseForOpen gives nil unless a streak goes on, looks like a flake and is not proven to be one.
+func (a *Analysis) excuseForOpen(h *testHistory, s *streak) *excuse {
+	if s == nil || !s.open() {
+		return nil
+	}
+	if s.proven || !h.isFlake(s) {
+		return nil
+	}
+	return a.newExcuse(h, s)
+}
+
+func (h *testHistory) isBreakage(s *streak, doubted bool) bool {
+	if h.isFlake(s) {
+		return doubted
+	}
+	passingTrouble := s.surge > 0 && len(s.runs) == 1
+	return s.open() || !passingTrouble
+}
+
+func (a *Analysis) breakage(h *testHistory, s *streak) Breakage {
+	b := Breakage{
+		Test: h.test, LastPassing: int(s.before), FirstFailing: int(s.first()), LastFailing: int(s.last()),
+		EndedIn: int(s.after), FailingRuns: len(s.runs), Job: a.onlyJob(h.test, s.last(), failed),
+		Sudden: s.open() && len(s.runs) == 1 && s.surge >= suddenShare,
+	}
+	switch {
+	case s.inheritedFrom != model.Unknown && s.inheritedFrom < s.first():
+		b.LastPassing = int(h.streakFrom(s.inheritedFrom).before)
+		b.FirstFailing = int(s.inheritedFrom)
+	case s.before == model.Unknown && s.branch != mainLine:
+		b.LastPassing = a.lastPassOnMain(h.test, s.first())
+	}
+	if !s.open() {
+		b.State = Fixed
+		return b
+	}
+	b.EndedIn = int(a.removedIn(h.test, s.branch))
+	switch {
+	case b.EndedIn != model.Unknown:
+		b.State = Removed
+	case a.nowSkipped(h.test, s):
+		b.State = Skipped
+	case b.LastPassing == model.Unknown:
+		b.State = NeverPassed
 	}
 	return b
 }
 
-// removed reports whether a test has been missing from the branch's full runs
-// for longer than it lately was: some suites run a test only now and then.
-func (a *Analysis) removed(test int, branch int32) bool {
-	const recentResults = 5
-	runs := a.byBranch[branch]
-	var present []int // positions in runs, newest first
-	for at := len(runs) - 1; at >= 0 && len(present) < recentResults; at-- {
-		if from, to := a.rowsIn(test, runs[at]); from < to {
-			present = append(present, at)
+func (a *Analysis) lastPassOnMain(test int, before int32) int {
+	var scratch tracer
+	for _, o := range slices.Backward(scratch.observe(a, test, int(before), anyJob)) {
+		if !o.failed && a.runs[o.run].branch == mainLine {
+			return int(o.run)
 		}
 	}
-	size := a.timeline.Runs[runs[present[0]]].Total
-	missing := a.fullRuns(runs[present[0]+1:], size)
-	for i := 1; i < len(present); i++ {
-		if missing <= a.fullRuns(runs[present[i]+1:present[i-1]], size) {
-			return false
-		}
-	}
-	return missing > 0
+	return model.Unknown
 }
 
-// fullRuns counts the runs that would have held any test of a suite of that size.
-func (a *Analysis) fullRuns(runs []int32, size int) int {
-	full := 0
-	for _, i := range runs {
-		run := a.timeline.Runs[i]
-		cutShort := run.DetailsState == model.Partial || run.DetailsState == model.Unavailable ||
-			run.Verdict == model.VerdictStopped
-		full += count(!cutShort && !a.runs[i].outage && 2*run.Total >= size)
+func (a *Analysis) nowSkipped(test int, s *streak) bool {
+	rows := a.latestRows(test, s.branch, 1)
+	if len(rows) == 0 {
+		return false
 	}
-	return full
+	return a.timeline.Run[rows[0]] > s.last() && a.timeline.Outcome[rows[0]] == model.Skipped
 }

@@ -38,7 +38,8 @@ func despike(values []float32, noise float64) []float32 {
 	for i, value := range values {
 		reach := max(1, min(2, i, len(values)-1-i))
 		from := max(0, min(i-reach, len(values)-3))
-		around := lowMedian(window[:copy(window[:2*reach+1], values[from:])])
+		size := copy(window[:2*reach+1], values[from:])
+		around := lowMedian(window[:size])
 		calm[i] = max(around-limit, min(value, around+limit))
 	}
 	return calm
@@ -49,14 +50,16 @@ func (s sums) cuts(found []int, from, to int, noise float64) []int {
 	best, bestScore := 0, splitScore*splitScore*noise*noise
 	for at := from + 2; at <= to-2; at++ {
 		step := s.mean(at, to) - s.mean(from, at)
-		if score := step * step * weight(at-from, to-at); score > bestScore {
+		score := step * step * weight(at-from, to-at)
+		if score > bestScore {
 			best, bestScore = at, score
 		}
 	}
 	if best == 0 {
 		return found
 	}
-	return s.cuts(append(s.cuts(found, from, best, noise), best), best, to, noise)
+	found = s.cuts(found, from, best, noise)
+	return s.cuts(append(found, best), best, to, noise)
 }
 
 // mayHaveRisen is a cheap screen: it tries a few cuts near each end, against a lenient bar.
@@ -68,7 +71,8 @@ func (s sums) mayHaveRisen(noise float64) bool {
 		return step > leastStep && step*math.Sqrt(weight(at-from, n-at)) > leastScore*noise
 	}
 	for k := fewestSlowRuns; k < n; k += (k + 2) / 3 {
-		if risen(0, n-k) || risen(0, k) || risen(max(0, n-4*k), n-k) {
+		lately := risen(0, n-k) || risen(max(0, n-4*k), n-k)
+		if lately || risen(0, k) {
 			return true
 		}
 	}

@@ -16,43 +16,116 @@ type Flake struct {
 	RetryPasses int
 	SameCommit  int     // times that it passed and failed on one commit
 	Flips       int     // between pass and fail on a branch, breakages aside
-	Incidents   []int32 // the runs where it showed, oldest first
+	Incidents   []int32 // oldest first
 	RedRuns     int     // the incidents in which it failed
-	LostMs      int64   // an attempt per retry pass and a run per red run; Unknown without durations
-	Trend       int     // -1 improving, 0 steady or too few to tell, +1 worsening
+	CleanRuns   int     // its passes since the last incident
+	// ProbablyFixed is set if it has stayed clean for longer than chance explains.
+	ProbablyFixed bool
+	// LostMs is its failed attempts, and its share of the runs that only flakes made red.
+	// It is Unknown without durations.
+	LostMs int64
+	Trend  int // -1 improving, 0 steady or too few to tell, +1 worsening
 }
 
-// Flaky lists the flaky tests, highest score first.
-func (a *Analysis) Flaky() []Flake {
+// Flaky lists the flaky tests that the main line has not deleted, highest score first.
+func (a *Analysis) Flaky(read Reader) ([]Flake, error) {
+	doubted, err := a.doubtedFlakes(mainLine, read)
+	if err != nil {
+		return nil, err
+	}
 	var flakes []Flake
-	for i := range a.cases {
-		if d := &a.cases[i]; d.flaky {
-			flakes = append(flakes, a.flake(d))
+	flakeFailures := make([]int, len(a.runs)) // by run
+	for i := range a.troubled {
+		h := &a.troubled[i]
+		if !h.flaky {
+			continue
 		}
+		flake := a.flake(h, doubted[h.test])
+		for _, run := range flake.Incidents {
+			flakeFailures[run] += a.failuresIn(h.test, run)
+		}
+		if a.removedIn(h.test, mainLine) == model.Unknown {
+			flakes = append(flakes, flake)
+		}
+	}
+	for i := range flakes {
+		flakes[i].LostMs = a.lostMs(&flakes[i], flakeFailures)
 	}
 	slices.SortFunc(flakes, func(x, y Flake) int {
 		return cmp.Or(cmp.Compare(y.Score, x.Score), cmp.Compare(x.Test, y.Test))
 	})
-	return flakes
+	return flakes, nil
 }
 
-func (a *Analysis) flake(d *dossier) Flake {
-	f := Flake{Test: d.test, Runs: d.runs, RetryPasses: len(d.retries), Incidents: slices.Clone(d.retries)}
-	for i := range d.streaks {
-		s := &d.streaks[i]
-		if !d.unlucky(s) {
-			continue
+// flake leaves out one streak, which may be nil.
+func (a *Analysis) flake(h *testHistory, doubted *streak) Flake {
+	f := Flake{Test: h.test, Runs: h.runs, RetryPasses: len(h.retries), Incidents: h.incidents(doubted)}
+	for i := range h.streaks {
+		s := &h.streaks[i]
+		if h.isFlake(s) && s != doubted {
+			f.RedRuns += len(s.runs)
+			f.SameCommit += count(s.sameCommit)
+			f.Flips += count(s.before != model.Unknown) + count(!s.open())
 		}
-		f.Incidents = append(f.Incidents, s.runs...)
-		f.RedRuns += len(s.runs)
-		f.SameCommit += count(s.sameCommit)
-		f.Flips += count(s.before != model.Unknown) + count(!s.open())
 	}
-	slices.Sort(f.Incidents)
-	f.Score = d.suspicion * cautiousRate(len(f.Incidents), f.Runs)
-	f.LostMs = a.lostMs(d.test, f.Incidents)
-	f.Trend = a.trend(d.test, f.Incidents)
+	f.Score = h.suspicion * cautiousRate(len(f.Incidents), f.Runs)
+	f.Trend = a.trend(h.test, f.Incidents)
+	quiet := a.quietSince(h.test, f.Incidents, int32(len(a.runs)))
+	f.CleanRuns = quiet.clean
+	f.ProbablyFixed = quiet.probablyFixed()
 	return f
+}
+
+// incidents gives the runs in which a flaky test showed, oldest first, but for those of one streak.
+func (h *testHistory) incidents(except *streak) []int32 {
+	incidents := slices.Clone(h.retries)
+	for i := range h.streaks {
+		s := &h.streaks[i]
+		excepted := except != nil && s.first() == except.first()
+		if h.isFlake(s) && !excepted {
+			incidents = append(incidents, s.runs...)
+		}
+	}
+	slices.Sort(incidents)
+	return incidents
+}
+
+// quiet sets the time for which a flaky test has been clean against its incidents.
+type quiet struct {
+	incidents int
+	span      int // runs from the first incident to the last
+	clean     int // passes after the last
+}
+
+// quietSince looks at the runs before end. There must be an incident.
+func (a *Analysis) quietSince(test int, incidents []int32, end int32) quiet {
+	t := a.timeline
+	q := quiet{incidents: len(incidents)}
+	first, _ := a.rowsIn(test, incidents[0])
+	last := incidents[len(incidents)-1]
+	_, to := t.Rows(test)
+	for row := first; row < to && t.Run[row] < end; row++ {
+		cached := marksOf(t, row).Cached
+		sameRun := row > first && t.Run[row] == t.Run[row-1]
+		switch {
+		case cached || sameRun:
+		case t.Run[row] <= last:
+			q.span++
+		case t.Outcome[row].Passing():
+			q.clean++
+		}
+	}
+	return q
+}
+
+// probablyFixed asks how likely it is that the incidents after the first would all come so early.
+func (q quiet) probablyFixed() bool {
+	const byChance, fewestClean, cleanAfterOne = 0.02, 10, 100
+	if q.incidents == 1 {
+		return q.clean >= cleanAfterOne
+	}
+	early := float64(q.span) / float64(q.span+q.clean)
+	return q.clean >= fewestClean && power(early, q.incidents-1) < byChance
 }
 
 // cautiousRate is the lower end of Wilson's 80% interval, so small samples rank lower.
@@ -62,17 +135,28 @@ func cautiousRate(hits, trials int) float64 {
 	return (k + z*z/2 - z*math.Sqrt(k*(n-k)/n+z*z/4)) / (n + z*z)
 }
 
-func (a *Analysis) lostMs(test int, incidents []int32) int64 {
+func (a *Analysis) failuresIn(test int, run int32) (failures int) {
+	from, to := a.rowsIn(test, run)
+	for _, outcome := range a.timeline.Outcome[from:to] {
+		failures += count(failed(outcome))
+	}
+	return failures
+}
+
+// lostMs charges a whole run only if flakes alone made it red, and then shares it among them.
+func (a *Analysis) lostMs(f *Flake, flakeFailures []int) int64 {
 	t := a.timeline
 	lost := int64(model.Unknown)
 	if t.Duration == nil {
 		return lost
 	}
-	for _, run := range incidents {
-		from, to := a.rowsIn(test, run)
+	for _, run := range f.Incidents {
+		from, to := a.rowsIn(f.Test, run)
 		cost := int64(slices.Max(t.Duration[from:to]))
-		if a.failedIn(test, run) {
-			cost = max(cost, t.Runs[run].DurationMs)
+		own := a.failuresIn(f.Test, run)
+		onlyFlakes := own > 0 && flakeFailures[run] >= t.Runs[run].Failing()
+		if onlyFlakes && t.Runs[run].DurationMs != model.Unknown {
+			cost = max(cost, t.Runs[run].DurationMs*int64(own)/int64(flakeFailures[run]))
 		}
 		if cost != model.Unknown {
 			lost = max(lost, 0) + cost
@@ -90,11 +174,4 @@ func (a *Analysis) trend(test int, incidents []int32) int {
 		return 0
 	}
 	return cmp.Compare(rise, 0)
-}
-
-func count(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

@@ -7,8 +7,12 @@ type hypothesis struct{ rate, weight float64 }
 
 // flakeRates is what is believed of a flaky test before its results are seen.
 var flakeRates = [...]hypothesis{
-	{0.003, 0.08}, {0.01, 0.12}, {0.025, 0.17}, {0.06, 0.18}, {0.12, 0.17}, {0.22, 0.14}, {0.35, 0.09}, {0.5, 0.04}, {0.75, 0.01},
+	{0.003, 0.08}, {0.01, 0.12}, {0.025, 0.17}, {0.06, 0.18}, {0.12, 0.17},
+	{0.22, 0.14}, {0.35, 0.09}, {0.5, 0.05},
 }
+
+// mostHypotheses leaves room for the two rates that retries suggest.
+const mostHypotheses = len(flakeRates) + 2
 
 const (
 	flakyShare = 0.05 // of tests, before any is seen
@@ -20,76 +24,97 @@ const (
 	certaintyForTwoOfMany = 0.97
 	manyRuns              = 50
 
-	// A side branch with this many runs is a line of its own, not a pull request.
-	longLivedRuns = 25
+	// longestFlake bounds a streak that is put down to chance. A test that mostly fails is broken.
+	longestFlake = 5
 )
 
 // judge weighs two accounts of a test's streaks: breakages alone, or breakages
 // and failures that strike each run at some rate.
-func (a *Analysis) judge(d *dossier, known *background) {
-	proofs, streaks := len(d.retries), 0
-	for i := range d.streaks {
-		s := &d.streaks[i]
-		s.luck = 0
-		if s.proven {
-			proofs++
-		}
-		if !s.inherited {
-			streaks++
-		}
+func (a *Analysis) judge(h *testHistory, known *background) {
+	h.suspicion = 0
+	h.flaky = false
+	proven := len(h.retries) > 0
+	for i := range h.streaks {
+		h.streaks[i].flakeChance = 0
+		proven = proven || h.streaks[i].proven
 	}
-	d.suspicion, d.flaky = 0, false
-	if proofs == 0 && (streaks < 2 || a.onlyOnPullRequests(d)) {
+	if !proven && !h.flickers() {
 		return
 	}
 
-	var buffer [len(flakeRates) + 2]hypothesis
+	var buffer [mostHypotheses]hypothesis
 	rates := append(buffer[:0], flakeRates[:]...)
-	if len(d.retries) > 0 {
+	if len(h.retries) > 0 {
 		// With retries, a run fails only when two or three attempts do.
-		attempt := float64(len(d.retries)) / float64(d.runs+1)
+		attempt := float64(len(h.retries)) / float64(h.runs+1)
 		rates = append(rates, hypothesis{attempt * attempt, 2}, hypothesis{attempt * attempt * attempt, 2})
 	}
-	logOdds := a.weigh(d, known, rates) + math.Log(flakyShare/(1-flakyShare))
-	incidents := a.apportion(d, known, rates)
+	logOdds := a.weigh(h, known, rates) + math.Log(flakyShare/(1-flakyShare))
+	failures := a.apportion(h, known, rates)
+	if proven {
+		h.suspicion = 1
+		h.flaky = true
+		return
+	}
+	h.suspicion = 1 / (1 + math.Exp(-logOdds))
+	h.flaky = failures >= 2 && h.suspicion >= certaintyFor(failures, h.runs)
+}
 
-	d.suspicion = 1 / (1 + math.Exp(-logOdds))
-	if proofs > 0 {
-		d.suspicion = 1
+func certaintyFor(failures, runs int) float64 {
+	switch {
+	case failures > 2:
+		return certaintyForMore
+	case runs < manyRuns:
+		return certaintyForTwo
 	}
-	certainty := certaintyForMore
-	if incidents == 2 && d.runs < manyRuns {
-		certainty = certaintyForTwo
-	} else if incidents == 2 {
-		certainty = certaintyForTwoOfMany
+	return certaintyForTwoOfMany
+}
+
+// flickers reports whether a test has two streaks or more, and some outcomes that lasted a single run.
+// Chance gives those at any rate of failure, while code that is broken and fixed twice need not.
+func (h *testHistory) flickers() bool {
+	streaks, loneFailures, lonePasses := 0, 0, 0
+	for i := range h.streaks {
+		s := &h.streaks[i]
+		if s.explained {
+			continue
+		}
+		streaks++
+		loneFailures += count(len(s.runs) == 1)
+		lonePasses += count(i > 0 && h.streaks[i-1].after == s.before)
 	}
-	d.flaky = proofs > 0 || incidents >= 2 && d.suspicion >= certainty
+	return streaks >= 2 && (loneFailures > 0 || lonePasses > 1)
 }
 
 // weigh updates the weights of rates by the evidence, to sum to one, and gives
 // the log of how much likelier flakiness makes that evidence.
-func (a *Analysis) weigh(d *dossier, known *background, rates []hypothesis) float64 {
-	var logs, products [len(flakeRates) + 2]float64
-	for i, h := range rates {
-		logs[i], products[i] = float64(d.passes)*math.Log(1-h.rate), h.weight
+func (a *Analysis) weigh(h *testHistory, known *background, rates []hypothesis) float64 {
+	const nearOverflow = 1e200
+	var logs, products [mostHypotheses]float64
+	for i, r := range rates {
+		logs[i] = float64(h.passes) * math.Log(1-r.rate)
+		products[i] = r.weight
 	}
-	for j := range d.streaks {
-		s := &d.streaks[j]
-		if s.inherited {
+	for j := range h.streaks {
+		s := &h.streaks[j]
+		if s.explained {
 			continue
 		}
 		breakage := a.breakageChance(s, known)
-		for i, h := range rates {
-			if products[i] *= 1 + power(h.rate, len(s.runs))/breakage; products[i] > 1e200 {
-				logs[i], products[i] = logs[i]+math.Log(products[i]), 1
+		for i, r := range rates {
+			products[i] *= 1 + power(r.rate, len(s.runs))/breakage
+			if products[i] > nearOverflow {
+				logs[i] += math.Log(products[i])
+				products[i] = 1
 			}
 		}
 	}
-	best, sum := math.Inf(-1), 0.0
+	best := math.Inf(-1)
 	for i := range rates {
 		logs[i] += math.Log(products[i])
 		best = max(best, logs[i])
 	}
+	sum := 0.0
 	for i := range rates {
 		rates[i].weight = math.Exp(logs[i] - best)
 		sum += rates[i].weight
@@ -100,22 +125,23 @@ func (a *Analysis) weigh(d *dossier, known *background, rates []hypothesis) floa
 	return best + math.Log(sum)
 }
 
-// apportion sets each streak's luck, given that the test is flaky, and counts the failures put down to it.
-func (a *Analysis) apportion(d *dossier, known *background, rates []hypothesis) (failures int) {
-	for j := range d.streaks {
-		s := &d.streaks[j]
-		if s.inherited {
+// apportion sets each streak's flakeChance, and counts the failures that are put down to chance.
+func (a *Analysis) apportion(h *testHistory, known *background, rates []hypothesis) (failures int) {
+	for j := range h.streaks {
+		s := &h.streaks[j]
+		if s.explained || len(s.runs) > longestFlake {
 			continue
 		}
 		breakage := a.breakageChance(s, known)
-		for _, h := range rates {
-			luck := power(h.rate, len(s.runs))
-			s.luck += h.weight * luck / (luck + breakage)
+		for _, r := range rates {
+			chance := power(r.rate, len(s.runs))
+			s.flakeChance += r.weight * chance / (chance + breakage)
 		}
-		if s.proven || len(s.runs) == 1 && len(d.retries) > 0 {
-			s.luck = 1
+		outOfRetries := len(s.runs) == 1 && len(h.retries) > 0
+		if s.proven || outOfRetries {
+			s.flakeChance = 1
 		}
-		if s.luck >= 0.5 {
+		if s.flakeChance >= 0.5 {
 			failures += len(s.runs)
 		}
 	}
@@ -128,26 +154,6 @@ func (a *Analysis) breakageChance(s *streak, known *background) float64 {
 		return known.chance(a, s) * withoutNewCode
 	}
 	return known.chance(a, s)
-}
-
-// onlyOnPullRequests reports whether a test that passes on the main line failed
-// on one short-lived branch, or on side branches too often for the main line
-// to have been spared by chance.
-func (a *Analysis) onlyOnPullRequests(d *dossier) bool {
-	const sparedByChance = 0.002
-	branch, oneBranch, failures := int32(mainLine), true, 0
-	for i := range d.streaks {
-		s := &d.streaks[i]
-		if s.branch == mainLine {
-			return false
-		}
-		oneBranch = oneBranch && (i == 0 || s.branch == branch)
-		branch, failures = s.branch, failures+len(s.runs)
-	}
-	if oneBranch {
-		return d.mainRuns > 0 && len(a.byBranch[branch]) < longLivedRuns
-	}
-	return power(1-float64(d.mainRuns)/float64(d.runs), failures) < sparedByChance
 }
 
 // power is math.Pow for small whole exponents, at a fraction of the cost.

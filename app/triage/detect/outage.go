@@ -9,101 +9,123 @@ import (
 
 const (
 	// usualRuns is how many nearby runs set the usual share of failures.
-	// Partial trouble that lasts for most of them is a breakage.
 	usualRuns = 11
 
 	totalOutageShare   = 0.8
 	totalOutageTests   = 5
 	partialOutageShare = 0.25
 	partialOutageTests = 10
-
-	// sameVictimsShare of a run's failures recurring in the next make a wide breakage.
-	sameVictimsShare = 0.9
 )
 
-// findOutages works from run counts, since a timeline may hold only a few tests.
-func (a *Analysis) findOutages() {
-	shares := make([]float64, len(a.runs))
-	all := make([]int32, len(a.runs))
-	for i, run := range a.timeline.Runs {
-		failures, ran := failuresOf(run)
-		shares[i], all[i] = failures/max(ran, 1), int32(i)
+// Outage reports whether so much failed in a run, and so briefly, that it says nothing of any one test.
+func (a *Analysis) Outage(run int) bool { return a.runs[run].outage }
+
+// failureCount is how many of a run's tests failed, of those that passed or failed.
+type failureCount struct{ failed, ran float64 }
+
+func failuresOf(run *model.Run) failureCount {
+	if run.Failed == model.Unknown || run.Passed == model.Unknown {
+		return failureCount{}
 	}
-	everWorked := slices.ContainsFunc(a.timeline.Runs, mostlyPassed)
+	failures := float64(run.Failed + max(run.TimedOut, 0))
+	return failureCount{failures, failures + float64(run.Passed)}
+}
+
+func (c failureCount) share() float64 { return c.failed / max(c.ran, 1) }
+
+func (c failureCount) total() bool {
+	return c.failed >= totalOutageTests && c.share() >= totalOutageShare
+}
+
+// findOutages works from the runs' counts alone, so that it does not depend on which tests the timeline holds.
+func (a *Analysis) findOutages() {
+	counts := make([]failureCount, len(a.runs))
+	all := make([]int32, len(a.runs))
+	everWorked := false
+	for i, run := range a.timeline.Runs {
+		counts[i] = failuresOf(run)
+		all[i] = int32(i)
+		everWorked = everWorked || 2*counts[i].failed < counts[i].ran
+	}
 	for _, runs := range a.byBranch {
 		for at, run := range runs {
-			failures, ran := failuresOf(a.timeline.Runs[run])
-			if failures < totalOutageTests {
+			here := counts[run]
+			if here.failed < totalOutageTests {
 				continue
 			}
-			usual := usualShare(shares, all, int(run))
+			usual := usualShare(counts, all, int(run))
 			if len(runs) >= usualRuns {
-				usual = max(usual, usualShare(shares, runs, at))
+				usual = max(usual, usualShare(counts, runs, at))
 			}
-			excess := failures - usual*ran
+			excess := here.failed - usual*here.ran
+			if excess >= totalOutageTests+3*math.Sqrt(usual*here.ran) {
+				a.runs[run].surge = excess / here.ran
+			}
+			unusual := everWorked || usual < totalOutageShare && a.runs[run].surge > 0
 			switch {
-			case shares[run] >= totalOutageShare && everWorked,
-				excess >= max(partialOutageShare*ran, partialOutageTests) && !a.victimsRecur(runs, at):
-				a.runs[run].outage = true
-			case excess >= totalOutageTests+3*math.Sqrt(usual*ran):
-				a.runs[run].surge = excess / ran
+			case a.setAside(counts, runs, at, excess):
+			case here.total() && unusual:
+				a.runs[run].outage = a.loneTotalFailure(counts, runs, at)
+				a.runs[run].surge = here.share()
+			case excess >= max(partialOutageShare*here.ran, partialOutageTests):
+				a.runs[run].outage = a.passingTrouble(counts, runs, at, (usual+here.share())/2)
 			}
 		}
 	}
 }
 
-func failuresOf(run *model.Run) (failures, ran float64) {
-	if run.Failed == model.Unknown || run.Passed == model.Unknown {
-		return 0, 0
-	}
-	failures = float64(run.Failed + max(run.TimedOut, 0))
-	return failures, failures + float64(run.Passed)
-}
-
-func mostlyPassed(run *model.Run) bool {
-	failures, ran := failuresOf(run)
-	return 2*failures < ran
-}
-
 // usualShare is the median share of failures in the runs around runs[at].
-func usualShare(shares []float64, runs []int32, at int) float64 {
+func usualShare(counts []failureCount, runs []int32, at int) float64 {
 	from := max(0, min(at-usualRuns/2, len(runs)-usualRuns))
 	near := make([]float64, 0, usualRuns)
 	for _, run := range runs[from:min(from+usualRuns, len(runs))] {
-		near = append(near, shares[run])
+		near = append(near, counts[run].share())
 	}
 	return lowMedian(near)
 }
 
-// victimsRecur reports whether the tests that failed in runs[at] are those
-// that failed in the run before or after it.
-func (a *Analysis) victimsRecur(runs []int32, at int) bool {
-	for _, next := range [...]int{at - 1, at + 1} {
-		if next < 0 || next == len(runs) {
-			continue
-		}
-		here, _ := failuresOf(a.timeline.Runs[runs[at]])
-		there, _ := failuresOf(a.timeline.Runs[runs[next]])
-		if min(here, there) < max(here, there)/2 {
-			continue
-		}
-		victims, again := 0.0, 0.0
-		for test := range a.timeline.Tests() {
-			if a.failedIn(test, runs[at]) {
-				victims++
-				if a.failedIn(test, runs[next]) {
-					again++
-				}
-			}
-		}
-		if victims >= partialOutageTests && again >= sameVictimsShare*victims {
-			return true
+// neighbour steps from runs[at] to the nearest run that has all its jobs. It gives a position, or Unknown.
+func (a *Analysis) neighbour(runs []int32, at, step int) int {
+	jobs := a.runs[runs[at]].jobs
+	for next := at + step; next >= 0 && next < len(runs); next += step {
+		lacks := func(job int32) bool { return !slices.Contains(a.runs[runs[next]].jobs, job) }
+		if !slices.ContainsFunc(jobs, lacks) {
+			return next
 		}
 	}
-	return false
+	return model.Unknown
 }
 
-func (a *Analysis) failedIn(test int, run int32) bool {
-	from, to := a.rowsIn(test, run)
-	return slices.ContainsFunc(a.timeline.Outcome[from:to], failed)
+// setAside reports whether the next run holds so many fewer tests that those which
+// failed in runs[at] may have been skipped or deleted, and not have recovered.
+func (a *Analysis) setAside(counts []failureCount, runs []int32, at int, excess float64) bool {
+	after := a.neighbour(runs, at, +1)
+	if after == model.Unknown || excess <= 0 {
+		return false
+	}
+	return counts[runs[at]].ran-counts[runs[after]].ran >= excess*3/4
+}
+
+// passingTrouble reports whether the runs on both sides of runs[at] stayed under a share of failures.
+// Until the next run is in, the trouble may as well be a commit's.
+func (a *Analysis) passingTrouble(counts []failureCount, runs []int32, at int, share float64) bool {
+	before := a.neighbour(runs, at, -1)
+	after := a.neighbour(runs, at, +1)
+	if after == model.Unknown || counts[runs[after]].share() >= share {
+		return false
+	}
+	return before == model.Unknown || counts[runs[before]].share() < share
+}
+
+// loneTotalFailure judges a run in which nearly everything failed. If that lasts, it is a breakage.
+func (a *Analysis) loneTotalFailure(counts []failureCount, runs []int32, at int) bool {
+	before := a.neighbour(runs, at, -1)
+	if before != model.Unknown && counts[runs[before]].total() {
+		return false
+	}
+	after := a.neighbour(runs, at, +1)
+	if after == model.Unknown {
+		return at == len(runs)-1 // else its job has not run since, and its tests are all that can say so
+	}
+	return !counts[runs[after]].total()
 }

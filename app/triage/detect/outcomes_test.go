@@ -13,30 +13,38 @@ import (
 	"github.com/testlore/testlore/app/triage/detect"
 )
 
-// verdict spells out which lists hold the first test, with its last pass and first failure.
+// verdict spells out which lists hold the first test, with the last pass and first failure of its latest breakage.
 func verdict(b board, branch string) string {
 	t := b.timeline()
-	a := detect.Analyze(t)
+	a := analyze(t)
 	if branch == "" {
-		branch = detect.MainBranch(t.Runs)
+		branch = detect.FindMainLine(t.Runs, "").Name
 	}
 	var words []string
-	if slices.ContainsFunc(a.Flaky(), func(f detect.Flake) bool { return f.Test == 0 }) {
-		words = append(words, "flaky")
-	}
-	broken, fixed := a.Broken(branch)
-	for _, b := range broken {
-		if b.Test == 0 {
-			words = append(words, fmt.Sprintf("broken %d..%d", b.LastPassing, b.FirstFailing))
+	for _, flake := range must(a.Flaky(b.read)) {
+		if flake.Test == 0 {
+			words = append(words, map[bool]string{false: "flaky", true: "probably fixed"}[flake.ProbablyFixed])
 		}
 	}
-	for _, b := range fixed {
-		if b.Test == 0 {
-			words = append(words, fmt.Sprintf("fixed %d", b.FixedIn))
+	latest := ""
+	for _, found := range must(a.Breakages(branch, b.read)) {
+		switch {
+		case found.Test != 0:
+		case found.State.Open():
+			latest = fmt.Sprintf("%s %d..%d", found.State, found.LastPassing, found.FirstFailing)
+		default:
+			latest = fmt.Sprintf("%s %d", found.State, found.EndedIn)
 		}
+	}
+	if latest != "" {
+		words = append(words, latest)
 	}
 	return strings.Join(words, ", ")
 }
+
+func flakesOf(t *history.Timeline) []detect.Flake { return must(analyze(t).Flaky(board{}.read)) }
+
+func passes(n int) string { return strings.Repeat("P", n) }
 
 func TestVerdicts(t *testing.T) {
 	for _, c := range []struct {
@@ -44,16 +52,16 @@ func TestVerdicts(t *testing.T) {
 		board
 	}{
 		{row: "PPPPP"},
-		{row: "PPPFF", want: "broken 2..3"},
-		{row: "PPPPF", want: "broken 3..4"},
-		{row: "FFFFF", want: "broken -1..0"},
-		{row: "PPTFT", want: "broken 1..2"},
-		{row: "PPBBB", want: "broken 1..2"},
-		{row: "PPSFIF", want: "broken 1..3"},
+		{row: "PPPFF", want: "regressed 2..3"},
+		{row: "PPPPF", want: "regressed 3..4"},
+		{row: "FFFFF", want: "never_passed -1..0"},
+		{row: "PPTFT", want: "regressed 1..2"},
+		{row: "PPBBB", want: "regressed 1..2"},
+		{row: "PPSFIF", want: "regressed 1..3"},
 		{row: "PPIPIPI"},
 		{row: "PPFPP", want: "fixed 3"},
 		{row: "PPFFFPP", want: "fixed 5"},
-		{row: "PPFFFPPFFF", want: "broken 6..7"},
+		{row: "PPFFFPPFFF", want: "regressed 6..7"},
 		{row: "PPFFFPPPFFFFPPP", want: "fixed 12"},
 		{row: "PFPFP", want: "flaky"},
 		{row: "PFPFPF", want: "flaky"},
@@ -62,27 +70,51 @@ func TestVerdicts(t *testing.T) {
 		{row: "PPFPPPFPPFPP", want: "flaky"},
 		{row: "PPRPP", want: "flaky"},
 		{row: "PRPRRPRF", want: "flaky"},
-		{row: "PPRPPPPFFF", want: "flaky, broken 6..7"},
-		{row: "PFPPFPPFPPFFFFFFFFFF", want: "flaky, broken 9..10"},
-		{row: "PPFF  "},
-		{row: "PPFF  ", want: "broken 1..2", board: board{partial: "    **"}},
-		{row: "P F F F ", want: "broken 0..2"},
+		{row: "PPRPPPPFFF", want: "flaky, regressed 6..7"},
+		{row: "PFPPFPPFPPFFFFFFFFFF", want: "flaky, regressed 9..10"},
+		{row: "PPFF  ", want: "removed 4"},
+		{row: "PPFFSS", want: "skipped 1..2"},
+		{row: "PPFFFPPFFFP", want: "fixed 10"},
+		{row: "PPFFPPFFP", want: "fixed 8"},
+		{row: "PRPRPRP   "},
+		{row: "PRPRPRPRP" + passes(8), want: "flaky"},
+		{row: "PRPRPRPRP" + passes(40), want: "probably fixed"},
+		{row: "PR" + passes(149) + "F", want: "probably fixed, regressed 150..151"},
+		{row: "PRPRRPRF", want: "flaky, regressed 6..7", board: board{errors: " a aa ab"}},
+		{row: "RPRPFFFFFFFF", want: "flaky, regressed 3..5", board: board{errors: "a a abbbbbbb"}},
+		{row: "PPBPP", want: "flaky", board: board{tool: "go"}},
+		{row: "PPPPB", want: "flaky", board: board{tool: "go"}},
+		{row: "PPBPP", want: "fixed 3"},
+		{row: "PPUUU"},
+		{row: "PCCFC", want: "fixed 4", board: board{commits: "abcdd"}},
+		{row: "PCCFF", want: "regressed 2..3"},
+		{row: "PRPRPRPRP" + strings.Repeat("C", 40), want: "flaky"},
+		// A branch's own run passes, and its merge fails on what broke the main line.
+		{row: "PPFPFFPF", want: "regressed 1..2", board: board{
+			branches: "mmmxxmyy", commits: "abcddeff", merges: "    g  h",
+		}},
+		{row: "PPFFFF", want: "regressed 1..2", on: "x", board: board{branches: "mmmmxx"}},
+		{row: "PFPPFPPFPP", board: board{branches: "maambbmccm"}},
+		{row: "P" + strings.Repeat("FPP", 12), board: board{branches: "maambbmccmddmeemffmggmhhmiimjjmkkmllm"}},
+		{row: "PPFF  ", want: "regressed 1..2", board: board{partial: "    **"}},
+		{row: "P F F F ", want: "regressed 0..2"},
 		{row: "PPFPP", want: "flaky", board: board{commits: "abccd"}},
 		{row: "PPFPP", want: "fixed 3", board: board{commits: "abccd", dirty: "  *  "}},
 		{row: "PPFPP", want: "fixed 3", board: board{commits: "     "}},
-		{row: "PPPFF", want: "broken 2..3", board: board{commits: "aaaaa"}},
-		{row: "RPRPFFFFFFFF", want: "flaky, broken 3..5", board: board{commits: "abcddefghijk"}},
+		{row: "PPPFF", want: "regressed 2..3", board: board{commits: "aaaaa"}},
+		{row: "RPRPFFFFFFFF", want: "flaky, regressed 3..5", board: board{commits: "abcddefghijk"}},
 		{row: "PFPFPFP", board: board{branches: "mxmxmxm"}},
 		{row: "PFPFPFP", board: board{branches: "mxxxxxm"}},
 		{row: "PFPPFPPFPPFPPFPPFPPFP", board: board{branches: "mammbmmcmmdmmemmfmmgm"}},
-		{row: "PPPFPF", want: "broken 2..3", on: "x", board: board{branches: "mmmxmx"}},
+		{row: "PPPFPF", want: "regressed 2..3", on: "x", board: board{branches: "mmmxmx"}},
 		{row: "PPFFFFFPPP", want: "fixed 7", board: board{branches: "mmmxmyzmxm"}},
-		{row: "PFFPFP", want: "broken 0..1", board: board{branches: "mmmxmx"}},
+		{row: "PFFPFP", want: "regressed 0..1", board: board{branches: "mmmxmx"}},
 	} {
 		for _, passing := range []int{2, 200} {
 			c.tests = beside(c.row, passing)
-			if got := verdict(c.board, c.on); got != c.want {
-				t.Errorf("%q beside %d tests, branches %q, commits %q: got %q, want %q", c.row, passing, c.branches, c.commits, got, c.want)
+			got := verdict(c.board, c.on)
+			if got != c.want {
+				t.Errorf("%q beside %d tests, branches %q: got %q, want %q", c.row, passing, c.branches, got, c.want)
 			}
 		}
 	}
@@ -90,25 +122,31 @@ func TestVerdicts(t *testing.T) {
 
 func TestFlakeEvidence(t *testing.T) {
 	timeline := board{tests: []string{"PPPRPPPPPP", "PFPRPFPSFP"}, commits: "abbcdefghi"}.timeline()
-	flakes := detect.Analyze(timeline).Flaky()
-	if len(flakes) != 2 || flakes[0].Score <= flakes[1].Score || flakes[1].Score <= 0 || flakes[1].Score > 0.05 {
+	flakes := flakesOf(timeline)
+	if len(flakes) != 2 {
+		t.Fatalf("got %+v", flakes)
+	}
+	low := 0 < flakes[1].Score && flakes[1].Score <= 0.05
+	if !low || flakes[0].Score <= flakes[1].Score {
 		t.Fatalf("want the frequent flake first and the single retry with a low score, got %+v", flakes)
 	}
 	want := detect.Flake{
 		Test: 1, Score: flakes[0].Score, Runs: 9, RetryPasses: 1, SameCommit: 1, Flips: 6,
-		Incidents: []int32{1, 3, 5, 8}, RedRuns: 3, LostMs: drawnTestMs + 3*drawnRunMs,
+		Incidents: []int32{1, 3, 5, 8}, RedRuns: 3, CleanRuns: 1, LostMs: drawnTestMs + 3*drawnRunMs,
 	}
 	if diff := cmp.Diff(want, flakes[0]); diff != "" {
 		t.Error(diff)
 	}
 	timeline.Duration = nil
-	if lost := detect.Analyze(timeline).Flaky()[0].LostMs; lost != model.Unknown {
+	lost := flakesOf(timeline)[0].LostMs
+	if lost != model.Unknown {
 		t.Errorf("without durations LostMs = %d", lost)
 	}
 }
 
 func TestSmallSamplesRankLower(t *testing.T) {
-	flakes := detect.Analyze(board{tests: []string{"                RPPP", strings.Repeat("RPPP", 5)}}.timeline()).Flaky()
+	b := board{tests: []string{"                RPPP", strings.Repeat("RPPP", 5)}}
+	flakes := flakesOf(b.timeline())
 	if len(flakes) != 2 || flakes[0].Test != 1 {
 		t.Errorf("got %+v", flakes)
 	}
@@ -116,8 +154,26 @@ func TestSmallSamplesRankLower(t *testing.T) {
 
 func TestTrend(t *testing.T) {
 	for row, want := range map[string]int{"PPPPPPPPRPRRPRPR": 1, "RRPRRPRPPPPPPPPP": -1, "PRPPRPPPPRPPRPRP": 0} {
-		if got := detect.Analyze(board{tests: []string{row}}.timeline()).Flaky()[0].Trend; got != want {
+		got := flakesOf(board{tests: []string{row}}.timeline())[0].Trend
+		if got != want {
 			t.Errorf("%s: trend %d, want %d", row, got, want)
+		}
+	}
+}
+
+func TestTimeLostCountsOnlyRunsThatFlakesMadeRed(t *testing.T) {
+	const flaky = "PFPFPPFP"
+	for name, c := range map[string]struct {
+		other string
+		want  int64
+	}{
+		"alone":                {"PPPPPPPP", 3 * drawnRunMs},
+		"beside a broken test": {"FFFFFFFF", 3 * drawnTestMs},
+		"beside another flake": {flaky, 3 * drawnRunMs / 2},
+	} {
+		got := flakesOf(board{tests: []string{flaky, c.other}}.timeline())[0].LostMs
+		if got != c.want {
+			t.Errorf("%s: lost %d ms, want %d", name, got, c.want)
 		}
 	}
 }
@@ -128,89 +184,55 @@ func TestOutages(t *testing.T) {
 		victims, passing int
 		outages, want    string
 	}{
-		{"PPPPF", 2, 1, ".....", "broken 3..4"},
+		{"PPPPF", 2, 1, ".....", "regressed 3..4"},
 		{"PPPPF", 6, 0, "....*", ""},
+		{"PPPPF", 40, 60, ".....", "regressed 3..4"},
 		{"PFPPFPPFP", 19, 1, ".*..*..*.", ""},
 		{"PFPPFPPFP", 40, 60, ".*..*..*.", ""},
 		{"PFPPPFPPPFPP", 10, 90, "............", ""},
-		{"PPPPPPFF", 40, 60, "........", "broken 5..6"},
-		{"PPPPPFFFFFFF", 20, 20, "............", "broken 4..5"},
-		{"PPPPPFFFFFFF", 20, 0, ".....*******", ""},
-		{"PPFFFFFFFFPP", 20, 0, "..********..", ""},
-		{"FFFFF", 20, 2, ".....", "broken -1..0"},
+		{"PPPPPPFF", 40, 60, "........", "regressed 5..6"},
+		{"PPPPPFFFFFFF", 20, 20, "............", "regressed 4..5"},
+		{"PPPPPFFFFFFF", 20, 0, "............", "regressed 4..5"},
+		{"PPPFFFFFF", 5, 1, ".........", "regressed 2..3"},
+		{"PPPFFFFFFP", 5, 1, "..........", "fixed 9"},
+		{"PPFFFFFFFFPP", 20, 0, "............", "fixed 10"},
+		{"PPPPFSS", 40, 60, ".......", "skipped 3..4"},
+		{"FFFFF", 20, 2, ".....", "never_passed -1..0"},
 	} {
 		b := board{tests: append(slices.Repeat([]string{c.row}, c.victims-1), beside(c.row, c.passing)...)}
-		a, outages := detect.Analyze(b.timeline()), ""
+		a := analyze(b.timeline())
+		outages := ""
 		for run := range len(c.row) {
 			outages += map[bool]string{true: "*", false: "."}[a.Outage(run)]
 		}
-		if got := verdict(b, ""); outages != c.outages || got != c.want {
+		got := verdict(b, "")
+		if outages != c.outages || got != c.want {
 			t.Errorf("%+v: outages %s, verdict %q", c, outages, got)
 		}
 	}
 }
 
-func TestOutagesOfATimelineWithFewTests(t *testing.T) {
-	timeline := board{tests: append([]string{"PPFFFF"}, slices.Repeat([]string{"PPFPPP"}, 30)...)}.timeline()
-	for test := 1; test < len(timeline.Start); test++ {
-		timeline.Start[test] = timeline.Start[1]
+// keepFirstTest empties a timeline of all other tests, as a page about one test loads it.
+func keepFirstTest(t *history.Timeline) *history.Timeline {
+	for test := 1; test < len(t.Start); test++ {
+		t.Start[test] = t.Start[1]
 	}
-	broken, _ := detect.Analyze(timeline).Broken("")
-	want := []detect.Breakage{{LastPassing: 1, FirstFailing: 3, LastFailing: 5, FixedIn: model.Unknown, FailingRuns: 3}}
+	return t
+}
+
+func TestOutagesOfATimelineWithFewTests(t *testing.T) {
+	b := board{tests: append([]string{"PPFFFF"}, slices.Repeat([]string{"PPFPPP"}, 30)...)}
+	broken := must(analyze(keepFirstTest(b.timeline())).Breakages("", b.read))
+	want := []detect.Breakage{{LastPassing: 1, FirstFailing: 3, LastFailing: 5, EndedIn: model.Unknown, FailingRuns: 3}}
 	if diff := cmp.Diff(want, broken); diff != "" {
 		t.Error(diff)
 	}
 }
 
-// The failure judged is the one under the caret, or the last.
-func TestLabels(t *testing.T) {
-	for _, c := range []struct{ row, branches, caret, want string }{
-		{row: "F", want: "new"},
-		{row: "PPPPF", want: "new"},
-		{row: "PPPFF", want: "already broken"},
-		{row: "PPFFPPF", want: "new"},
-		{row: "PPFPPPF", want: "new"},
-		{row: "PFPFPF", want: "known flaky"},
-		{row: "PFPFPFPFF", want: "known flaky"},
-		{row: "PPRPF", want: "known flaky"},
-		{row: "PFPPFPPFPPFFFFFFFFFF", want: "already broken"},
-		{row: "PRPPPRPPPPFFFF", want: "already broken"},
-		{row: "PPFRPRFPF", caret: "  ^", want: "new"},
-		{row: "PPFFF", branches: "mmmmx", want: "already broken"},
-		{row: "PFFFPF", branches: "mmmxmx", want: "already broken"},
-		{row: "PFFPF", branches: "mmmmx", want: "new"},
-		{row: "PPPFF", branches: "mmmxx", want: "new"},
-		{row: "PPPFF", branches: "mmmxm", want: "new"},
-		{row: "PRRRF", branches: "myyyx", want: "new"},
-		{row: "PRPRF", branches: "mmmmx", want: "known flaky"},
-	} {
-		run := len(c.row) - 1
-		if c.caret != "" {
-			run = len(c.caret) - 1
-		}
-		a := detect.Analyze(board{tests: beside(c.row, 3), branches: c.branches}.timeline())
-		if got := a.Label(0, run).String(); got != c.want {
-			t.Errorf("%+v: got %q", c, got)
-		}
-	}
-}
-
-func TestMainBranch(t *testing.T) {
-	for branches, want := range map[string]string{"x,x,master": "master", "develop,main": "main", "x,y,y": "y", ",": ""} {
-		var runs []*model.Run
-		for branch := range strings.SplitSeq(branches, ",") {
-			runs = append(runs, &model.Run{Label: model.Label{Git: model.Git{Branch: branch}}})
-		}
-		if got := detect.MainBranch(runs); got != want {
-			t.Errorf("%s: got %q, want %q", branches, got, want)
-		}
-	}
-}
-
 func TestEmptyTimeline(t *testing.T) {
-	a := detect.Analyze(&history.Timeline{Start: []int32{0, 0}, Duration: []int32{}})
-	broken, fixed := a.Broken("")
-	if found := len(a.Flaky()) + len(broken) + len(fixed) + len(a.Slower("")); found != 0 {
+	a := analyze(&history.Timeline{Start: []int32{0, 0}, Duration: []int32{}})
+	found := len(must(a.Flaky(nil))) + len(must(a.Breakages("main", nil))) + len(a.Slower("main"))
+	if found != 0 {
 		t.Errorf("found %d faults", found)
 	}
 }

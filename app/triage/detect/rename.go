@@ -57,7 +57,8 @@ func SuggestRenames(removed, added []*model.Test) []Rename {
 		for key, older := range rule.group(removed) {
 			for _, pair := range rule.match(older, newer[key]) {
 				renames = append(renames, pair)
-				removed[pair.Removed], added[pair.Added] = nil, nil
+				removed[pair.Removed] = nil
+				added[pair.Added] = nil
 			}
 		}
 	}
@@ -80,7 +81,8 @@ func (r *renameRule) group(tests []*model.Test) map[string][]*candidate {
 	for i, test := range tests {
 		if test != nil {
 			key, text := r.split(test)
-			groups[key] = append(groups[key], &candidate{index: i, text: strings.ToLower(text), first: -1, rival: -1})
+			found := &candidate{index: i, text: strings.ToLower(text), first: -1, rival: -1}
+			groups[key] = append(groups[key], found)
 		}
 	}
 	return groups
@@ -101,8 +103,11 @@ func (r *renameRule) match(older, newer []*candidate) []Rename {
 	}
 	var renames []Rename
 	for _, old := range older {
-		if old.best != nil && old.best.best == old && old.first >= r.least &&
-			old.first-max(old.rival, old.best.rival) >= renameMargin {
+		if old.best == nil || old.best.best != old {
+			continue
+		}
+		lead := old.first - max(old.rival, old.best.rival)
+		if old.first >= r.least && lead >= renameMargin {
 			renames = append(renames, Rename{old.index, old.best.index, r.floor + (1-r.floor)*old.first, r.reason})
 		}
 	}

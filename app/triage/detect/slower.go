@@ -4,122 +4,261 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/testlore/testlore/app/model"
 )
 
 // Slowdown is a lasting rise in a test's duration.
 type Slowdown struct {
-	Test              int
-	Since             int   // the first slow run
-	Before            int   // the last fast run
-	BeforeMs, AfterMs int64 // medians, both at the machine's pace since the rise
+	Test   int
+	Before int // the last fast run
+	Since  int // the first slow run
+	// EndedIn is the run from which it was fast again, or Unknown.
+	EndedIn int
+	// BeforeMs and AfterMs are medians, and so durations that the test had.
+	BeforeMs, AfterMs int64
 	SlowRuns          int
+	// Shared is set if most tests slowed with it, which a slower machine would also explain.
+	Shared bool
+	// Job is the only job that ran it, if its runs have several.
+	Job string
 }
 
-const (
-	leastRatio     = 1.3
-	leastRiseMs    = 5
-	fewestFastRuns = 3
-	fewestSlowRuns = 2 // and then only if the duration doubled
-	riseScore      = 5 // standard deviations
+const leastRiseMs = 5
 
-	// falseAlarms bounds the tests of a suite that are expected to look slower by spikes alone.
-	falseAlarms = 0.1
-)
-
-// Slower lists the tests that became slower on a branch and still are, most
-// added time first. A side branch continues the main line from its first run.
+// Slower lists the tests that became slower on a branch and still are, most added time first.
+// A side branch continues the main line from its first run.
 func (a *Analysis) Slower(branch string) []Slowdown {
-	line, ok := a.branches[branch]
-	if !ok || a.timeline.Duration == nil || len(a.byBranch[line]) == 0 {
+	search := a.newSlowdownSearch(branch)
+	if search == nil {
 		return nil
 	}
-	counted := make([]bool, len(a.runs))
-	for i, run := range a.runs {
-		counted[i] = !run.outage && (run.branch == line || run.branch == mainLine && int32(i) < a.byBranch[line][0])
-	}
-	m := newMachine(a.timeline, counted)
-
+	sharedRise, shared := search.paceLevels.rise()
 	var slowdowns []Slowdown
-	var s series
 	var totals sums
-	for test := range a.timeline.Tests() {
-		if m.read(test, &s); len(s.runs) < fewestFastRuns+fewestSlowRuns {
-			continue
+	search.eachSeries(func(test int, s *series) {
+		var found Slowdown
+		ok := false
+		totals = totals.of(s.values)
+		if totals.mayHaveRisen(min(search.noise, 0.2)) {
+			own := search.testLevels(s)
+			found, ok = search.ownSlowdown(test, s, &own)
 		}
-		if totals = totals.of(s.values); !totals.mayHaveRisen(min(m.noise, 0.2)) {
-			continue
+		if !ok && shared {
+			found, ok = search.sharedSlowdown(test, s.runs, search.paceSeries.runs[sharedRise.since])
 		}
-		slowdown, ok := m.slowdown(&s, a.present)
-		if ok && a.runs[s.runs[len(s.runs)-1]].branch == line && !a.removed(test, line) {
-			slowdown.Test = test
-			slowdowns = append(slowdowns, slowdown)
+		if ok && search.current(test, s) {
+			slowdowns = append(slowdowns, found)
 		}
-	}
+	})
 	slices.SortStableFunc(slowdowns, func(x, y Slowdown) int {
 		return cmp.Compare(y.AfterMs-y.BeforeMs, x.AfterMs-x.BeforeMs)
 	})
 	return slowdowns
 }
 
-// slowdown finds the latest stretch that was clearly faster than the last one.
-func (m *machine) slowdown(s *series, tests int) (Slowdown, bool) {
-	n := len(s.values)
-	noise := m.noiseFor(s.values)
-	totals := sums{}.of(despike(s.values, noise))
-	cuts := totals.cuts([]int{0}, 0, n, noise)
-	current := cuts[len(cuts)-1]
-	for i := len(cuts) - 1; i > 0; i-- {
-		from, since := cuts[i-1], cuts[i]
-		rise := totals.mean(current, n) - totals.mean(from, since)
-		if since-from < fewestFastRuns || rise < math.Log(leastRatio) ||
-			rise*math.Sqrt(weight(since-from, n-since)) < riseScore*noise {
-			continue
-		}
-		before, after := medianOf(s.values[from:since]), medianOf(s.values[current:])
-		paces := make([]float32, 0, n-since)
-		for _, run := range s.runs[since:] {
-			paces = append(paces, m.pace[run])
-		}
-		pace := lowMedian(paces)
-		found := Slowdown{
-			Since: int(s.runs[since]), Before: int(s.runs[since-1]), SlowRuns: n - since,
-			BeforeMs: milliseconds(before + pace), AfterMs: milliseconds(after + pace),
-		}
-		return found, found.matters() && m.lasts(s.values, since, before, after, noise, tests)
+// EndedSlowdowns lists the slowdowns that Slower would have given, of tests that are fast again.
+func (a *Analysis) EndedSlowdowns(branch string) []Slowdown {
+	search := a.newSlowdownSearch(branch)
+	if search == nil {
+		return nil
 	}
-	return Slowdown{}, false
+	sharedEnds := search.paceLevels.endedRises()
+	var slowdowns []Slowdown
+	search.eachSeries(func(test int, s *series) {
+		note := func(found Slowdown, ok bool, end int32) {
+			if ok {
+				found.EndedIn = int(end)
+				slowdowns = append(slowdowns, found)
+			}
+		}
+		own := search.testLevels(s)
+		for _, ended := range own.endedRises() {
+			found, ok := search.measure(test, s.runs[:ended.end], &ended.rise)
+			note(found, ok, s.runs[ended.end])
+		}
+		for _, ended := range sharedEnds {
+			end := search.paceSeries.runs[ended.end]
+			held, _ := slices.BinarySearch(s.runs, end)
+			found, ok := search.sharedSlowdown(test, s.runs[:held], search.paceSeries.runs[ended.since])
+			note(found, ok, end)
+		}
+	})
+	return slowdowns
 }
 
-func (s *Slowdown) matters() bool {
+type endedRise struct {
+	rise
+	end int // the position from which the series was low again
+}
+
+func (l *levels) endedRises() (ended []endedRise) {
+	for i := 2; i < len(l.cuts); i++ {
+		earlier := l.until(i)
+		r, ok := earlier.rise()
+		if ok && l.mean(i) < float64(r.midway()) {
+			ended = append(ended, endedRise{r, l.cuts[i]})
+		}
+	}
+	return ended
+}
+
+// slowdownSearch looks at the durations of one branch.
+type slowdownSearch struct {
+	*Analysis
+	*paces
+	line       int32
+	paceSeries series
+	paceLevels levels
+	// paceSteps holds, by run, the level of the pace. It is nil unless that level changed markedly.
+	paceSteps []float32
+}
+
+// newSlowdownSearch gives nil if the branch has no durations.
+func (a *Analysis) newSlowdownSearch(branch string) *slowdownSearch {
+	line, ok := a.branches[branch]
+	if !ok || len(a.byBranch[line]) == 0 {
+		return nil
+	}
+	if a.timeline.Duration == nil {
+		return nil
+	}
+	counted := make([]bool, len(a.runs))
+	for i, run := range a.runs {
+		beforeFork := run.branch == mainLine && int32(i) < a.byBranch[line][0]
+		counted[i] = !run.outage && (run.branch == line || beforeFork)
+	}
+	p := newPaces(a.timeline, counted)
+	search := &slowdownSearch{Analysis: a, paces: p, line: line, paceSeries: p.series()}
+	search.findPaceLevels()
+	return search
+}
+
+// eachSeries visits the tests that have enough passes to show a rise. It reuses the series.
+func (search *slowdownSearch) eachSeries(visit func(test int, s *series)) {
+	var s series
+	for test := range search.paces.timeline.Tests() {
+		search.read(test, &s)
+		if len(s.runs) >= fewestFastRuns+fewestSlowRuns {
+			search.keepOwnLevel(&s)
+			visit(test, &s)
+		}
+	}
+}
+
+func (search *slowdownSearch) testLevels(s *series) levels {
+	return levelsOf(s.values, noisiness{search.noiseFor(s.values), search.spikes, search.present})
+}
+
+// findPaceLevels is strict, since a rise in the pace accuses every test.
+func (search *slowdownSearch) findPaceLevels() {
+	const leastNoise, leastSpikes, trials = 0.04, 0.05, 200
+	values := search.paceSeries.values
+	if len(values) < fewestFastRuns+fewestSlowRuns {
+		return
+	}
+	spikes := max(leastSpikes, float64(spikesIn(values, 0))/float64(len(values)))
+	l := levelsOf(values, noisiness{max(leastNoise, noiseOf(values)), spikes, trials})
+	search.paceLevels = l
+	steps := make([]float32, len(search.runs))
+	marked := false
+	for i, cut := range l.cuts {
+		marked = marked || i > 0 && math.Abs(l.mean(i)-l.mean(i-1)) >= math.Log(leastRatio)
+		for _, run := range search.paceSeries.runs[cut:] {
+			steps[run] = float32(l.mean(i))
+		}
+	}
+	if marked {
+		search.paceSteps = steps
+	}
+}
+
+// keepOwnLevel undoes the correction for lasting changes of pace, in a test that did not follow them.
+// Otherwise it would seem to get slower when most other tests get faster.
+func (search *slowdownSearch) keepOwnLevel(s *series) {
+	if search.paceSteps == nil {
+		return
+	}
+	var sumSteps, sumValues, squares, products float64
+	for i, run := range s.runs {
+		step := float64(search.paceSteps[run])
+		sumSteps += step
+		sumValues += float64(s.values[i])
+		squares += step * step
+		products += step * float64(s.values[i])
+	}
+	// The slope of the corrected durations against the steps is 0 if it followed them, and -1 if not.
+	n := float64(len(s.runs))
+	covariance := products - sumSteps*sumValues/n
+	variance := squares - sumSteps*sumSteps/n
+	if covariance > -variance/2 {
+		return
+	}
+	for i, run := range s.runs {
+		s.values[i] += search.paceSteps[run]
+	}
+}
+
+// current reports whether a test still runs on the branch.
+func (search *slowdownSearch) current(test int, s *series) bool {
+	last := s.runs[len(s.runs)-1]
+	return search.runs[last].branch == search.line && search.removedIn(test, search.line) == model.Unknown
+}
+
+func (search *slowdownSearch) ownSlowdown(test int, s *series, own *levels) (Slowdown, bool) {
+	r, ok := own.rise()
+	if !ok {
+		return Slowdown{}, false
+	}
+	return search.measure(test, s.runs, &r)
+}
+
+// sharedSlowdown measures a test across the run at which most tests slowed.
+func (search *slowdownSearch) sharedSlowdown(test int, runs []int32, since int32) (Slowdown, bool) {
+	const samples = 10
+	at, _ := slices.BinarySearch(runs, since)
+	if at < fewestFastRuns || len(runs)-at < fewestSlowRuns {
+		return Slowdown{}, false
+	}
+	r := rise{fastFrom: max(at-samples, 0), fastTo: at, since: at, current: max(at, len(runs)-samples)}
+	found, ok := search.measure(test, runs, &r)
+	found.Shared = true
+	return found, ok
+}
+
+// measure gives a rise in the durations that the test really had, and reports whether it matters in those.
+func (search *slowdownSearch) measure(test int, runs []int32, r *rise) (Slowdown, bool) {
+	const lowShare, leastLowRatio = 1.0 / 3, 1.1
+	after := search.durations(test, runs[r.current:])
+	found := Slowdown{
+		Test: test, Before: int(runs[r.since-1]), Since: int(runs[r.since]), EndedIn: model.Unknown,
+		BeforeMs: model.Percentile(search.durations(test, runs[r.fastFrom:r.fastTo]), 0.5),
+		AfterMs:  model.Percentile(after, 0.5),
+		SlowRuns: len(runs) - r.since, Job: search.onlyJob(test, runs[len(runs)-1], model.Outcome.Passing),
+	}
 	ratio := leastRatio
-	if s.SlowRuns == fewestSlowRuns {
+	if found.SlowRuns == fewestSlowRuns {
 		ratio = 2
 	}
-	return s.AfterMs-s.BeforeMs >= leastRiseMs && float64(s.AfterMs) >= ratio*float64(s.BeforeMs)
+	before := float64(found.BeforeMs)
+	grew := found.AfterMs-found.BeforeMs >= leastRiseMs && float64(found.AfterMs) >= ratio*before
+	// A test that only became erratic is still often as fast as it was.
+	throughout := float64(model.Percentile(after, lowShare)) >= leastLowRatio*before
+	return found, grew && throughout
 }
 
-// noiseFor leans on the suite's noise where a test has few results of its own.
-func (m *machine) noiseFor(values []float32) float64 {
-	const suiteResults, leastNoise = 30, 0.02
-	own, n := noiseOf(values), float64(len(values))
-	return max(leastNoise, math.Sqrt((n*own*own+suiteResults*m.noise*m.noise)/(n+suiteResults)))
-}
-
-// lasts reports whether the slow results are too many for a row of spikes, and reach up to now.
-func (m *machine) lasts(values []float32, since int, before, after float32, noise float64, tests int) bool {
-	midway := (before + after) / 2
-	above := func(values []float32, level float32) (n int) {
-		for _, value := range values {
-			n += count(value >= level)
+// durations gives a test's slowest pass in each of some runs.
+func (search *slowdownSearch) durations(test int, runs []int32) []int64 {
+	t := search.paces.timeline
+	durations := make([]int64, len(runs))
+	row, _ := search.rowsIn(test, runs[0])
+	_, end := t.Rows(test)
+	for i, run := range runs {
+		for ; row < end && t.Run[row] <= run; row++ {
+			if t.Run[row] == run && search.timed(row) {
+				durations[i] = max(durations[i], int64(t.Duration[row]))
+			}
 		}
-		return n
 	}
-	earlier := above(values[:since], max(midway, after-float32(noise)))
-	slow := above(values[since:], midway)
-	spikes := max(m.spikes, float64(earlier)/float64(since))
-	recovered := values[len(values)-1] < min(midway, after-float32(4*noise)) &&
-		values[len(values)-2] < midway
-	return !recovered && slow >= fewestSlowRuns && power(min(spikes, 0.6), slow)*float64(tests) < falseAlarms
+	return durations
 }
-
-func milliseconds(log float32) int64 { return int64(math.Exp(float64(log)) + 0.499) }

@@ -6,33 +6,32 @@ import (
 	"github.com/testlore/testlore/app/model"
 )
 
-// observation is all that one run says of a test.
-type observation struct {
-	run     int32
-	failed  bool
-	retried bool // passed on a retry
-}
-
 // streak is a test's consecutive failures on one branch.
 type streak struct {
 	runs          []int32
 	branch        int32
 	before, after int32   // the passes around it on that branch, or Unknown
-	surge         float64 // the chance that it only shares the fate of many tests
+	surge         float64 // the chance that it only fails along with many other tests
+	repeats       int     // the runs in which it also passed
+	cachedEdge    bool    // a pass beside it did not run
 	sameCommit    bool    // a commit in it also passed
 	proven        bool    // short, and so plainly not caused by the code
-	inherited     bool    // from a breakage of the main line
-	luck          float64 // the probability that it is flakiness
+	// inheritedFrom is the first run of the main line's breakage that it shares, or Unknown.
+	inheritedFrom int32
+	// explained is set if the main line or its pull request accounts for it, so that it is no flake.
+	explained bool
+	// flakeChance is the probability that it is a flake, given that its test is flaky.
+	flakeChance float64
 }
 
 func (s *streak) first() int32 { return s.runs[0] }
 func (s *streak) last() int32  { return s.runs[len(s.runs)-1] }
 func (s *streak) open() bool   { return s.after == model.Unknown }
 
-// dossier is the evidence on one test, and the judgement of it.
-type dossier struct {
+// testHistory is what a timeline says of one test, and the judgement of it.
+type testHistory struct {
 	test      int
-	runs      int // that gave a verdict on it
+	runs      int // in which it passed or failed
 	mainRuns  int
 	passes    int
 	retries   []int32  // the runs that it passed on a retry
@@ -41,92 +40,90 @@ type dossier struct {
 	flaky     bool
 }
 
-// unlucky reports whether a streak is put down to flakiness.
-func (d *dossier) unlucky(s *streak) bool { return d.flaky && s.luck >= 0.5 }
+// isFlake reports whether a streak is put down to chance.
+func (h *testHistory) isFlake(s *streak) bool { return h.flaky && s.flakeChance >= 0.5 }
 
 // lastStreak is the latest streak on a branch, or nil.
-func (d *dossier) lastStreak(branch int32) *streak {
-	for i := range slices.Backward(d.streaks) {
-		if d.streaks[i].branch == branch {
-			return &d.streaks[i]
+func (h *testHistory) lastStreak(branch int32) *streak {
+	for i := range slices.Backward(h.streaks) {
+		if h.streaks[i].branch == branch {
+			return &h.streaks[i]
 		}
 	}
 	return nil
 }
 
-// tracer turns results into dossiers, reusing its buffers.
-type tracer struct {
-	seen    []observation
-	cursors []cursor // by branch
-	streaks []streak
-}
-
-type cursor struct{ lastPass, streak int32 }
-
-// observe folds a test's results in the runs before end. A pass never hides a
-// failure, and only passes count in an outage. The next call reuses the slice.
-func (tr *tracer) observe(a *Analysis, test, end int) []observation {
-	from, to := a.timeline.Rows(test)
-	runs, outcomes := a.timeline.Run[from:to], a.timeline.Outcome[from:to]
-	seen := slices.Grow(tr.seen[:0], len(runs)+1)
-	for i := 0; i < len(runs) && int(runs[i]) < end; {
-		o, passed := observation{run: runs[i]}, false
-		for ; i < len(runs) && runs[i] == o.run; i++ {
-			passed = passed || outcomes[i].Passing()
-			o.failed = o.failed || failed(outcomes[i])
-			o.retried = o.retried || outcomes[i] == model.Flaky
-		}
-		if o.failed || o.retried {
-			if !a.runs[o.run].outage {
-				seen = append(seen, o)
-			} else if !o.failed {
-				seen = append(seen, observation{run: o.run})
-			}
-		} else if passed {
-			seen = append(seen, o)
+// streakFrom is the streak that begins in a run, or nil.
+func (h *testHistory) streakFrom(run int32) *streak {
+	for i := range h.streaks {
+		if h.streaks[i].first() == run {
+			return &h.streaks[i]
 		}
 	}
-	tr.seen = seen
-	return seen
+	return nil
+}
+
+// cursor is where a branch stands while its observations are read.
+type cursor struct {
+	lastPass, streak int32 // or Unknown
+	cachedPass       bool
 }
 
 // trace cuts observations into streaks.
-func (tr *tracer) trace(a *Analysis, test int, seen []observation) dossier {
+func (tr *tracer) trace(a *Analysis, test int, seen []observation) testHistory {
 	tr.cursors = slices.Grow(tr.cursors[:0], len(a.byBranch))[:len(a.byBranch)]
 	for i := range tr.cursors {
-		tr.cursors[i] = cursor{model.Unknown, model.Unknown}
+		tr.cursors[i] = cursor{lastPass: model.Unknown, streak: model.Unknown}
 	}
-	d := dossier{test: test, runs: len(seen)}
-	streaks := tr.streaks[:0]
+	tr.streaks = tr.streaks[:0]
+	h := testHistory{test: test}
 	for _, o := range seen {
 		branch := a.runs[o.run].branch
 		at := &tr.cursors[branch]
-		if branch == mainLine {
-			d.mainRuns++
-		}
-		if o.failed {
-			if at.streak == model.Unknown {
-				at.streak = int32(len(streaks))
-				streaks = append(streaks, streak{branch: branch, before: at.lastPass, after: model.Unknown})
+		failing := at.streak != model.Unknown
+		if o.cached && o.failed == failing {
+			if !failing { // the test's code has not changed, so a later breakage began after this run
+				at.lastPass = o.run
+				at.cachedPass = true
 			}
-			streaks[at.streak].runs = append(streaks[at.streak].runs, o.run)
 			continue
 		}
-		d.passes++
+		h.runs++
+		h.mainRuns += count(branch == mainLine)
+		if o.failed {
+			tr.extendStreak(at, branch, o)
+			continue
+		}
+		h.passes++
 		if o.retried {
-			d.retries = append(d.retries, o.run)
+			h.retries = append(h.retries, o.run)
 		}
-		if at.streak != model.Unknown {
-			streaks[at.streak].after = o.run
+		if failing {
+			ended := &tr.streaks[at.streak]
+			ended.after = o.run
+			ended.cachedEdge = ended.cachedEdge || o.cached
 		}
-		*at = cursor{o.run, model.Unknown}
+		*at = cursor{lastPass: o.run, streak: model.Unknown, cachedPass: o.cached}
 	}
-	tr.streaks, d.streaks = streaks, slices.Clone(streaks)
-	for i := range d.streaks {
-		a.describe(&d.streaks[i])
+	h.streaks = slices.Clone(tr.streaks)
+	for i := range h.streaks {
+		a.describe(&h.streaks[i])
 	}
-	a.markInherited(&d)
-	return d
+	a.explainSideBranches(&h)
+	return h
+}
+
+func (tr *tracer) extendStreak(at *cursor, branch int32, o observation) {
+	if at.streak == model.Unknown {
+		at.streak = int32(len(tr.streaks))
+		tr.streaks = append(tr.streaks, streak{
+			branch: branch, before: at.lastPass, after: model.Unknown,
+			cachedEdge: at.cachedPass, inheritedFrom: model.Unknown,
+		})
+	}
+	s := &tr.streaks[at.streak]
+	s.runs = append(s.runs, o.run)
+	s.repeats += count(o.repeated)
 }
 
 // longestProvenStreak bounds the failures that a pass on the same commit
@@ -134,53 +131,21 @@ func (tr *tracer) trace(a *Analysis, test int, seen []observation) dossier {
 const longestProvenStreak = 3
 
 func (a *Analysis) describe(s *streak) {
-	s.sameCommit = a.sameCommit(s.before, s.first()) || a.sameCommit(s.last(), s.after)
 	s.surge = 1
-	excused := true
+	alsoPassed := 0
 	for _, run := range s.runs {
 		s.surge = min(s.surge, a.runs[run].surge)
-		excused = excused && (a.sameCommit(s.before, run) || a.sameCommit(run, s.after))
+		alsoPassed += count(a.sameCommit(s.before, run) || a.sameCommit(run, s.after))
 	}
-	short := len(s.runs) == 1 || !s.open() && len(s.runs) <= longestProvenStreak
-	s.proven = excused && short && s.surge == 0
-}
-
-// staleRuns is how long after a lasting breakage is fixed that new branches may still lack the fix.
-const staleRuns = 5
-
-// markInherited sets aside failures on side branches while the main line was broken.
-func (a *Analysis) markInherited(d *dossier) {
-	if !slices.ContainsFunc(d.streaks, func(s streak) bool { return s.branch != mainLine }) {
-		return
+	if s.cachedEdge {
+		alsoPassed = 0
 	}
-	main := dossier{runs: d.runs, mainRuns: d.mainRuns, passes: d.mainRuns, retries: d.retries}
-	for _, s := range d.streaks {
-		if s.branch == mainLine {
-			main.streaks = append(main.streaks, s)
-			main.passes -= len(s.runs)
-		}
+	alsoPassed = max(alsoPassed, s.repeats)
+	s.sameCommit = alsoPassed > 0
+	longest := longestProvenStreak
+	if s.open() && s.repeats == 0 {
+		longest = 1
 	}
-	if len(main.streaks) == 0 {
-		return
-	}
-	a.judge(&main, &background{})
-	for i := range main.streaks {
-		breakage := &main.streaks[i]
-		if main.unlucky(breakage) {
-			continue
-		}
-		for j := range d.streaks {
-			if s := &d.streaks[j]; s.branch != mainLine && !s.proven && s.overlaps(breakage) {
-				s.inherited = true
-			}
-		}
-	}
-}
-
-func (s *streak) overlaps(breakage *streak) bool {
-	end := breakage.after
-	if s.before == model.Unknown && len(breakage.runs) > longestProvenStreak {
-		end += staleRuns
-	}
-	return s.last() > breakage.before && (breakage.open() || s.first() < end)
+	short := len(s.runs) <= longest && s.surge == 0
+	s.proven = short && alsoPassed == len(s.runs)
 }
