@@ -42,8 +42,10 @@ func (a *app) addCommand() *cobra.Command {
 standard input, or another site. The files of one call are one run, unless they name their own runs.
 Adding the same input again changes nothing.
 
-Formats, recognised by content: JUnit XML, CTRF, Zen Reporter, Playwright JSON, go test -json, TRX,
-NUnit 3, Allure results and history, Jest, Vitest, Cucumber, FitNesse, checkmate and SQLite.`,
+Formats, recognised by content: JUnit XML, CTRF, Playwright JSON and blob reports, Jest, Vitest, Mocha,
+mochawesome, go test -json, TRX, NUnit 2 and 3, xUnit.net, TestNG, RSpec, Robot Framework, Dart and
+Flutter, TAP, Cucumber, Allure results, histories and published Allure 2 sites, Zen Reporter, FitNesse,
+checkmate and SQLite.`,
 		Example: `  testlore add test-results/
   go test -json ./... | testlore add -
   testlore add junit.xml --shard 2/4 --site s3://bucket/tests
