@@ -65,21 +65,27 @@ func (a *attacher) attach(r *archive.Report, from inputFile) {
 		a.fixturesBeside(from).AddTo(r)
 	}
 	for i := range r.Results {
+		var texts *textCleaner
 		for _, attempt := range r.Results[i].Attempts {
-			if attempt.Evidence != nil {
-				a.complete(attempt.Evidence, from, tidyPath(r.Root))
+			if attempt.Evidence == nil {
+				continue
 			}
+			if texts == nil {
+				texts = &textCleaner{cleaner: a.cleaner, runRoot: tidyPath(r.Root)}
+				texts.learnFrom(r.Results[i])
+			}
+			a.complete(attempt.Evidence, from, texts)
 		}
 	}
 }
 
-func (a *attacher) complete(evidence *model.Evidence, from inputFile, root string) {
+func (a *attacher) complete(evidence *model.Evidence, from inputFile, texts *textCleaner) {
 	if a.finder == nil {
 		a.finder = newAttachmentFinder(a.inputs, a.cleaner.workspace)
 	}
 	var attachments []model.Attachment
 	for _, attachment := range evidence.Attachments {
-		a.locate(&attachment, from, root)
+		a.locate(&attachment, from, texts.runRoot)
 		if !takeOutput(evidence, &attachment) {
 			attachments = append(attachments, a.expand(attachment, evidence.Attachments)...)
 		}
@@ -87,7 +93,7 @@ func (a *attacher) complete(evidence *model.Evidence, from inputFile, root strin
 	for i := range attachments {
 		attachment := &attachments[i]
 		if attachment.Absent == "" && attachment.Form == "" {
-			leaveOut(attachment, a.inspect(attachment, root))
+			leaveOut(attachment, a.inspect(attachment, texts))
 		}
 	}
 	evidence.Attachments = attachments
@@ -121,7 +127,7 @@ func leaveOut(attachment *model.Attachment, reason error) {
 	}
 }
 
-func (a *attacher) inspect(attachment *model.Attachment, root string) error {
+func (a *attacher) inspect(attachment *model.Attachment, texts *textCleaner) error {
 	if attachment.Bytes > maxAttachment {
 		return errTooLarge
 	}
@@ -140,7 +146,7 @@ func (a *attacher) inspect(attachment *model.Attachment, root string) error {
 	if attachment.Form != model.FormText {
 		return nil
 	}
-	masked, err := a.spool().Write(func(w io.Writer) error { return a.copyMasked(w, buffered, root) })
+	masked, err := a.spool().Write(func(w io.Writer) error { return copyMasked(w, buffered, texts) })
 	attachment.Open = masked.Open
 	if err == nil {
 		attachment.Bytes = masked.Size
@@ -161,12 +167,12 @@ func formOf(head []byte, declared string) (model.Form, string) {
 	return model.FormBinary, cmp.Or(declared, found)
 }
 
-func (a *attacher) copyMasked(w io.Writer, text io.Reader, root string) error {
+func copyMasked(w io.Writer, text io.Reader, texts *textCleaner) error {
 	pieces := bufio.NewScanner(transform.NewReader(text, unicode.BOMOverride(transform.Nop)))
 	pieces.Buffer(nil, maxTextPiece)
 	pieces.Split(splitForMasking)
 	for pieces.Scan() {
-		if _, err := io.WriteString(w, a.cleaner.wholeText(pieces.Text(), root)); err != nil {
+		if _, err := io.WriteString(w, texts.whole(pieces.Text())); err != nil {
 			return err
 		}
 	}

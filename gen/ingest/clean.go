@@ -32,7 +32,7 @@ type cleaner struct {
 	byHash    map[uint64]*knownTest      // of the test as it was read
 	interned  map[uint64]*model.Test
 	levels    map[string]cleanedName // suites, files and projects, which many tests share
-	texts     map[errorText]string
+	texts     map[textKey]cleanedText
 	key       []byte
 }
 
@@ -42,16 +42,11 @@ type knownTest struct {
 	root string
 }
 
-type errorText struct {
-	text, testRoot, runRoot string
-	limit                   int
-}
-
 func newCleaner(o *Options, w *workspace) *cleaner {
 	return &cleaner{
 		options: o, workspace: w, secrets: redact.NewSecrets(o.Environ), namePaths: w.paths(),
 		byPointer: map[*model.Test]*knownTest{}, levels: map[string]cleanedName{},
-		texts: map[errorText]string{},
+		texts: map[textKey]cleanedText{},
 	}
 }
 
@@ -67,13 +62,14 @@ func (c *cleaner) clean(r *archive.Report) {
 		result := &r.Results[i]
 		known := c.known(result.Test, r)
 		sum += resultSum(known.hash, result)
-		result.Test = known.test
 		if result.Attempts != nil {
 			c.cleanAttempts(result, known, root)
 		}
+		result.Test = known.test
 	}
+	texts := textCleaner{cleaner: c, runRoot: root}
 	for i := range r.Jobs {
-		r.Jobs[i].Problem = c.errorText(errorText{text: r.Jobs[i].Problem, runRoot: root, limit: maxMessage})
+		r.Jobs[i].Problem = texts.within(r.Jobs[i].Problem, maxMessage)
 	}
 	if r.Format.HoldsRuns() {
 		r.Sum = sum + runSum(r)

@@ -9,34 +9,98 @@ import (
 	"github.com/testlore/testlore/gen/redact"
 )
 
-func (c *cleaner) errorText(e errorText) string {
-	if e.text == "" {
-		return ""
+// textCleaner cleans the texts of one result or job.
+type textCleaner struct {
+	*cleaner
+	testRoot, runRoot string // the workspaces that they were written in
+	// own, if set, also knows the values that the texts name. Its work is not cached.
+	own *redact.Secrets
+	// found collects those values.
+	found []string
+}
+
+// textKey is all that a cleaned text follows from.
+type textKey struct {
+	text, testRoot, runRoot string
+	limit                   int
+}
+
+type cleanedText struct {
+	text  string
+	found []string
+}
+
+// whole masks a text, and keeps its length and layout.
+func (t *textCleaner) whole(text string) string {
+	masked, found := cmp.Or(t.own, t.secrets).Find(redact.Plain(text))
+	t.found = append(t.found, found...)
+	paths := t.workspace.paths(t.testRoot, t.runRoot)
+	paths.AnyHome = true
+	return paths.Relative(masked)
+}
+
+// within also trims the text, and cuts it to a limit.
+func (t *textCleaner) within(text string, limit int) string {
+	key := textKey{text, t.testRoot, t.runRoot, limit}
+	if cached, ok := t.texts[key]; ok && t.own == nil {
+		t.found = append(t.found, cached.found...)
+		return cached.text
 	}
-	cleaned, ok := c.texts[e]
-	if ok {
-		return cleaned
-	}
+	foundBefore := len(t.found)
 	// Cutting comes last, so that it cannot leave half a secret unrecognised.
-	cleaned = redact.Cut(strings.TrimSpace(c.wholeText(e.text, e.testRoot, e.runRoot)), e.limit)
-	if len(cleaned) < len(e.text)/2 {
+	cleaned := redact.Cut(strings.TrimSpace(t.whole(text)), limit)
+	if len(cleaned) < len(text)/2 {
 		cleaned = strings.Clone(cleaned) // lets the long original go
 	}
-	const remembered = 1000
-	if len(c.texts) >= remembered {
-		clear(c.texts)
+	const mostCached = 1000
+	if len(t.texts) >= mostCached {
+		clear(t.texts)
 	}
-	c.texts[e] = cleaned
+	if t.own == nil {
+		t.texts[key] = cleanedText{cleaned, slices.Clone(t.found[foundBefore:])}
+	}
 	return cleaned
 }
 
-// wholeText masks a text that was written in the given workspaces, and keeps its length and layout.
-func (c *cleaner) wholeText(text string, roots ...string) string {
-	paths := c.workspace.paths(roots...)
-	paths.AnyHome = true
-	return paths.Relative(c.secrets.Mask(redact.Plain(text)))
+// rewrite is the [model.Rewrite] that cleans any text.
+func (t *textCleaner) rewrite(kind model.TextKind, text string) string {
+	switch kind {
+	case model.TextName:
+		return t.name(text)
+	case model.TextSubject:
+		return t.name(firstLine(text))
+	case model.TextAddress:
+		return t.link(text)
+	case model.TextPlace:
+		return t.level(t.workspace.locate(t.within(text, maxName)).file)
+	case model.TextStack:
+		return t.within(text, maxStack)
+	case model.TextOutput: // its reader has bounded it
+		return t.whole(text)
+	case model.TextSource:
+		return redact.Cut(t.whole(text), maxMessage)
+	case model.TextStep:
+		return t.within(text, maxName)
+	case model.TextCell:
+		return t.within(text, maxCell)
+	default:
+		return t.within(text, maxMessage)
+	}
 }
 
+// learnFrom finds the secrets that a result names anywhere, so that they are masked in all its
+// texts. If there are none, it gives the result cleaned, and else leaves that to a second pass.
+func (t *textCleaner) learnFrom(result model.Result) (cleaned model.Result, done bool) {
+	_, t.found = t.secrets.Find(result.Test.Title)
+	result.RewriteText(t.rewrite)
+	if len(t.found) == 0 {
+		return result, true
+	}
+	t.own = t.secrets.With(t.found)
+	return model.Result{}, false
+}
+
+// cleanAttempts takes a result whose test is still as it was read.
 func (c *cleaner) cleanAttempts(result *model.Result, of *knownTest, runRoot string) {
 	root := of.root
 	for _, attempt := range slices.Backward(result.Attempts) {
@@ -47,63 +111,58 @@ func (c *cleaner) cleanAttempts(result *model.Result, of *knownTest, runRoot str
 			}
 		}
 	}
-	result.RewriteText(c.rewrite(root, runRoot))
+	texts := &textCleaner{cleaner: c, testRoot: root, runRoot: runRoot}
+	cleaned, done := texts.learnFrom(*result)
+	if done {
+		*result = cleaned
+		return
+	}
+	result.RewriteText(texts.rewrite)
 }
 
-// rewrite cleans any text that was written in the given workspaces.
-func (c *cleaner) rewrite(testRoot, runRoot string) model.Rewrite {
-	return func(kind model.TextKind, text string) string {
-		within := func(limit int) string { return c.errorText(errorText{text, testRoot, runRoot, limit}) }
-		switch kind {
-		case model.TextName:
-			return c.name(text)
-		case model.TextSubject:
-			return c.name(c.secrets.Likely(firstLine(text)))
-		case model.TextAddress:
-			return c.link(text)
-		case model.TextPlace:
-			return c.level(c.workspace.locate(within(maxName)).file)
-		case model.TextStack:
-			return within(maxStack)
-		case model.TextOutput: // its reader has bounded it
-			return c.wholeText(text, testRoot, runRoot)
-		case model.TextSource:
-			return redact.Cut(c.wholeText(text, testRoot, runRoot), maxMessage)
-		case model.TextStep:
-			return within(maxName)
-		case model.TextCell:
-			return within(maxCell)
-		default:
-			return within(maxMessage)
-		}
-	}
-}
+// headingRows are the rows of a FitNesse table that may hold its headings. The fixture's name comes first.
+const headingRows = 2
 
 // maskSecretCells masks a cell that follows one naming a secret, or that lies below such a heading.
 func maskSecretCells(table model.Table) {
-	const headings, longestLabel = 2, 40 // the fixture's name comes before the headings
-	names := func(cell model.Cell) bool { return len(cell.Text) <= longestLabel && redact.SecretName(cell.Text) }
 	var columns []int
 	width := 0
 	for y, row := range table {
-		isHeading := y < headings && len(row) > 1 && y+1 < len(table) && len(table[y+1]) == len(row) &&
-			(len(table[0]) == 0 || !strings.Contains(strings.ToLower(table[0][0].Text), "script"))
+		isHeading := isHeadingRow(table, y)
+		isData := y >= headingRows && len(row) == width
 		for x := range slices.Backward(row) {
+			followsName := !isHeading && x > 0 && namesSecret(row[x-1])
 			switch {
-			case len(row) == width && slices.Contains(columns, x) && y >= headings, !isHeading && x > 0 && names(row[x-1]):
+			case followsName || isData && slices.Contains(columns, x):
 				row[x].Text = redact.Mask
-			case isHeading && names(row[x]):
-				columns, width = append(columns, x), len(row)
+			case isHeading && namesSecret(row[x]):
+				columns = append(columns, x)
+				width = len(row)
 			}
 		}
 	}
+}
+
+func namesSecret(cell model.Cell) bool {
+	const longestLabel = 40
+	return len(cell.Text) <= longestLabel && redact.SecretName(cell.Text)
+}
+
+// isHeadingRow is false in a script table, whose rows are steps.
+func isHeadingRow(table model.Table, y int) bool {
+	if y >= headingRows || y+1 == len(table) {
+		return false
+	}
+	isScript := len(table[0]) > 0 && strings.Contains(strings.ToLower(table[0][0].Text), "script")
+	headsColumns := len(table[y]) > 1 && len(table[y+1]) == len(table[y])
+	return headsColumns && !isScript
 }
 
 // cleanRun cleans what a record says of its run, wherever that came from.
 func (c *cleaner) cleanRun(record *model.Record) {
 	record.Repository = webAddress(record.Repository)
 	record.Spec = c.workspace.locate(record.Spec).file
-	rewrite := c.rewrite("", "")
+	rewrite := (&textCleaner{cleaner: c}).rewrite
 	record.Label.RewriteText(rewrite)
 	for i := range record.Jobs {
 		record.Jobs[i].RewriteText(rewrite)
@@ -120,5 +179,5 @@ func (c *cleaner) link(address string) string {
 	if CheckLink(address) != nil || len(address) > maxMessage || redact.HomeLength(address) > 0 {
 		return ""
 	}
-	return c.secrets.Likely(redact.Plain(address))
+	return c.secrets.Mask(redact.Plain(address))
 }

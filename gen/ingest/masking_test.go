@@ -47,3 +47,15 @@ func TestAnIDDependsOnNoVariable(t *testing.T) {
 		equal(t, with.Former.ID(), model.HashID("", "", "com.***.CartTest", c.formerTitle))
 	}
 }
+
+func TestASecretNamedInOneTextIsMaskedInTheResultsOthers(t *testing.T) {
+	const report = `<testsuite name="shop">
+		<testcase name="a"><failure message="assert 'opensesame' in []">password = 'opensesame'</failure></testcase>
+		<testcase name="b"><failure message="assert 'opensesame' in []">word = 'opensesame'</failure></testcase>
+		<testcase name="c?token=k1x9p7"><failure message="refused k1x9p7"/></testcase></testsuite>`
+	var messages []string
+	for _, result := range importText(t, "a.xml", report) {
+		messages = append(messages, result.Last().Message)
+	}
+	equal(t, messages, []string{"assert '***' in []", "assert 'opensesame' in []", "refused ***"})
+}

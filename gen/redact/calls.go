@@ -44,11 +44,7 @@ func (f *finder) findLoginPassword(function span) {
 func (f *finder) findTyped(action span) {
 	arguments, isCall := f.argumentsOf(action)
 	if !isCall {
-		// Playwright's step: Fill "x" getByLabel('Password').
-		typed, ok := literalAt(f.text, action.to+1)
-		if ok && f.text[action.to] == ' ' && mentionsSecret(lineAfter(f.text, typed.end)) {
-			f.hideQuoted(passwordName, typed.span)
-		}
+		f.findTypedInStep(action)
 		return
 	}
 	values := slices.DeleteFunc(arguments.literals, func(l keyedLiteral) bool { return l.key != "" && l.key != "with" })
@@ -68,6 +64,24 @@ func (f *finder) findTyped(action span) {
 		f.hideQuoted(passwordName, value.span)
 	}
 }
+
+// findTypedInStep masks the value in Playwright's step `Fill "x" getByLabel('Password')`.
+// Allure keeps only `Fill "x"`, whose field could be any.
+func (f *finder) findTypedInStep(action span) {
+	typed, ok := literalAt(f.text, action.to+1)
+	if !ok || f.text[action.to] != ' ' {
+		return
+	}
+	isWholeStep := typed.end == len(f.text) && slices.Contains(typingSteps, f.text[:action.to])
+	switch {
+	case mentionsSecret(lineAfter(f.text, typed.end)):
+		f.hideQuoted(passwordName, typed.span)
+	case isWholeStep:
+		f.hide(typed.span)
+	}
+}
+
+var typingSteps = []string{"Fill", "Type", "Press sequentially"}
 
 // findTextboxValue masks the value in a page snapshot's `textbox "Password" [ref=e5]: x`.
 func (f *finder) findTextboxValue(role span) {

@@ -19,7 +19,7 @@ func (f *finder) remember(value string) {
 		return
 	}
 	if !slices.Contains(f.found, value) && !isTooCommonToHide(value) {
-		f.found = append(f.found, value)
+		f.found = append(f.found, strings.Clone(value)) // so that it does not hold a long text
 	}
 }
 

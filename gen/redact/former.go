@@ -30,6 +30,3 @@ func withoutSecretParameters(title string) string {
 	}
 	return title[:open] + strings.Join(parameters, ", ") + "]"
 }
-
-// Likely is Mask.
-func (s *Secrets) Likely(text string) string { return s.Mask(text) }
