@@ -54,12 +54,17 @@ type edition struct {
 	assets *viewer.Assets    // nil if the viewer did not load
 }
 
+// Pages implements [repo.Publisher].
+func (p *Publisher) Pages() []string {
+	if p.Copies {
+		return []string{pageName, badgeName, manifestCopy}
+	}
+	return []string{pageName, badgeName}
+}
+
 // Begin implements [repo.Publisher].
 func (p *Publisher) Begin(ctx context.Context, state store.State, key *seal.Key) (repo.Edition, error) {
-	names := []string{pageName, badgeName}
-	if p.Copies {
-		names = append(names, manifestCopy)
-	}
+	names := p.Pages()
 	contents, err := state.Read(ctx, names)
 	if err != nil {
 		return nil, err

@@ -71,7 +71,7 @@ func (d *draft) upgrade(ctx context.Context) error {
 }
 
 // newDraft gives a draft in the current format with the runs listed, also for a store that has no history yet.
-func (s *Site) newDraft(ctx context.Context, state *seal.State) (*draft, error) {
+func (s *Site) newDraft(ctx context.Context, state *seal.State, access store.Access) (*draft, error) {
 	manifest, err := s.manifestOf(state)
 	if errors.Is(err, ErrNoHistory) {
 		manifest = history.NewManifest()
@@ -80,6 +80,9 @@ func (s *Site) newDraft(ctx context.Context, state *seal.State) (*draft, error) 
 	}
 	manifest.KeyID = s.Key.ID()
 	d := s.blankDraft(state, manifest)
+	if err := d.prefetch(ctx, access); err != nil {
+		return nil, err
+	}
 	if err := d.upgrade(ctx); err != nil {
 		return nil, s.locate(err)
 	}

@@ -26,7 +26,7 @@ func NewExtract(ctx context.Context, h *history.History, runs []*model.Run, entr
 	if err != nil {
 		return nil, err
 	}
-	d, err := site.newDraft(ctx, state)
+	d, err := site.newDraft(ctx, state, store.ForWriting)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ func (s *Site) Preview(ctx context.Context, records iter.Seq2[*model.Record, err
 }
 
 func (s *Site) preview(ctx context.Context, state *seal.State, records iter.Seq2[*model.Record, error]) (Added, error) {
-	d, err := s.newDraft(ctx, state)
+	d, err := s.newDraft(ctx, state, store.ForReading)
 	if err != nil {
 		return Added{}, err
 	}

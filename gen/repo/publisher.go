@@ -13,6 +13,8 @@ import (
 // Publisher makes the files that show a history: the viewer, the pages and the script copies.
 // All can be made again from the history, so a failure here never stops a change.
 type Publisher interface {
+	// Pages names the files that Begin reads.
+	Pages() []string
 	// Begin reads the pages that a store has. It refuses a place where they would replace someone else's files.
 	// The edition deals in stored names and content, and key is the one that the change will have.
 	Begin(ctx context.Context, stored store.State, key *seal.Key) (Edition, error)

@@ -69,6 +69,9 @@ func (s *Site) historyOf(ctx context.Context, state *seal.State) (*history.Histo
 		return nil, err
 	}
 	d := s.blankDraft(state, manifest)
+	if err := d.prefetch(ctx, store.ForReading); err != nil {
+		return nil, err
+	}
 	if err := d.upgrade(ctx); err != nil {
 		return nil, s.locate(err)
 	}
@@ -142,7 +145,7 @@ func (s *Site) tryChange(ctx context.Context, edit func(*draft) error) (err erro
 		return err
 	}
 	defer func() { err = errors.Join(err, state.Close()) }()
-	d, err := s.newDraft(ctx, state)
+	d, err := s.newDraft(ctx, state, store.ForWriting)
 	if err == nil {
 		err = s.locate(d.checkWritable(ctx))
 	}

@@ -41,10 +41,7 @@ func (d *draft) sweep(ctx context.Context) ([]string, error) {
 		m.Checkpoints = nil
 		return d.unneeded(ctx, m.Revision, nil)
 	}
-	due := 0
-	for due < len(m.Checkpoints) && d.age(m.Checkpoints[due]) >= Grace {
-		due++
-	}
+	due := d.dueCheckpoints()
 	if due == 0 {
 		return nil, nil
 	}
@@ -60,6 +57,16 @@ func (d *draft) sweep(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	return d.unneeded(ctx, checkpoint.Revision, liveThen)
+}
+
+// dueCheckpoints counts those whose grace period is over. They come first.
+func (d *draft) dueCheckpoints() int {
+	checkpoints := d.manifest.Checkpoints
+	due := 0
+	for due < len(checkpoints) && d.age(checkpoints[due]) >= Grace {
+		due++
+	}
+	return due
 }
 
 func (d *draft) age(checkpoint history.Checkpoint) time.Duration {
@@ -90,9 +97,11 @@ func (d *draft) unneeded(ctx context.Context, revision int, alsoKept []string) (
 	}), err
 }
 
+var immutableFolders = []string{dataFolder, evidenceFolder, viewerFolder}
+
 // StoredNames lists the folders that hold immutable files.
 func StoredNames(ctx context.Context, state store.State) (names []string, err error) {
-	for _, folder := range []string{dataFolder, evidenceFolder, viewerFolder} {
+	for _, folder := range immutableFolders {
 		below, err := state.List(ctx, folder)
 		if err != nil {
 			return nil, err

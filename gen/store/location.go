@@ -13,9 +13,6 @@ import (
 
 const locationForms = "a folder, s3://bucket/prefix, git+URL#branch or an https:// address"
 
-var errGoogleStorage = errors.New("a site cannot be kept in Google Cloud Storage (gs://), whose S3 interface takes no " +
-	"If-Match on a write; keep it on a git branch or in a folder, and copy that to the bucket")
-
 var (
 	// A scheme has two letters or more, so that C://reports stays a folder.
 	schemePattern = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+)://`)
@@ -43,7 +40,8 @@ func New(location string, environ []string, dir string) (Store, error) {
 	case scheme == "http" || scheme == "https":
 		return newWeb(location, cmp.Or(timeout, replyTimeout))
 	case scheme == "gs":
-		return nil, errGoogleStorage
+		return nil, errors.New("a site cannot be kept in Google Cloud Storage (gs://): " +
+			"keep it on a git branch or in a folder, and copy that to the bucket")
 	case scheme == "git" || scheme == "ssh" || scpPattern.MatchString(location):
 		return nil, errors.New("to keep the site on a git branch, write it as git+URL#branch")
 	case scheme != "":

@@ -52,9 +52,6 @@ func (b *bucket) Open(ctx context.Context, access Access) (State, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", b, err)
 	}
-	if access == ForWriting && strings.Contains(aws.ToString(client.Options().BaseEndpoint), "storage.googleapis.com") {
-		return nil, errGoogleStorage
-	}
 	return firstContact(ctx, b, b.timeout, func(ctx context.Context) (State, error) { return b.open(ctx, client, access) })
 }
 

@@ -1,0 +1,71 @@
+package repo
+
+import (
+	"context"
+	"slices"
+
+	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/gen/store"
+)
+
+// A prefetch takes the newest segments that cover what triage looks at, as far as they fit.
+const (
+	prefetchResults = 1_100_000
+	prefetchRuns    = 30
+	prefetchBytes   = 8 << 20
+)
+
+// prefetch asks a remote store, in one round trip, for what an add or a check will read.
+// A wrong guess costs only time: Read fetches what is missing.
+func (d *draft) prefetch(ctx context.Context, access store.Access) error {
+	remote, ok := d.state.Stored().(store.Prefetcher)
+	if !ok {
+		return nil
+	}
+	var files []history.File
+	for _, list := range d.manifest.Lists() {
+		files = append(files, *list...)
+	}
+	files = append(files, recentFiles(d.manifest.Segments)...)
+	var pages, folders []string
+	if access == store.ForWriting {
+		due := d.dueCheckpoints()
+		if due > 0 {
+			files = append(files, d.manifest.Checkpoints[due-1].Live)
+		}
+		if due > 0 || d.state.Manifest() == nil {
+			folders = immutableFolders
+		}
+		if d.site.Publisher != nil {
+			pages = d.site.Publisher.Pages()
+		}
+	}
+	names := slices.Concat(pages, d.state.Key().StoredNames(namesOf(files)))
+	return remote.Prefetch(ctx, names, folders)
+}
+
+func recentFiles(segments []history.Segment) []history.File {
+	var numbers, texts []history.File
+	results, runs := 0, 0
+	for i := range slices.Backward(segments) {
+		if results >= prefetchResults && runs >= prefetchRuns {
+			break
+		}
+		segment := &segments[i]
+		results += segment.Results()
+		runs += segment.Runs
+		for _, slice := range segment.Slices {
+			numbers = append(numbers, slice.Outcomes, slice.Durations)
+			texts = append(texts, slice.Details)
+		}
+	}
+	var files []history.File
+	room := prefetchBytes
+	for _, file := range slices.Concat(numbers, texts) {
+		room -= file.Bytes
+		if file.Name != "" && room >= 0 {
+			files = append(files, file)
+		}
+	}
+	return files
+}
