@@ -60,7 +60,7 @@ func Main(ctx context.Context, args []string, env Env) int {
 	root.SetIn(env.Stdin)
 	root.SetOut(env.Stdout)
 	root.SetErr(env.Stderr)
-	err := root.ExecuteContext(ctx)
+	err := root.ExecuteContext(store.WithNotices(ctx, func(notice string) { a.say("testlore: %s", notice) }))
 	var code exitCode
 	switch {
 	case err == nil:
