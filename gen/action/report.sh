@@ -90,13 +90,10 @@ if [[ -z $INPUT_GATE && (-n $INPUT_RUN || ${#results[@]} == 0) ]]; then INPUT_GA
 export -n "${!INPUT_@}"
 if [[ -n $INPUT_REPORT_URL ]]; then export TESTLORE_REPORT_URL=$INPUT_REPORT_URL; fi
 if [[ -n $INPUT_KEY ]]; then export TESTLORE_KEY=$INPUT_KEY; fi
-export TESTLORE_GIT_TOKEN=$INPUT_TOKEN
-# Git asks this helper only for the server of this repository, and only if it has no other credentials.
-count=${GIT_CONFIG_COUNT:-0}
-# shellcheck disable=SC2016 # git's shell expands it, so the token is on no command line
-export "GIT_CONFIG_KEY_$count=credential.$GITHUB_SERVER_URL.helper" \
-  "GIT_CONFIG_VALUE_$count="'!f() { test -n "$TESTLORE_GIT_TOKEN" && echo username=x-access-token && echo "password=$TESTLORE_GIT_TOKEN"; }; f' \
-  GIT_CONFIG_COUNT=$((count + 1))
+# A token that was given wins over the checkout's. The job's own does not: the checkout may have a better one.
+if [[ $INPUT_TOKEN != "$INPUT_JOB_TOKEN" ]] || ! git config --get-regexp '^http\..*extraheader$' >/dev/null; then
+  export TESTLORE_GIT_TOKEN=$INPUT_TOKEN
+fi
 # Later steps of this job that call testlore must name the job as this one does.
 if [[ -n $GITHUB_ENV ]]; then echo "TESTLORE_MATRIX=${TESTLORE_MATRIX//[$'\r\n']/}" >>"$GITHUB_ENV"; fi
 

@@ -74,7 +74,8 @@ func TestDocumentedCommandsRun(t *testing.T) {
 			t.Fatal(err)
 		}
 		script := strings.Replace(line, "go test -json ./...", `echo '{"Action":"pass","Package":"p","Test":"TestA"}'`, 1)
-		if notRunnable.MatchString(line) {
+		script, _, runsTests := strings.Cut(script, " -- ")
+		if notRunnable.MatchString(line) || runsTests {
 			script += " --help" // which still refuses a wrong flag or value
 		}
 		shell := exec.Command("sh", "-c", script)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -63,6 +64,11 @@ type gitHub struct {
 	mutex     sync.Mutex
 	artifacts []*artifact
 	downloads int
+
+	// These apply to the next jobs: more variables, what a checkout does, and the cache of a failed attempt.
+	environ []string
+	prepare func(workspace string)
+	cache   fs.FS
 }
 
 func newGitHub(t *testing.T) *gitHub {
@@ -112,8 +118,9 @@ func (g *gitHub) upload(t *testing.T, j job) *artifact {
 
 type job struct {
 	outcome
-	workspace, summary string
-	outputs            map[string]string
+	workspace, temp string
+	summary         string
+	outputs         map[string]string
 }
 
 // reference finds the name of an input, or else the expression, such as toJSON(matrix).
@@ -135,6 +142,13 @@ func (g *gitHub) runJob(t *testing.T, report string, inputs map[string]string) j
 	must(t, err)
 	j, temp := job{workspace: t.TempDir(), outputs: map[string]string{}}, t.TempDir()
 	storetest.WriteFiles(t, j.workspace, map[string]string{"results/junit.xml": report})
+	j.temp = temp
+	if g.prepare != nil {
+		g.prepare(j.workspace)
+	}
+	if g.cache != nil {
+		must(t, os.CopyFS(filepath.Join(temp, "testlore-failed-attempt"), g.cache))
+	}
 	a := readAction(t)
 	step := a.Runs.Steps[slices.IndexFunc(a.Runs.Steps, func(s actionStep) bool { return s.ID == "report" })]
 	cmd := exec.Command(storetest.Program(t, "bash"), "-e", "-c", step.Run)
@@ -142,6 +156,7 @@ func (g *gitHub) runJob(t *testing.T, report string, inputs map[string]string) j
 		"GITHUB_ACTIONS=true", "GITHUB_ACTION_PATH="+root, "GITHUB_API_URL="+g.api, "GITHUB_SERVER_URL="+g.server, "GITHUB_REPOSITORY=team/shop",
 		fmt.Sprint("GITHUB_RUN_ID=", g.runs), "GITHUB_RUN_ATTEMPT=1", "GITHUB_WORKFLOW=CI", "GITHUB_JOB=test", "GITHUB_REF=refs/heads/main",
 		"RUNNER_TEMP="+temp, "GITHUB_OUTPUT="+filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY="+filepath.Join(temp, "summary"))
+	cmd.Env = append(cmd.Env, g.environ...)
 	usual := map[string]string{"binary": binary, "token": password, "github.token": password, "results": "results"}
 	for variable, expression := range step.Env {
 		name := reference.FindStringSubmatch(expression)[1]
