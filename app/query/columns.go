@@ -95,7 +95,7 @@ func RunColumns(prefix, title string, run func(int) *model.Run) []table.Column {
 	commit := table.TextColumn(prefix+"_commit", title, text(func(r *model.Run) string { return r.Commit })).
 		As(table.KindCode).SortingBy(started.Number).Showing(text(PointOf)).
 		Finding(text(func(r *model.Run) string { return r.Commit + " " + PointOf(r) })).
-		Hinting(text(func(r *model.Run) string { return strings.TrimSuffix(NameOf(r)+": "+r.Message, ": ") })).
+		Hinting(text(func(r *model.Run) string { return strings.TrimSuffix(NameOf(r)+": "+SubjectOf(r), ": ") })).
 		Linking(text(func(r *model.Run) string { return RunRoute(r.ID) }))
 	id := table.TextColumn(prefix+"_run", title+" run", text(func(r *model.Run) string { return r.ID }))
 	return []table.Column{commit, id.Only(table.InData), started.Only(table.InData)}
@@ -106,7 +106,7 @@ func commitColumn(run func(int) *model.Run) table.Column {
 		As(table.KindCode).IfAny().
 		Finding(func(row int) string { return run(row).Commit + " " + CommitOf(run(row)) }).
 		Showing(func(row int) string { return CommitOf(run(row)) }).
-		Hinting(func(row int) string { return run(row).Message }).
+		Hinting(func(row int) string { return SubjectOf(run(row)) }).
 		Linking(func(row int) string { return CommitURL(run(row)) })
 }
 

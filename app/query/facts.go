@@ -17,6 +17,14 @@ type Fact struct {
 	URL         string // http(s) or relative to the site
 }
 
+// SubjectOf says what a run tested: its pull request's title, or else its commit's first line.
+func SubjectOf(run *model.Run) string {
+	if run.PullRequestTitle == "" {
+		return run.Message
+	}
+	return "#" + run.PullRequest + " " + run.PullRequestTitle
+}
+
 type factList []Fact
 
 // add leaves out what is not known.

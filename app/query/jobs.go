@@ -87,7 +87,7 @@ func jobNames(h *history.History) []string {
 // JobColumn names the job of each result.
 func JobColumn(result func(row int) *history.Stored) table.Column {
 	label := func(row int) string { return JobLabel(&result(row).Run.Jobs[result(row).Job]) }
-	return table.TextColumn("job", "Job", label).Search().IfAny().Needed(table.Useful)
+	return table.TextColumn("job", "Job", label).Search().IfAny().Needed(table.Useful).Trail()
 }
 
 // Problems are what kept a run from being whole, and errors outside its tests.

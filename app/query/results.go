@@ -36,7 +36,11 @@ func (s *Selection) RunResults(ctx context.Context, run *model.Run) (*Results, e
 	ranks := catalogue.Ranks()
 	list = history.Reorder(list, func(r *history.Stored) int32 { return int32(Severity(r.Outcome)*len(ranks)) + ranks[r.Entry.Number] })
 	test := TestColumns(func(row int) *history.Entry { return list[row].Entry })
-	return resultsTable(list, test), nil
+	job := JobColumn(func(row int) *history.Stored { return &list[row] })
+	if len(run.Jobs) == 1 {
+		job.In = table.InData
+	}
+	return resultsTable(list, append(test, job)), nil
 }
 
 // TestResults lists results of one test, given oldest first, newest first.

@@ -56,7 +56,7 @@ func (at summaryOf) naming() []table.Column {
 		table.TextColumn("name", "Run", func(row int) string { return at(row).Name }).
 			InRole(table.RoleName).Only(table.OnPage | table.InData).Search().Linking(route).
 			Showing(func(row int) string { return NameOf(at(row).Run) }).
-			Hinting(func(row int) string { return at(row).Message }),
+			Hinting(func(row int) string { return SubjectOf(at(row).Run) }),
 		started,
 		table.TextColumn("result", "Passed", func(row int) string { return at(row).PassedOfTotal() }).
 			Only(table.InTerminal),
@@ -106,9 +106,13 @@ func (at summaryOf) context(h *history.History) []table.Column {
 		table.NumberColumn("dirty", "Dirty", table.KindBool, dirty).Only(table.InData),
 		branchColumn(at.run),
 		StreamColumn(h, func(row int) string { return at(row).Stream }),
-		extra("message", "Message", func(row int) string { return at(row).Message }),
+		extra("message", "Message", func(row int) string { return at(row).Message }).
+			Showing(func(row int) string { return SubjectOf(at(row).Run) }).
+			Finding(func(row int) string { return at(row).Message + " " + at(row).PullRequestTitle }),
 		extra("spec", "Spec", func(row int) string { return at(row).Spec }),
 		datum("pull_request", func(row int) string { return at(row).PullRequest }),
+		datum("pull_request_title", func(row int) string { return at(row).PullRequestTitle }).Trail(),
+		datum("tested_commit", func(row int) string { return at(row).TestedCommit() }).Trail(),
 		datum("verdict", func(row int) string { return string(at(row).Verdict) }),
 		datum("counts_completeness", func(row int) string { return string(at(row).CountsState) }),
 		datum("details_completeness", func(row int) string { return string(at(row).DetailsState) }),
