@@ -86,9 +86,13 @@ func jobNames(h *history.History) []string {
 
 // JobColumn names the job of each result.
 func JobColumn(result func(row int) *history.Stored) table.Column {
-	label := func(row int) string { return JobLabel(&result(row).Run.Jobs[result(row).Job]) }
-	return table.TextColumn("job", "Job", label).Search().IfAny().Needed(table.Useful).Trail()
+	job := func(row int) *model.Job { return &result(row).Run.Jobs[result(row).Job] }
+	label := func(row int) string { return JobLabel(job(row)) }
+	url := func(row int) string { return webAddressOf(job(row)) }
+	return table.TextColumn("job", "Job", label).Linking(url).Search().IfAny().Needed(table.Useful).Trail()
 }
+
+func webAddressOf(job *model.Job) string { return table.Either(IsWebAddress(job.URL), job.URL, "") }
 
 // Problems are what kept a run from being whole, and errors outside its tests.
 func Problems(jobs []model.Job) []string {
@@ -202,6 +206,19 @@ func ExitCodeOf(jobs []model.Job) (code *int) {
 	return code
 }
 
+// JobsWords is "3 jobs: api, web, e2e".
+func JobsWords(jobs []model.Job) string {
+	const mostNamed = 6
+	var labels []string
+	for i := range jobs {
+		labels = appendNew(labels, JobLabel(&jobs[i]))
+	}
+	if len(labels) > mostNamed {
+		labels = append(labels[:mostNamed], "and "+table.FormatCount(len(labels)-mostNamed)+" more")
+	}
+	return strings.TrimSuffix(table.Plural(len(jobs), "job")+": "+strings.Join(labels, ", "), ": ")
+}
+
 // JobsTable lists what each job gave to a run.
 func JobsTable(jobs []model.Job) *table.Table {
 	text := func(key, title string, of func(*model.Job) string) table.Column {
@@ -212,7 +229,7 @@ func JobsTable(jobs []model.Job) *table.Table {
 		return table.CountColumn(key, key, count).Only(table.InData)
 	}
 	name := func(row int) string { return cmp.Or(JobName(jobs, &jobs[row]), "job "+strconv.Itoa(row+1)) }
-	url := func(row int) string { return table.Either(IsWebAddress(jobs[row].URL), jobs[row].URL, "") }
+	url := func(row int) string { return webAddressOf(&jobs[row]) }
 	exitCode := func(row int) float64 {
 		if jobs[row].ExitCode == nil {
 			return table.Known(model.Unknown)
@@ -236,7 +253,7 @@ func JobsTable(jobs []model.Job) *table.Table {
 		table.DurationColumn("duration_ms", "Duration", func(row int) int64 { return jobs[row].DurationMs }),
 		table.NumberColumn("exit_code", "Exit code", table.KindCount, exitCode).IfAny(),
 		table.NumberColumn("superseded", "Superseded", table.KindBool, superseded).Only(table.InData),
-		table.TextColumn("url", "CI job", url).Only(table.InData),
+		table.TextColumn("url", "CI job", url).Only(table.InTerminal | table.InData).IfAny().Needed(table.Extra),
 		text("problem", "Error outside the tests", func(job *model.Job) string { return job.Problem }).Only(table.InData),
 	}}
 }

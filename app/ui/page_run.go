@@ -48,14 +48,7 @@ func (v *view) run() error {
 	v.head(query.NameOf(run), chip(summary.Status()), v.runLine(run), v.runActions(run)...)
 	v.add(el.New("div.notices").Add(v.runNotices(summary, data.judged)...), v.runStats(summary.Counts))
 	about := el.New("section.card", v.facts(summary.Facts(v.zone))).Set("aria-label", "About this run")
-	for _, repeat := range query.RepeatCommands(run, data.results.List) {
-		about.Add(command("Repeat: "+repeat.Label, repeat.Line))
-	}
-	if len(run.Jobs) > 1 {
-		about.Add(el.New("details.parts", el.With("summary", table.Plural(len(run.Jobs), "job")),
-			v.smallTable(list{Table: query.JobsTable(run.Jobs), name: "jobs"}, 200)).AsWhole())
-	}
-	v.add(about)
+	v.add(about.Add(v.jobsAndCommands(run, data.results)...))
 	nothing := v.empty("p", "This run has no tests", "")
 	switch {
 	case summary.Narrowed:
@@ -65,6 +58,27 @@ func (v *view) run() error {
 	}
 	v.selection = v.selection.Of([]*model.Run{run})
 	return v.resultsList(list{name: "results of " + run.ID, nothing: nothing}, data.results, true)
+}
+
+// jobsAndCommands keeps a pipeline's failures near the top: all but their first commands go under its jobs.
+func (v *view) jobsAndCommands(run *model.Run, results *query.Results) (nodes []*el.Node) {
+	const mostCommands, mostJobs = 3, 200
+	var folded []*el.Node
+	for _, repeat := range query.RepeatCommands(run, results.List) {
+		node := command("Repeat: "+repeat.Label, repeat.Line)
+		if len(run.Jobs) == 1 || repeat.FailuresOnly && len(nodes) < mostCommands {
+			nodes = append(nodes, node)
+		} else {
+			folded = append(folded, node)
+		}
+	}
+	if len(run.Jobs) == 1 {
+		return nodes
+	}
+	jobs := el.New("details.parts",
+		el.With("summary", query.JobsWords(run.Jobs)),
+		v.smallTable(list{Table: query.JobsTable(run.Jobs), name: "jobs"}, mostJobs))
+	return append(nodes, jobs.Add(folded...).AsWhole())
 }
 
 func (v *view) resultsList(l list, results *query.Results, ofTests bool) error {
@@ -124,6 +138,7 @@ func (v *view) runNotices(summary *query.Summary, judged *triage.Judged) (notice
 		notices = append(notices, el.With("p.notice", problem))
 	}
 	return append(notices,
+		omissionNotice(query.RunOmissionWords(summary.Run)),
 		el.If(judged.Outage, el.With("p.notice", triage.OutageWords)),
 		el.If(summary.Narrowed, el.With("p.notice.info", "The filter leaves "+table.OutOf(summary.Total, summary.Results, "results of this run."))))
 }

@@ -74,6 +74,10 @@ func (r *reading) showRun(summary *query.Summary, results *query.Results) error 
 		r.heading("Problems")
 		r.bullets(problems)
 	}
+	omission := query.RunOmissionWords(summary.Run)
+	if omission != "" {
+		r.paragraph(omission)
+	}
 	if len(summary.Jobs) > 1 {
 		r.heading("Jobs")
 		if err := r.aside(query.JobsTable(summary.Jobs)); err != nil {
