@@ -148,12 +148,13 @@ func (c *Checked) summarize(tally model.Tally, allTests bool) {
 		return
 	}
 	c.Summary = query.Summary{Run: c.Run, Tally: tally, Verdict: model.VerdictOf(tally.Counts), Narrowed: true}
-	if allJobs {
-		return
-	}
 	for _, job := range c.liveJobs {
+		verdict := job.VerdictWith(tally.Counts)
+		if allTests && c.Summary.Verdict != model.VerdictFailed && verdict != model.VerdictPassed {
+			c.Summary.Verdict = verdict
+		}
 		name := query.JobName(c.Run.Jobs, job)
-		if name != "" && !slices.Contains(c.Jobs, name) {
+		if !allJobs && name != "" && !slices.Contains(c.Jobs, name) {
 			c.Jobs = append(c.Jobs, name)
 		}
 	}

@@ -39,7 +39,7 @@ func (s Scope) jobs() []bool {
 }
 
 // reruns reports whether one job of a run is another's re-run, even if it repeated none of its tests.
-// Among the jobs of a matrix that share a name, only a repeated test shows that.
+// Where several share a name, as a matrix or a job's commands can, only a repeated test shows that.
 func reruns(jobs []model.Job, later, earlier *model.Job) bool {
 	if !later.SameName(earlier) || later == earlier {
 		return false
@@ -47,10 +47,15 @@ func reruns(jobs []model.Job, later, earlier *model.Job) bool {
 	if earlier.Superseded {
 		return later.Attempt > earlier.Attempt || later.Caller == earlier.Caller
 	}
-	isNeighbour := func(other model.Job) bool {
-		return other.SameName(earlier) && other.Attempt == earlier.Attempt && other.Caller != earlier.Caller
+	if later.Attempt <= earlier.Attempt {
+		return false
 	}
-	return later.Attempt > earlier.Attempt && !slices.ContainsFunc(jobs, isNeighbour)
+	isAlike := func(other model.Job) bool {
+		sameCommand := later.Recipe.Command == "" || other.Recipe.Command == later.Recipe.Command
+		return other.SameName(later) && other.Attempt == earlier.Attempt && sameCommand
+	}
+	alike := slices.DeleteFunc(slices.Clone(jobs), func(other model.Job) bool { return !isAlike(other) })
+	return isAlike(*earlier) && len(alike) == 1
 }
 
 func ranAgain(jobs []model.Job, job *model.Job) bool {

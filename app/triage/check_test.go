@@ -246,6 +246,10 @@ func TestNoExcuseCoversWhatAReRunLeftOut(t *testing.T) {
 		{name: "skipped", now: onMain(first, again("a -b c")), reason: leftOut},
 		{name: "omitted", now: onMain(first, again("a c")), reason: leftOut},
 		{name: "skipped everything", now: onMain(first, again("-b")), reason: leftOut},
+		{
+			name: "another command of the job is still to run again",
+			now:  onMain(first, unit("!x/d").calledBy("first", 1), again("a b c")),
+		},
 		{name: "after a crash", now: onMain(unit("").exiting(137).calledBy("first", 1), again("a b c"))},
 	} {
 		c.caller = "second"

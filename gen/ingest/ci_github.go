@@ -81,8 +81,8 @@ func gitHub(e env) CI {
 			DefaultBranch: event.Repository.DefaultBranch,
 		},
 	}
-	// A runner does one job at a time, and gives each a new tracking id.
-	ci.identify(e["RUNNER_NAME"], e["RUNNER_TRACKING_ID"])
+	// A runner does one job at a time, and gives each a new tracking id. GitHub's imitations may set neither.
+	ci.identify(cmp.Or(e["RUNNER_NAME"]+e["RUNNER_TRACKING_ID"], e["GITHUB_WORKSPACE"]))
 	if event.Repository.ID != 0 {
 		ci.Git.RepositoryID = cmp.Or(ci.Git.RepositoryID, strconv.FormatInt(event.Repository.ID, 10))
 	}
