@@ -44,7 +44,7 @@ func FailuresTable(checks ...*Checked) *table.Table {
 
 	t := all.Table()
 	t.Columns = slices.DeleteFunc(t.Columns, func(column table.Column) bool { return column.Role == table.RoleError })
-	excusedColumn := table.NumberColumn("excused", "Excused", table.KindBool, isExcused)
+	excusedColumn := table.NumberColumn("excused", "Excused", table.KindBool, isExcused).Trail()
 	if !slices.Contains(excused, true) {
 		excusedColumn.In = table.InData
 	}

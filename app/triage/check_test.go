@@ -212,6 +212,16 @@ func TestNoExcuseCoversTestsThatDidNotRun(t *testing.T) {
 			now:    onMain(unit("a !b")),
 		},
 		{
+			name:   "asked for fewer files",
+			before: slices.Repeat([]gateRun{onMain(unit("x/a !x/b y/c").running("pytest"))}, 3),
+			now:    onMain(unit("x/a !x/b").running("pytest x")),
+		},
+		{
+			name:   "asked for the same files in other words",
+			before: slices.Repeat([]gateRun{onMain(unit("x/a !x/b y/c").running("pytest"))}, 3),
+			now:    onMain(unit("x/a !x/b").running("pytest -c quick.ini")), reason: leftOut,
+		},
+		{
 			name:   "always skipped",
 			before: []gateRun{onMain(unit("a b -c")), onMain(unit("a !b -c")), onMain(unit("a !b -c"))},
 			now:    onMain(unit("a !b -c")),

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
@@ -114,11 +116,12 @@ func withoutReplaced(c *history.Catalogue, absent, known testSet, now jobTests, 
 			arrivals[placeOf(test)]++
 		}
 	}
-	splitAnew := now.job.Shards != last.Shards // then only the files that it has are known to be this job's
+	// A job that was asked for other tests than last time is known to have only the files that it ran.
+	choseAnew := now.job.Shards != last.Shards || namesOtherFiles(c, now, last)
 	var unrun []*history.Entry
 	for _, test := range slices.Sorted(maps.Keys(absent)) {
 		switch {
-		case splitAnew && !files[fileOf(test)]:
+		case choseAnew && !files[fileOf(test)]:
 		case arrivals[placeOf(test)] > 0:
 			arrivals[placeOf(test)]--
 		default:
@@ -126,6 +129,23 @@ func withoutReplaced(c *history.Catalogue, absent, known testSet, now jobTests, 
 		}
 	}
 	return unrun
+}
+
+// namesOtherFiles reports whether a job's command names a file or folder of its tests, and did not last time.
+func namesOtherFiles(c *history.Catalogue, now jobTests, last *model.Job) bool {
+	before := strings.Fields(last.Recipe.Command)
+	for word := range strings.FieldsSeq(now.job.Recipe.Command) {
+		if len(before) == 0 || slices.Contains(before, word) {
+			continue
+		}
+		named := path.Join(now.job.Folder, word) + "/"
+		for test := range now.ran {
+			if strings.HasPrefix(cmp.Or(c.Tests[test].Path, c.Tests[test].File)+"/", named) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func unrunWords(unrun []*history.Entry) string {
