@@ -48,7 +48,7 @@ func (in *input) detect() (*Format, error) {
 			return format, nil
 		}
 	}
-	isData := slices.Contains([]string{".xml", ".trx", ".json", ".jsonl"}, extension)
+	isData := slices.Contains([]string{".xml", ".trx", ".json", ".jsonl", ".tap"}, extension)
 	mayHaveBanner := isData || extension == ""
 	if mayHaveBanner && in.blankBanner() {
 		return in.detect()
@@ -150,13 +150,16 @@ func (in *input) detectJSON() (*Format, error) {
 		} else {
 			search.first()
 		}
-		in.resembles = len(search.seen) > 1
+		in.resembles = len(search.seen) > 1 || slices.ContainsFunc(search.seen, isTellingKey)
 		if search.found != nil {
 			return search.found, nil
 		}
 		return nil, s.Err()
 	})
 }
+
+// isTellingKey knows the keys that suggest results by themselves, and that come long before those which confirm it.
+func isTellingKey(key string) bool { return key == "elements" || key == "stats.passes" }
 
 type keySearch struct {
 	scanner *jsonscan.Scanner

@@ -126,7 +126,7 @@ func (p *tapPoint) takeYAML(line string, indent int) bool {
 		return true
 	}
 	key, value, _ := strings.Cut(text, ": ")
-	isWanted := key == "duration_ms" || key == "type" || key == "failureType"
+	isWanted := slices.Contains([]string{"duration_ms", "type", "failureType", "exitCode"}, key)
 	if isWanted && indent == p.yamlIndent {
 		p.fields[key] = strings.Trim(value, `'"`)
 	}
@@ -156,6 +156,8 @@ func (p *tapPoint) result(test *model.Test) model.Result {
 		return newResult(test, model.Skipped, ms, newError(p.reason, ""))
 	case p.ok:
 		return newResult(test, model.Passed, ms, nil)
+	case p.fields["exitCode"] != "" && looksLikeScript(p.title): // Node's process for the file failed
+		return notLoaded(p.title, "", p.problem())
 	case p.fields["failureType"] == "testTimeoutFailure":
 		return newResult(test, model.TimedOut, ms, p.problem())
 	}

@@ -240,6 +240,25 @@ func TestAReportsOwnTotalsKeepItRed(t *testing.T) {
 	}
 }
 
+func TestAFileThatNodeCouldNotLoad(t *testing.T) {
+	const stream = "TAP version 13\nnot ok 1 - test/pay.test.js\n  ---\n  exitCode: 1\n  error: 'test failed'\n  ...\n1..1\n"
+	record := importOne(t, ingest.Options{Dir: files{"report": stream}.write(t)}, "report")
+	equal(t, describe(record), []string{"|test/pay.test.js||(failed to run) error -1: test failed"})
+}
+
+func TestADamagedReportIsNotPassedOver(t *testing.T) {
+	for name, text := range map[string]string{
+		"cart.tap":      "",
+		"mocha.json":    `{"stats":{"passes":1,"duration":NaN},"tests":[]}`,
+		"cucumber.json": `[{"elements":[{"line":NaN}],"keyword":"Feature"}]`,
+	} {
+		_, report, err := tryImport(ingest.Options{Dir: files{name: text, "a.xml": junit(morning, "adds")}.write(t)}, ".")
+		if err != nil || len(report.Broken) != 1 {
+			t.Errorf("%s: %v, %v", name, err, report.Broken)
+		}
+	}
+}
+
 func TestLookalikesArePassedOver(t *testing.T) {
 	others := files{
 		"assembly.xml": `<assembly><id>shop</id><formats><format>zip</format></formats></assembly>`,

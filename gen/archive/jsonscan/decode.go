@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -122,6 +123,7 @@ func unmarshalText(target reflect.Value, text string) error {
 }
 
 func setLiteral(target reflect.Value, text string) (err error) {
+	text = strings.TrimSuffix(text, ".0") // some tools write every number as a float
 	switch {
 	case target.CanInt():
 		var n int64
