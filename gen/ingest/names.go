@@ -70,11 +70,16 @@ func (c *cleaner) names(raw *model.Test, exported bool) (model.Test, string) {
 
 // spellingsOf gives a test's names as its id takes them, as they are shown, and as release 1 stored them.
 func (c *cleaner) spellingsOf(plain model.Test) (identified, shown, former model.Test) {
-	project, file, suite := c.cleanLevel(plain.Project), c.cleanLevel(plain.File), c.cleanLevel(plain.Suite)
+	project := c.cleanLevel(plain.Project)
+	file := c.cleanLevel(plain.File)
+	suite := c.cleanLevel(plain.Suite)
 	title := c.spell(plain.Title)
 	named := func(project, file, suite, title string) model.Test {
 		test := plain
-		test.Project, test.File, test.Suite, test.Title = project, file, suite, title
+		test.Project = project
+		test.File = file
+		test.Suite = suite
+		test.Title = title
 		return test
 	}
 	return named(project.identified, file.identified, suite.identified, title.identified),

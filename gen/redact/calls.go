@@ -73,8 +73,15 @@ func (f *finder) findTypedInStep(action span) {
 		return
 	}
 	isWholeStep := typed.end == len(f.text) && slices.Contains(typingSteps, f.text[:action.to])
+	rest := lineAfter(f.text, typed.end)
+	namesField := hasAnyPrefix(rest, " in ", " into ", " as ", " getBy", " locator(", " frameLocator(")
 	switch {
-	case mentionsSecret(lineAfter(f.text, typed.end)):
+	case strings.HasPrefix(rest, ", with: ") && mentionsSecret(f.slice(typed.span)): // Capybara's fill_in
+		value, ok := literalAt(f.text, typed.end+len(", with: "))
+		if ok {
+			f.hideQuoted(passwordName, value.span)
+		}
+	case namesField && mentionsSecret(rest):
 		f.hideQuoted(passwordName, typed.span)
 	case isWholeStep:
 		f.hide(typed.span)
@@ -106,7 +113,7 @@ func (f *finder) targetOf(action span) string {
 	before := behind(f.text, action.from)
 	line := lineBefore(f.text, action.from)
 	switch withoutGutter(line) {
-	case "":
+	case "", "elementHandle.":
 		waiting := strings.LastIndex(before, "waiting for ")
 		if waiting >= 0 {
 			return before[waiting:]

@@ -62,26 +62,36 @@ func (f *finder) skipToValue(fd field) int {
 			return next
 		}
 	}
-	if strings.HasPrefix(rest, "string(") { // PHP's var_dump
-		return fd.value + skip(rest, len("string("), "0123456789) ")
+	if hasAnyPrefix(rest, "string(", "(string) (len=") { // PHP's var_dump and Go's spew
+		return fd.value + lengthBefore(rest, "\"\n")
 	}
-	const longestType = 48
-	typeName, _, assigns := strings.Cut(rest[:min(len(rest), longestType)], " = ")
-	isType := isReadable(strings.Map(withoutTypeSigns, typeName)) && !strings.Contains(withoutUnions(typeName), " ")
-	if fd.sign == ":" && assigns && isType {
-		return fd.value + len(typeName) + len(" = ")
+	if fd.sign == ":" {
+		return fd.value + annotationLength(rest)
 	}
 	return fd.value
 }
 
-func withoutTypeSigns(r rune) rune {
-	if strings.ContainsRune("[]<>|?&", r) {
-		return ' '
+// annotationLength is the length of the `Optional[str] = ` that a text starts with, or 0.
+func annotationLength(text string) int {
+	depth := 0
+	for at := 0; at < len(text); at++ {
+		c := text[at]
+		switch {
+		case isOneOf(c, "[<"):
+			depth++
+		case isOneOf(c, "]>"):
+			depth--
+		case depth > 0 && c != '\n' || isLetter(c) || isOneOf(c, "_.?&"):
+		case strings.HasPrefix(text[at:], " | "):
+			at += len(" |")
+		case at > 0 && strings.HasPrefix(text[at:], " = "):
+			return at + len(" = ")
+		default:
+			return 0
+		}
 	}
-	return r
+	return 0
 }
-
-func withoutUnions(typeName string) string { return strings.ReplaceAll(typeName, " | ", "|") }
 
 // findHeaderValue masks an Authorization or Cookie header, whose value has spaces.
 func (f *finder) findHeaderValue(fd field) bool {
@@ -90,13 +100,15 @@ func (f *finder) findHeaderValue(fd field) bool {
 	afterFirst := fd.value + len(first)
 	credential := bareValueAt(ahead(f.text, afterFirst), min(1, len(f.text)-afterFirst))
 	second := f.slice(span{afterFirst + credential.from, afterFirst + credential.to})
+	isAuthorization := hasAnySuffix(name, "authorization", "auth", "header")
+	startsPair := startsField(f.text[fd.value:]) && byteAt(f.text, afterFirst) != ':'
 	switch {
-	case hasAnySuffix(name, "cookie", "cookies") && startsField(f.text[fd.value:]) && byteAt(f.text, afterFirst) != ':':
+	case hasAnySuffix(name, "cookie", "cookies") && startsPair:
 		f.remember(second)
 	case byteAt(f.text, afterFirst) != ' ' || isPlaceholder(second):
 		return false
-	case authSchemes.has(first) && !isCommonWord(second),
-		strings.HasSuffix(name, "authorization") && looksRandom(second):
+	case isAuthorization && authSchemes.has(first) && !isCommonWord(second),
+		looksRandom(second) && (isAuthorization || authSchemes.has(first)):
 		f.remember(second)
 	default:
 		return false
@@ -149,11 +161,15 @@ func (f *finder) isOrdinaryValue(fd field, value span) bool {
 	name, text := f.slice(fd.name), f.slice(value)
 	isMember := strings.Contains(text, ".") && isReadable(text) && (fd.spaced || kindOf(text) != plainName)
 	// Such as the Gradle task :auth:test, and Go's --- PASS: Test1.
-	isLabel := fd.sign == ":" && (name == "PASS" || !fd.spaced && isOneOf(byteAt(f.text, fd.name.from-1), ":/"))
+	inPath := !fd.spaced && fd.kind != passwordName && isOneOf(byteAt(f.text, fd.name.from-1), ":/")
+	isLabel := fd.sign == ":" && (name == "PASS" || inPath)
+	// Such as validPassword, in source code or a sentence.
+	isVariable := fd.spaced && isReadable(text) && kindOf(text) != plainName && len(appendWords(nil, text)) > 1 &&
+		hasAnyPrefix(f.text[value.to:], ",", ")", ";", " }", " is ")
 	switch {
 	case isPlaceholder(text) || isPath(text) || strings.EqualFold(text, name):
 		return true
-	case isMember || isLabel:
+	case isMember || isLabel || isVariable:
 		return true
 	case fd.sign == ":" && text[0] == '_' && isReadable(text): // Go writes a subtest's spaces as underscores
 		return true
@@ -214,13 +230,13 @@ func (f *finder) startsProse(fd field, value span) bool {
 	}
 	rest, continues := strings.CutPrefix(rest, " ")
 	next := nameAt(rest, 0)
-	if continues && !linkingWords.has(next) && !startsField(rest) {
+	const longestReason = 9 // a token is longer than a word
+	mayBeSecret := fd.kind == passwordName && !qualifiers.has(text) || len(text) > longestReason
+	if continues && !startsField(rest) && (!mayBeSecret || !linkingWords.has(next)) {
 		return !hasAnyPrefix(rest, "(", "#", "//")
 	}
-	// A token is longer than a word, so a word that ends a sentence about one is its reason.
-	const longestReason = 9
 	inSentence := byteAt(f.text, fd.name.from-1) == ' ' && isLetter(byteAt(f.text, fd.name.from-2))
-	return inSentence && fd.sign == ":" && fd.kind != passwordName && len(text) <= longestReason
+	return inSentence && fd.sign == ":" && !mayBeSecret
 }
 
 func isAccented(r rune) bool { return r > '~' }

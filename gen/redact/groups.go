@@ -68,7 +68,8 @@ func (f *finder) findBareContent(kind nameKind, content span, opener byte) {
 	text := f.slice(content)
 	first := nameAt(text, 0)
 	isBytes := strings.Count(text, " ") >= 3 && strings.Trim(text, "0123456789abcdefx, ") == ""
-	isHeader := authSchemes.has(first) || startsField(text) && text[len(first)] == '=' && !strings.Contains(text, ", ")
+	isCookie := opener == '[' && startsField(text) && text[len(first)] == '=' && !strings.Contains(text, ", ")
+	isHeader := authSchemes.has(first) || isCookie
 	isListed := opener == '[' && !strings.Contains(text, " ") && !isNumber(text) && !isCommonWord(text)
 	if isBytes || isHeader || isListed || looksRandom(text) && !startsField(text) {
 		f.hideQuoted(kind, content)
@@ -84,14 +85,15 @@ type group struct {
 
 type keyedLiteral struct {
 	literal
-	key string // empty for an item of a list
+	key  string // empty for an item of a list
+	item int    // counts the commas before it
 }
 
 func readGroup(text string, open int) group {
 	g := group{span: span{from: open + 1}}
 	limit := min(open+window, len(text))
 	const deepest = 6
-	depth, key := 1, ""
+	depth, key, item := 1, "", 0
 	for g.to = g.from; g.to < limit && depth <= deepest; {
 		quoted, isLiteral := literalAt(text, g.to)
 		word := span{g.to, skipWhile(text[:limit], g.to, isNameByte)}
@@ -100,13 +102,17 @@ func readGroup(text string, open int) group {
 			word, end = quoted.span, quoted.end
 		}
 		_, isKey := signAfter(text, word)
-		switch c := text[g.to]; {
+		c := text[g.to]
+		switch {
 		case isKey && word.to > word.from:
 			key = text[word.from:word.to]
 		case isLiteral:
-			g.literals = append(g.literals, keyedLiteral{quoted, key})
+			g.literals = append(g.literals, keyedLiteral{quoted, key, item})
 		case c == ',':
 			key = ""
+			if depth == 1 {
+				item++
+			}
 		case isOneOf(c, "([{"):
 			depth++
 		case isOneOf(c, ")]}"):

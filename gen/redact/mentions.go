@@ -26,9 +26,12 @@ func (f *finder) findMention(name span, kind nameKind) bool {
 	}
 	at = name.to + len(prefixAmong(f.text[name.to:], " is: ", " was: ", " is ", " was ", " to ", " | ", " "))
 	value, isQuoted := valueAt(f.text, at)
-	switch text := f.slice(value); {
+	text := f.slice(value)
+	switch {
 	case isQuoted && text != "" && text[0] != ' ':
 		f.hideMentioned(kind, value)
+	case f.slice(name) == "Cookie" && strings.Contains(text, "="): // Python's <Cookie sid=x for shop.test/>
+		f.hideQuoted(kind, span{value.from + strings.IndexByte(text, '=') + 1, value.to})
 	case isQuoted || !isAlphanumeric(byteAt(text, 0)) || isSourceText(text):
 	case looksRandom(text):
 		f.hideEverywhere(value)
@@ -42,24 +45,28 @@ func (f *finder) findMention(name span, kind nameKind) bool {
 func isSourceText(text string) bool {
 	const longestExtension = len(".java")
 	name, rest, _ := strings.Cut(text, "=")
-	isField := strings.Trim(rest, "=") != "" && isReadable(name)
+	isField := isReadable(name) && (strings.Trim(rest, "=") != "" || name != text && !hasByte(name, isUpper))
 	file, _, _ := strings.Cut(text, ":")
 	extension := file[strings.LastIndexByte(file, '.')+1:]
 	isFile := extension != file && len(extension) < longestExtension && isReadable(extension)
 	return isField || isFile || strings.HasSuffix(text, ")") || strings.HasSuffix(text, "]")
 }
 
-// findLaterValue masks the value in "wrong password for bob: x9f2k1" and "API key provided: x9f2k1".
+// leadingWords stand between a name and its sign.
+var leadingWords = wordsOf("for provided used given string")
+
+// findLaterValue masks the value in "API key provided: x9f2k1", `var token string = "x"` and SET PASSWORD FOR bob = 'x'.
 func (f *finder) findLaterValue(kind nameKind, at int) {
-	const mostWords = 3
-	words, _, ok := strings.Cut(lineAfter(f.text, at), ": ")
-	first := nameAt(words, min(1, len(words)))
-	leadsToValue := first == "for" || first == "provided" || first == "used" || first == "given"
-	if !ok || !leadsToValue || strings.Count(words, " ") > mostWords {
+	const mostWords = 4
+	line := lineAfter(f.text, at)
+	words := line[:lengthBefore(line, ":=")]
+	sign := prefixAmong(line[len(words):], ": ", "= ")
+	if sign == "" || !leadingWords.has(nameAt(line, 1)) || strings.Count(words, " ") > mostWords {
 		return
 	}
-	value, _ := valueAt(f.text, at+len(words)+len(": "))
-	if looksRandom(f.slice(value)) && !isSourceText(f.slice(value)) {
+	value, isQuoted := valueAt(f.text, at+len(words)+len(sign))
+	isAssigned := isQuoted && sign == "= "
+	if isAssigned || looksRandom(f.slice(value)) && !isSourceText(f.slice(value)) {
 		f.hideQuoted(kind, value)
 	}
 }
@@ -102,22 +109,5 @@ func (f *finder) findAfterScheme(scheme span) {
 	isCredential := len(text) >= shortest && !isReadable(text) && !isPlaceholder(text)
 	if isCredential && !isTechnicalTerm(text) && !isSourceText(text) {
 		f.hideEverywhere(value)
-	}
-}
-
-// findIdentifiedBy masks the password in SQL's IDENTIFIED BY 'x' and IDENTIFIED WITH plugin BY 'x'.
-func (f *finder) findIdentifiedBy(word span) {
-	line := lineAfter(f.text, word.to)
-	by := strings.Index(line, " BY ")
-	if by < 0 {
-		by = strings.Index(line, " by ")
-	}
-	if by < 0 || strings.Count(line[:by], " ") > 2 {
-		return
-	}
-	value, isQuoted := valueAt(f.text, word.to+by+len(" BY "))
-	isSQL := f.slice(word) == "IDENTIFIED" || strings.Contains(lineBefore(f.text, word.from), "user ")
-	if isSQL && (isQuoted || f.slice(word) == "IDENTIFIED") {
-		f.hideQuoted(passwordName, value)
 	}
 }

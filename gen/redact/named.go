@@ -13,9 +13,11 @@ var cues = func() map[string]func(*finder, span) {
 			cues[word] = rule
 		}
 	}
-	add((*finder).findRecordValue, "value")
+	add((*finder).findRecordValue, "value content")
+	add((*finder).findInserted, "values")
 	add((*finder).findTyped, `
-		fill type presssequentially sequentially sendkeys setvalue inserttext fillin typetext tohavevalue`)
+		fill type presssequentially sequentially sendkeys setvalue inserttext fillin typetext tohavevalue
+		fillasync typeasync enter enters types`)
 	add((*finder).findTextboxValue, "textbox")
 	add((*finder).findAsserted, "tobe toequal tostrictequal isequalto")
 	add((*finder).findLoginPassword, "login signin authenticate")
@@ -115,7 +117,7 @@ type endingFilter [1 << 15 / 64]uint64
 
 var tellingEndings = sync.OnceValue(func() *endingFilter {
 	filter := &endingFilter{}
-	for _, words := range [][]string{passwordEndings, secretEndings, {"key", "id"}} {
+	for _, words := range [][]string{passwordEndings, secretEndings, {"key", "id", "fill_in"}} {
 		for _, word := range words {
 			filter.add(word)
 		}

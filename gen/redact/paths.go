@@ -6,23 +6,27 @@ import "strings"
 var ciWorkspaces = []string{
 	"home/runner/work/*/*", "users/runner/work/*/*", "__w/*/s", "__w/*/*", "github/workspace", ":/a/*/s", ":/a/*/*",
 	"home/*/*/_work/*/s", "home/*/*/_work/*/*", "home/*/_work/*/*", "home/vsts/work/*/s", "builds/*/*",
-	"var/lib/jenkins/workspace/*", "var/jenkins_home/workspace/*", "home/jenkins/agent/workspace/*", "home/jenkins/workspace/*",
+	"var/lib/jenkins/workspace/*", "var/jenkins_home/workspace/*",
+	"home/jenkins/agent/workspace/*", "home/jenkins/workspace/*",
 	"home/circleci/*", "root/project", "var/lib/buildkite-agent/builds/*/*/*", "buildkite/builds/*/*/*",
 	"home/travis/build/*/*", "opt/atlassian/pipelines/agent/build", "usr/src/app",
 }
 
-var homes = []string{"home/*", "users/*", ":/users/*", ":/documents and settings/*", "mnt/*/users/*", "var/home/*", "root"}
+var homeFolders = []string{
+	"home/*", "users/*", ":/users/*", ":/documents and settings/*", "mnt/*/users/*", "var/home/*", "root",
+}
 
 // WorkspaceLength is the length of the well-known CI workspace that an absolute path starts with, or 0.
 func WorkspaceLength(path string) int { return matchAny(path, ciWorkspaces) }
 
 // HomeLength is the length of the home folder that an absolute path starts with, or 0.
-func HomeLength(path string) int { return matchAny(path, homes) }
+func HomeLength(path string) int { return matchAny(path, homeFolders) }
 
 func matchAny(path string, layouts []string) int {
 	for _, layout := range layouts {
-		if n := match(path, layout); n > 0 {
-			return n
+		length := match(path, layout)
+		if length > 0 {
+			return length
 		}
 	}
 	return 0
@@ -31,28 +35,31 @@ func matchAny(path string, layouts []string) int {
 // match compares folder by folder, ignoring case and the kind of separator.
 // A layout that starts with ":" is on any Windows drive. A separator must follow it.
 func match(path, layout string) int {
-	at := 0
-	if hasDrive(path) != (layout[0] == ':') {
+	layout, onDrive := strings.CutPrefix(layout, ":/")
+	if hasDrive(path) != onDrive {
 		return 0
-	} else if layout[0] == ':' {
-		at, layout = len("C:"), strings.TrimPrefix(layout[1:], "/")
+	}
+	at, nameEnds := 0, "/\\\n\"': \t"
+	if onDrive {
+		at = len("C:")
+		nameEnds = "/\\\n\"':" // Windows user names hold spaces
 	}
 	for want := range strings.SplitSeq(layout, "/") {
-		start := skip(path, at, `/\`)
-		switch at = start + len(want); {
-		case want == "*" && hasDrive(path): // Windows user names hold spaces
-			at = start + lengthBefore(path[start:], "/\\\n\"':")
-		case want == "*":
-			at = start + lengthBefore(path[start:], "/\\\n\"': \t")
-		case at > len(path) || !strings.EqualFold(path[start:at], want):
+		start := skip(path, at, separators)
+		at = start + len(want)
+		if want == "*" {
+			at = start + lengthBefore(path[start:], nameEnds)
+		} else if at > len(path) || !strings.EqualFold(path[start:at], want) {
 			return 0
 		}
-		if at == len(path) || !isSeparator(path[at]) {
+		if !isSeparator(byteAt(path, at)) {
 			return 0
 		}
 	}
 	return at
 }
+
+const separators = `/\`
 
 func isSeparator(c byte) bool { return c == '/' || c == '\\' }
 
@@ -74,33 +81,46 @@ type Paths struct {
 // Relative rewrites text.
 func (p Paths) Relative(text string) string {
 	e := editor{text: text}
-	for i := 0; i < len(text); i++ {
-		next := strings.IndexAny(text[i:], `/\`)
+	for at := 0; at < len(text); at++ {
+		next := strings.IndexAny(text[at:], separators)
 		if next < 0 {
 			break
 		}
-		i += next
-		start := i
-		if i >= 2 && hasDrive(text[i-2:]) && (i == 2 || !isAlphanumeric(text[i-3])) {
-			start = i - 2
+		at += next
+		from, start, ok := absolutePathAt(text, at)
+		if !ok || from < e.done {
+			continue
 		}
-		from := start
-		if before := strings.TrimRight(text[max(0, start-len("file:///")):start], "/"); strings.HasSuffix(before, "file:") {
-			from = max(0, start-len("file:///")) + len(before) - len("file:")
-			if strings.HasPrefix(text[start:], "//") || hasDrive(text[start+1:]) {
-				continue
-			}
-		} else if start > 0 && (isNameByte(text[start-1]) || strings.IndexByte(`./\~*`, text[start-1]) >= 0) || strings.HasPrefix(text[start:], "//") {
-			continue // inside a relative path or a web address
-		}
-		if length, with := p.rewrite(text[start:]); length > 0 && from >= e.done {
+		length, with := p.rewrite(text[start:])
+		if length > 0 {
 			e.replace(from, start+length, with)
-			i = e.done - 1
+			at = e.done - 1
 		}
 	}
 	return e.String()
 }
 
+// absolutePathAt reports whether a separator is the first of an absolute path.
+// The path is at start, and from is before its file: scheme, if it has one.
+func absolutePathAt(text string, separator int) (from, start int, ok bool) {
+	start = separator
+	if separator >= 2 && hasDrive(text[separator-2:]) && !isAlphanumeric(byteAt(text, separator-3)) {
+		start -= len("C:")
+	}
+	if strings.HasPrefix(text[start:], "//") { // a web address, or more of file://
+		return 0, 0, false
+	}
+	reach := max(0, start-len("file:///"))
+	before, isURL := strings.CutSuffix(strings.TrimRight(text[reach:start], "/"), "file:")
+	if isURL {
+		return reach + len(before), start, !hasDrive(text[start+1:])
+	}
+	previous := byteAt(text, start-1)
+	inRelativePath := isNameByte(previous) || isOneOf(previous, `./\~*`)
+	return start, start, !inRelativePath
+}
+
+// rewrite gives how much of a path's start to replace, and with what.
 func (p Paths) rewrite(path string) (length int, with string) {
 	for _, root := range p.Roots {
 		length = max(length, prefixLength(path, root))
@@ -109,12 +129,14 @@ func (p Paths) rewrite(path string) (length int, with string) {
 		length = WorkspaceLength(path)
 	}
 	if length > 0 {
-		if end := skip(path, length, `/\`); end > length {
-			return end, ""
+		end := skip(path, length, separators)
+		if end == length {
+			return end, "."
 		}
-		return length, "."
+		return end, ""
 	}
-	if length = prefixLength(path, p.Home); length == 0 && p.AnyHome {
+	length = prefixLength(path, p.Home)
+	if length == 0 && p.AnyHome {
 		length = HomeLength(path)
 	}
 	return length, "~"
@@ -125,21 +147,23 @@ func prefixLength(path, folder string) int {
 	if len(folder) < 2 {
 		return 0
 	}
+	ignoresCase := hasDrive(folder)
 	at := 0
 	for i := range len(folder) {
 		switch {
 		case at == len(path):
 			return 0
 		case folder[i] == '/' && isSeparator(path[at]):
-			at = skip(path, at, `/\`)
-		case folder[i] == path[at] || hasDrive(folder) && folder[i]|0x20 == path[at]|0x20:
+			at = skip(path, at, separators)
+		case folder[i] == path[at] || ignoresCase && folder[i]|0x20 == path[at]|0x20:
 			at++
 		default:
 			return 0
 		}
 	}
-	// A bare "/app" is as likely a route as a workspace.
-	if whole := at == len(path) || !isSeparator(path[at]); whole && (strings.Count(folder, "/") < 2 || at < len(path) && isNameByte(path[at])) {
+	next := byteAt(path, at)
+	mayBeRoute := !isSeparator(next) && strings.Count(folder, "/") < 2 // as a bare "/app" is
+	if mayBeRoute || isNameByte(next) {
 		return 0
 	}
 	return at

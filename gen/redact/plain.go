@@ -10,19 +10,20 @@ const CutMarker = "… [cut]"
 
 // Plain is text as valid UTF-8, without terminal codes or control characters other than line feed and tab.
 func Plain(text string) string {
-	if isPrintableASCII(text) {
+	if needsNoChange(text) {
 		return text
 	}
 	text = strings.ToValidUTF8(text, "\ufffd")
 	e := editor{text: text}
 	for i := 0; i < len(text); i++ {
 		end := i
-		switch c := text[i]; {
+		c := text[i]
+		switch {
 		case c == '\x1b':
 			end = escapeEnd(text, i+1)
-		case c == '\r' && !strings.HasPrefix(text[i+1:], "\n") && !strings.HasPrefix(text[i+1:], "\r"):
+		case c == '\r' && !isOneOf(byteAt(text, i+1), "\n\r"):
 			e.replace(i, i+1, "\n")
-		case c < ' ' && c != '\n' && c != '\t' || c == '\x7f':
+		case isControl(c):
 			end = i + 1
 		case c == '\xef' && strings.HasPrefix(text[i:], "\ufeff"):
 			end = i + len("\ufeff")
@@ -37,9 +38,14 @@ func Plain(text string) string {
 	return e.String()
 }
 
-func isPrintableASCII(text string) bool {
+// isControl is false for line feed and tab, which text keeps.
+func isControl(c byte) bool { return c < ' ' && c != '\n' && c != '\t' || c == '\x7f' }
+
+// needsNoChange is a quick test, which only ASCII passes.
+func needsNoChange(text string) bool {
 	for i := range len(text) {
-		if c := text[i]; c < ' ' && c != '\n' || c > '~' || c == '#' {
+		c := text[i]
+		if isControl(c) || c >= utf8.RuneSelf || c == '#' {
 			return false
 		}
 	}
@@ -53,7 +59,9 @@ func escapeEnd(text string, at int) int {
 	}
 	switch text[at] {
 	case '[':
-		if at = skip(text, at+1, "0123456789;:?<=>"); at < len(text) && text[at] >= '@' && text[at] <= '~' {
+		at = skip(text, at+1, "0123456789;:?<=>")
+		final := byteAt(text, at)
+		if final >= '@' && final <= '~' {
 			at++
 		}
 	case ']': // a title or link, up to a bell or the next escape

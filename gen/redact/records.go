@@ -9,7 +9,8 @@ var (
 	cookieKeys = wordsOf("httponly samesite")
 )
 
-// findRecordValue masks the value in {"name": "X-Api-Key", "value": "x"}, <input type="password" value="x"> or a cookie.
+// findRecordValue masks the value in {"name": "X-Api-Key", "value": "x"},
+// <input type="password" value="x"> or a cookie.
 func (f *finder) findRecordValue(word span) {
 	fd, ok := signAfter(f.text, word)
 	if !ok {
@@ -30,8 +31,8 @@ func (f *finder) findRecordValue(word span) {
 // Outside any, as in YAML, it gives the word's line and the one before.
 func recordAround(text string, word span) string {
 	before, after := behind(text, word.from), ahead(text, word.to)
-	open := strings.LastIndexAny(before, "{}<([")
-	if open < 0 || before[open] == '}' {
+	open := lastOpener(before)
+	if open < 0 {
 		line := lineBefore(text, word.from)
 		previous := lineBefore(text, max(word.from-len(line)-1, 0))
 		return text[max(word.from-len(line)-len(previous)-1, 0):word.to]
@@ -44,9 +45,31 @@ func recordAround(text string, word span) string {
 	return text[start : word.to+lengthBefore(after, stops)]
 }
 
+// lastOpener finds the bracket that is still open at the end of a text, since the last object closed.
+func lastOpener(text string) int {
+	depth := 0
+	for at := len(text) - 1; at >= 0; at-- {
+		switch text[at] {
+		case '}':
+			return -1
+		case '{', '<':
+			return at
+		case ')', ']':
+			depth++
+		case '(', '[':
+			if depth == 0 {
+				return at
+			}
+			depth--
+		}
+	}
+	return -1
+}
+
 func kindOfRecord(record string) nameKind {
 	kind := plainName
-	if strings.HasSuffix(nameAt(record, 0), "Cookie") {
+	hasScope := strings.Contains(record, "domain") && strings.Contains(record, "path")
+	if hasScope || strings.HasSuffix(nameAt(record, 0), "Cookie") {
 		kind = secretName
 	}
 	for at := 0; at < len(record); at++ {
@@ -85,7 +108,7 @@ func (f *finder) findElement(name span, kind nameKind) bool {
 		return false
 	}
 	inTag := before[open+1:]
-	isTagName := inTag == "" || isReadable(strings.TrimSuffix(inTag, ":")) && strings.HasSuffix(inTag, ":")
+	isTagName := inTag == "" || inTag == nameAt(inTag, 0)+":"
 	label := strings.TrimRightFunc(inTag, func(r rune) bool { return r != '=' })
 	isLabelled := hasAnySuffix(label, " key=", " name=") && quoteAt(f.text, name.to) != ""
 	if !isTagName && !isLabelled {

@@ -110,9 +110,8 @@ func (m *gitMessages) Write(p []byte) (int, error) {
 
 func (m *gitMessages) withoutProgress() string {
 	text := strings.ReplaceAll(string(m.text), "\r\n", "\n") // as ssh ends its lines
-	for range 2 {                                            // a counter's last state follows its earlier ones on the same line
-		text = gitProgress.ReplaceAllString(text, "")
-	}
+	// A counter's last state follows its earlier ones on the same line.
+	text = gitProgress.ReplaceAllString(gitProgress.ReplaceAllString(text, ""), "")
 	return strings.TrimSpace(text)
 }
 

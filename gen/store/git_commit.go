@@ -38,17 +38,18 @@ func (s *branchState) Commit(ctx context.Context, change Change) error {
 
 // edits puts a change into the language of git fast-import. The files are read as the script is written.
 func (s *branchState) edits(change Change) (importScript, error) {
+	const advice = "choose another branch or subfolder"
 	var written []File
 	folders := s.folders()
 	for _, file := range change.writes() {
 		name := s.branch.subfolder + file.Name
 		// Git would silently replace whatever is in the way.
 		if folders[name] {
-			return nil, fmt.Errorf("the branch has a folder %s where the site needs a file; choose another branch or subfolder", name)
+			return nil, fmt.Errorf("the branch has a folder %s where the site needs a file; %s", name, advice)
 		}
 		for parent := path.Dir(name); parent != "."; parent = path.Dir(parent) {
 			if s.tree[parent] != "" {
-				return nil, fmt.Errorf("the branch has a file %s where the site needs a folder; choose another branch or subfolder", parent)
+				return nil, fmt.Errorf("the branch has a file %s where the site needs a folder; %s", parent, advice)
 			}
 		}
 		file.Name = name

@@ -67,7 +67,8 @@ func (e environment) settings() []gitSetting {
 	count, _ := strconv.Atoi(e.get("GIT_CONFIG_COUNT")) // git itself refuses a bad count
 	var settings []gitSetting
 	for i := range count {
-		key, value := e.get(fmt.Sprint("GIT_CONFIG_KEY_", i)), e.get(fmt.Sprint("GIT_CONFIG_VALUE_", i))
+		key := e.get(fmt.Sprint("GIT_CONFIG_KEY_", i))
+		value := e.get(fmt.Sprint("GIT_CONFIG_VALUE_", i))
 		settings = append(settings, gitSetting{key, value})
 	}
 	return settings

@@ -17,7 +17,9 @@ const parallelism = 16
 // manifests, which may be damaged or somebody else's.
 func checkNames(names ...string) error {
 	for _, name := range names {
-		if !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, `\:`) || strings.ContainsFunc(name, unicode.IsControl) {
+		isInside := fs.ValidPath(name) && name != "."
+		hasBadSign := strings.ContainsAny(name, `\:`) || strings.ContainsFunc(name, unicode.IsControl)
+		if !isInside || hasBadSign {
 			return fmt.Errorf("%q is not the name of a file inside a site", name)
 		}
 	}
@@ -70,8 +72,10 @@ func inParallel[T any](ctx context.Context, items []T, do func(ctx context.Conte
 	return group.Wait()
 }
 
+type readFunc func(ctx context.Context, name string) ([]byte, error)
+
 // readEach implements State.Read with a function that reads one file.
-func readEach(ctx context.Context, names []string, read func(ctx context.Context, name string) ([]byte, error)) ([][]byte, error) {
+func readEach(ctx context.Context, names []string, read readFunc) ([][]byte, error) {
 	if err := checkNames(names...); err != nil {
 		return nil, err
 	}

@@ -28,7 +28,8 @@ type bucket struct {
 func newBucket(location string, environ environment, timeout time.Duration) (Store, error) {
 	name, prefix, _ := strings.Cut(location[len("s3://"):], "/")
 	if strings.ContainsAny(name, "@:") {
-		return nil, errors.New("an s3:// address holds only a bucket and a prefix: set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL for the rest")
+		return nil, errors.New("an s3:// address holds only a bucket and a prefix: " +
+			"set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL for the rest")
 	}
 	if name == "" {
 		return nil, errors.New("the s3:// address names no bucket: write s3://bucket/prefix")

@@ -31,7 +31,8 @@ func newS3Client(ctx context.Context, environ environment, timeout time.Duration
 		config.WithRetryer(newS3Retryer),
 		config.WithHTTPClient(newS3Transport(timeout)),
 	}
-	id, secret := environ.get("AWS_ACCESS_KEY_ID"), environ.get("AWS_SECRET_ACCESS_KEY")
+	id := environ.get("AWS_ACCESS_KEY_ID")
+	secret := environ.get("AWS_SECRET_ACCESS_KEY")
 	if id != "" && secret != "" {
 		provider := credentials.NewStaticCredentialsProvider(id, secret, environ.get("AWS_SESSION_TOKEN"))
 		options = append(options, config.WithCredentialsProvider(provider))
@@ -44,7 +45,8 @@ func newS3Client(ctx context.Context, environ environment, timeout time.Duration
 		return nil, fmt.Errorf("cannot use the AWS settings: %w", err)
 	}
 	if _, err := settings.Credentials.Retrieve(ctx); err != nil {
-		return nil, fmt.Errorf("no AWS credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or read a public site at its https:// address (%w)", err)
+		return nil, fmt.Errorf("no AWS credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, "+
+			"or read a public site at its https:// address (%w)", err)
 	}
 	return s3.NewFromConfig(settings, func(o *s3.Options) {
 		endpoint := cmp.Or(environ.get("AWS_ENDPOINT_URL_S3"), aws.ToString(o.BaseEndpoint), environ.get("AWS_ENDPOINT_URL"))
@@ -70,9 +72,12 @@ func newS3Retryer() aws.Retryer {
 	return awsretry.NewStandard(func(o *awsretry.StandardOptions) {
 		o.MaxAttempts = maxAttempts
 		o.RateLimiter = ratelimit.None
-		o.Backoff = awsretry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return backoff(attempt), nil })
+		o.Backoff = awsretry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) {
+			return backoff(attempt), nil
+		})
 		// R2 answers 429 to quick writes of one key.
-		o.Retryables = append(o.Retryables, awsretry.RetryableHTTPStatusCode{Codes: map[int]struct{}{http.StatusTooManyRequests: {}}})
+		tooMany := awsretry.RetryableHTTPStatusCode{Codes: map[int]struct{}{http.StatusTooManyRequests: {}}}
+		o.Retryables = append(o.Retryables, tooMany)
 	})
 }
 
@@ -123,7 +128,8 @@ func (e briefError) Unwrap() error { return e.error }
 
 func (e briefError) Error() string {
 	if failure, ok := errors.AsType[smithy.APIError](e.error); ok {
-		return fmt.Sprintf("%d %s: %s", s3Status(e.error), failure.ErrorCode(), strings.TrimSuffix(failure.ErrorMessage(), "."))
+		message := strings.TrimSuffix(failure.ErrorMessage(), ".")
+		return fmt.Sprintf("%d %s: %s", s3Status(e.error), failure.ErrorCode(), message)
 	}
 	return withoutURL(e.error).Error()
 }

@@ -9,7 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// The probe is an empty file on which conditions are tried. It stays, so that parallel probes do not disturb each other.
+// The probe is an empty file on which conditions are tried.
+// It stays, so that parallel probes do not disturb each other.
 const (
 	probeName = ".testlore-probe"
 	wrongETag = `"00000000000000000000000000000000"`

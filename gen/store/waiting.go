@@ -96,7 +96,9 @@ func (w *wait) end() {
 }
 
 // firstContact watches the first request to a server, whose retries would otherwise go on in silence.
-func firstContact[T any](ctx context.Context, s Store, limit time.Duration, ask func(context.Context) (T, error)) (T, error) {
+func firstContact[T any](
+	ctx context.Context, s Store, limit time.Duration, ask func(context.Context) (T, error),
+) (T, error) {
 	ctx, waiting := waitFor(ctx, s.String()+" to answer", limit)
 	defer waiting.end()
 	answer, err := ask(ctx)

@@ -51,7 +51,8 @@ func (w *web) Close() error {
 
 func (w *web) Open(ctx context.Context, access Access) (State, error) {
 	if access == ForWriting {
-		return nil, fmt.Errorf("cannot change %s: %w over HTTP; give the folder, s3://bucket/prefix or git+URL#branch behind it", w, ErrReadOnly)
+		return nil, fmt.Errorf("cannot change %s: %w over HTTP; "+
+			"give the folder, s3://bucket/prefix or git+URL#branch behind it", w, ErrReadOnly)
 	}
 	manifest, err := firstContact(ctx, w, w.timeout, func(ctx context.Context) ([]byte, error) {
 		return w.readFile(ctx, ManifestName)
@@ -89,7 +90,8 @@ func (w *web) fetch(ctx context.Context, name string, use func(io.Reader) error)
 
 func (w *web) get(ctx context.Context, name string, use func(io.Reader) error) error {
 	address := *w.root
-	address.Path, address.RawPath = address.Path+name, address.EscapedPath()+(&url.URL{Path: name}).EscapedPath()
+	address.RawPath = address.EscapedPath() + (&url.URL{Path: name}).EscapedPath()
+	address.Path += name
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return withoutURL(err)
@@ -102,13 +104,15 @@ func (w *web) get(ctx context.Context, name string, use func(io.Reader) error) e
 		return transientError{withoutURL(err)}
 	}
 	defer response.Body.Close()
-	switch status := response.StatusCode; {
+	status := response.StatusCode
+	switch {
 	case status == http.StatusNotFound || status == http.StatusGone:
 		return use(nil)
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
 		return transientError{errors.New(response.Status)}
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return fmt.Errorf("%s; put user:password@ in the address, or read the folder, bucket or branch behind it", response.Status)
+		return fmt.Errorf("%s; put user:password@ in the address, "+
+			"or read the folder, bucket or branch behind it", response.Status)
 	case status != http.StatusOK:
 		return errors.New(response.Status)
 	}
