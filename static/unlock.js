@@ -62,6 +62,7 @@ async function findCipher(id, parsed) {
   const known = crypto.subtle ? await tryKey(id, keyOfLink) ?? await tryKey(id, kept) : undefined;
   if (!known) await parsed;
   const cipher = known ?? await ask(id);
+  keyOfLink = undefined;
   withStorage(() => sessionStorage.setItem(entryOf(id), cipher.key)); // so that a reload does not ask again
   return cipher;
 }

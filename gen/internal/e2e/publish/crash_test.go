@@ -135,7 +135,7 @@ status=$?
 cp -R "$DISK/report" "$COPY" || exit 100
 exit $status`
 
-func TestFullDiskLeavesTheOldHistory(t *testing.T) {
+func TestFullDiskStopsAnAddButNotAPrune(t *testing.T) {
 	unshare := storetest.Program(t, "unshare")
 	private := []string{"--user", "--map-root-user", "--mount"}
 	if result := execute(exec.Command(unshare, append(private, "true")...)); result.code != 0 {
@@ -148,6 +148,11 @@ func TestFullDiskLeavesTheOldHistory(t *testing.T) {
 			cmd := siteAt(t, filepath.Join(disk, "report"), "DISK="+disk, "BASE="+base.location, "COPY="+s.location, "FREE="+strconv.Itoa(free)).command(change.args...)
 			cmd.Path, cmd.Args = unshare, slices.Concat([]string{unshare}, private, []string{"sh", "-c", fullDiskScript, "sh"}, cmd.Args)
 			result := execute(cmd)
+			if change.args[0] == "prune" {
+				equal(t, "exit code of prune: "+result.stderr, result.code, 0)
+				equal(t, "the pruned history", s.totals(t), change.after)
+				continue
+			}
 			if result.code != 2 || !strings.Contains(result.stderr, "free some space") {
 				t.Fatalf("%v with %d KiB free: exit %d\n%s", change.args, free, result.code, result.stderr)
 			}
