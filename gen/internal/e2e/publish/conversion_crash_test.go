@@ -55,7 +55,7 @@ func killRepeatedly(t *testing.T, kills int, prepare func(t *testing.T) (victim 
 func TestKillLeavesFormat1WholeOrMigrated(t *testing.T) {
 	add := addToOwnStream(t, 0)
 	reference := newFolder(t).putReleased(t, "format-1")
-	totals := map[int]string{1: reference.totals(t)}
+	totals := map[int]string{1: reference.tests(t)}
 	reference.run(t, add...)
 	totals[2] = reference.totals(t)
 	onEachVictim(t, func(t *testing.T, kills int, fresh newVictim) {
@@ -63,7 +63,7 @@ func TestKillLeavesFormat1WholeOrMigrated(t *testing.T) {
 			s, victim := fresh(t)
 			s.putReleased(t, "format-1")
 			return victim.command(add...), func() {
-				equal(t, "the history after a kill", s.totals(t), totals[s.head(t).Format])
+				equal(t, "the history after a kill", s.tests(t), totals[s.head(t).Format])
 				s.run(t, add...)
 				equal(t, "the history after a rerun", s.totals(t), totals[2])
 			}

@@ -50,6 +50,12 @@ func addToOwnStream(t *testing.T, number int) []string {
 	return []string{"add", resultFile(t, junit("later", number, 10)), "--stream=later"}
 }
 
+// tests is totals without verify, which would miss the viewer that the released sites lack.
+func (s site) tests(t *testing.T) string {
+	t.Helper()
+	return s.run(t, "tests", "--format=csv").stdout
+}
+
 // releasedTests are the totals of the tests that a site had before addToOwnStream.
 func (s site) releasedTests(t *testing.T) []string {
 	t.Helper()
@@ -64,7 +70,7 @@ func TestMigrationIsPartOfTheFirstCommit(t *testing.T) {
 			onEachStore(t, func(t *testing.T, s site) {
 				before := s.putReleased(t, name).storedFiles(t)
 				released := s.head(t)
-				want := s.run(t, "tests", "--format=csv").stdout
+				want := s.tests(t)
 				runs := len(s.runs(t))
 				execute(s.command("check", resultFile(t, junit("later", 0, 10))))
 				s.run(t, "prune", "--all", "--dry-run")
@@ -85,7 +91,7 @@ func TestParallelWritersMigrateOnce(t *testing.T) {
 	const jobs = 6
 	onEachStore(t, func(t *testing.T, s site) {
 		released := s.putReleased(t, "format-1").head(t)
-		want := s.releasedTests(t)
+		want := strings.Split(s.tests(t), "\n")
 		runs := len(s.runs(t))
 		var commands []*exec.Cmd
 		for number := range jobs {
@@ -101,7 +107,7 @@ func TestParallelWritersMigrateOnce(t *testing.T) {
 func TestAReleasedSiteIsEncryptedOrRepairedInOneStep(t *testing.T) {
 	t.Parallel()
 	encrypted := newFolder(t).putReleased(t, "format-1")
-	want := encrypted.totals(t)
+	want := encrypted.tests(t)
 	encrypted.withKey(siteKey).run(t, "encrypt")
 	wantNothingReadable(t, encrypted.storedFiles(t))
 	equal(t, "the encrypted history", encrypted.withKey(siteKey).totals(t), want)
