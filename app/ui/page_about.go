@@ -19,6 +19,8 @@ func (v *view) about() error {
 		{Label: "Last change", Text: table.FormatMoment(h.UpdatedAt, v.zone)},
 		{Label: "Format", Text: "version " + itoa(h.Format) + ", revision " + itoa(h.Revision)},
 		{Label: "Renamed tests", Text: table.FormatCount(len(h.Aliases))},
+		{Label: "Encryption", Text: table.Either(h.Encrypted(), "AES-256-GCM, key id "+h.KeyID, "none")},
+		{Label: "Error text stored", Text: string(h.ErrorPolicy())},
 	}
 	if len(h.AllRuns) > 0 {
 		first, last := v.span()

@@ -87,5 +87,11 @@ func (v *view) diagnoses(data *testData) (lines []*el.Node) {
 	for _, old := range data.Formerly {
 		lines = append(lines, el.With("p.finding.quiet", "Formerly "+old.FullName()))
 	}
+	for i := range slices.Backward(data.Results) {
+		words := query.ResultOmissionWords(&data.Results[i])
+		if words != "" {
+			return append(lines, omissionNotice(words))
+		}
+	}
 	return lines
 }

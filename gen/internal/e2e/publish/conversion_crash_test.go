@@ -8,12 +8,23 @@ import (
 	"net/http"
 	"os/exec"
 	"strconv"
+	"sync/atomic"
 	"testing"
 	"time"
 )
 
 // newVictim makes an empty site, and a way to it on which the server finishes a request whose client was killed.
 type newVictim func(t *testing.T) (direct, victim site)
+
+// serving counts the victims' requests that a server is still working on.
+var serving atomic.Int32
+
+// awaitServers lets a killed writer's last request take effect, so that the site holds still while it is checked.
+func awaitServers() {
+	for idle := false; !idle; idle = serving.Load() == 0 {
+		time.Sleep(50 * time.Millisecond)
+	}
+}
 
 func onEachVictim(t *testing.T, test func(t *testing.T, kills int, fresh newVictim)) {
 	t.Run("folder", func(t *testing.T) {
@@ -24,7 +35,11 @@ func onEachVictim(t *testing.T, test func(t *testing.T, kills int, fresh newVict
 	})
 	onEachRemote(t, func(t *testing.T, newRemote remote) {
 		test(t, 3, func(t *testing.T) (direct, victim site) {
-			return newRemote(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) { relay(w, r, server) })
+			return newRemote(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+				serving.Add(1)
+				defer serving.Add(-1)
+				relay(w, r, server)
+			})
 		})
 	})
 }
@@ -47,6 +62,7 @@ func killRepeatedly(t *testing.T, kills int, prepare func(t *testing.T) (victim 
 			} else {
 				length = length * 3 / 4
 			}
+			awaitServers()
 			check()
 		})
 	}
