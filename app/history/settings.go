@@ -32,19 +32,26 @@ const (
 // ErrorPolicies are all of them, in that order.
 var ErrorPolicies = []ErrorPolicy{ErrorsFull, ErrorsMessage, ErrorsNone}
 
-// StricterThan reports whether p stores less than other. The empty policy counts as ErrorsFull.
+// StricterThan reports whether p stores less than other.
 func (p ErrorPolicy) StricterThan(other ErrorPolicy) bool {
-	return slices.Index(ErrorPolicies, p) > max(slices.Index(ErrorPolicies, other), 0)
+	return slices.Index(ErrorPolicies, p) > slices.Index(ErrorPolicies, other)
 }
 
-// Inherit takes what s has not set from the site that it is copied from, and any stricter error policy.
-func (s *Settings) Inherit(source Settings) {
+// InheritSettings takes what m has not set from a site that it is copied from, and any stricter error policy.
+func (m *Manifest) InheritSettings(from *Manifest) {
+	s := &m.Settings
+	source := from.Settings
+	hasPolicy := s.Errors != "" || s.Private
+	if !hasPolicy || from.ErrorPolicy().StricterThan(m.ErrorPolicy()) {
+		s.Errors = source.Errors
+	}
+	if m.Title == "" || from.TitleChosen && !m.TitleChosen {
+		m.Title = from.Title
+		m.TitleChosen = from.TitleChosen
+	}
 	s.ReportURL = cmp.Or(s.ReportURL, source.ReportURL)
 	s.MainBranch = cmp.Or(s.MainBranch, source.MainBranch)
 	s.Private = s.Private || source.Private
-	if source.Errors.StricterThan(s.Errors) || s.Errors == "" && s.Private == source.Private {
-		s.Errors = source.Errors
-	}
 	for _, mask := range source.Masks {
 		if !slices.Contains(s.Masks, mask) {
 			s.Masks = append(s.Masks, mask)

@@ -162,7 +162,7 @@ func (a *app) decrypt(ctx context.Context, s *repo.Site) error {
 	case converted.FormerKeyID == "":
 		a.say("%s is not encrypted.", s.Store)
 	default:
-		a.say("Decrypted %s. Whoever can reach it can now read all of it, stored error text included.", s.Store)
+		a.say("Decrypted %s. Whoever can reach it can now read all of it, error text and evidence included.", s.Store)
 		a.say("Unset %s wherever the site is used: commands refuse a key for a plain site.", keyVariable)
 	}
 	return nil

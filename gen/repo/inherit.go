@@ -60,13 +60,14 @@ func ofSource(records iter.Seq2[*model.Record, error]) iter.Seq2[*model.Record, 
 }
 
 func (a *adder) inherit(ctx context.Context, sources []*history.History) error {
-	isNew := a.state.Manifest() == nil
+	// A retention policy must not remove runs that it was never meant for.
+	isMirror := a.state.Manifest() == nil && !a.restore
+	takesRetention := isMirror && haveOneRetention(sources)
 	known := maps.Clone(a.removed)
-	for i, source := range sources {
+	for _, source := range sources {
 		err := a.editManifest(func(m *history.Manifest) error {
-			inheritSettings(m, source.Manifest)
-			// A retention policy must not remove runs that it was never meant for.
-			if isNew && i == 0 && !a.restore && haveOneRetention(sources) {
+			m.InheritSettings(source.Manifest)
+			if takesRetention {
 				m.Retention = source.Retention
 			}
 			return nil
@@ -82,18 +83,9 @@ func (a *adder) inherit(ctx context.Context, sources []*history.History) error {
 }
 
 func haveOneRetention(sources []*history.History) bool {
-	first := sources[0].Retention
-	return first != nil && !slices.ContainsFunc(sources, func(source *history.History) bool {
-		return source.Retention == nil || *source.Retention != *first
+	return !slices.ContainsFunc(sources, func(source *history.History) bool {
+		return source.Retention == nil || *source.Retention != *sources[0].Retention
 	})
-}
-
-func inheritSettings(m, source *history.Manifest) {
-	if m.Title == "" || source.TitleChosen && !m.TitleChosen {
-		m.Title = source.Title
-		m.TitleChosen = source.TitleChosen
-	}
-	m.Settings.Inherit(source.Settings)
 }
 
 // inheritRemovals stores the source's tombstones that are not known yet, and removes the runs that they name.

@@ -108,6 +108,10 @@ func TestACopyCarriesSettings(t *testing.T) {
 	settings.Masks = []string{"x", `\d+`}
 	same(t, "the settings of a merged site", own.copyFrom(source).History.Settings, settings)
 	same(t, "the runs of a merged site", own.ids(), []string{"run1", "run2"})
+
+	private := newFixture(t, nil)
+	private.configure(history.Settings{Private: true})
+	same(t, "the policy of a private site", private.copyFrom(source).History.ErrorPolicy(), history.ErrorsNone)
 }
 
 func TestTheSitesErrorPolicyAppliesToEveryCaller(t *testing.T) {

@@ -115,6 +115,9 @@ func (r *repairer) mendDerived(ctx context.Context, lost []history.File) error {
 	if d.edition == nil {
 		return nil
 	}
+	if !d.edition.HasPage() {
+		r.Mended = append(r.Mended, "the site's page by writing it again.")
+	}
 	damage, err := r.site.Publisher.Verify(ctx, d.state, d.manifest)
 	lostNames := setOf(r.site.Key.StoredNames(namesOf(lost)))
 	for _, fault := range damage {

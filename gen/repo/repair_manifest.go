@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -54,11 +55,17 @@ func (r *repairer) checkAgainstSpare(ctx context.Context, own foundManifest) ([]
 		return nil, r.site.locate(err)
 	case len(spares) == 0:
 		r.Mended = append(r.Mended, "the spare copy of "+history.ManifestName+" by writing it again.")
-	case !slices.Equal(spares[0].Files(), own.Files()):
+	case !listSameFiles(spares[0].Manifest, own.Manifest):
 		r.Mended = append(r.Mended, history.ManifestName+", which listed the wrong files, from its spare copy.")
 		return spares[0].data, nil
 	}
 	return own.data, nil
+}
+
+// listSameFiles passes over the title and settings, which a person may have edited on purpose.
+func listSameFiles(a, b *history.Manifest) bool {
+	sameSegments := reflect.DeepEqual(a.Segments, b.Segments) && a.NextRun == b.NextRun
+	return sameSegments && slices.Equal(a.Files(), b.Files())
 }
 
 func (r *repairer) findManifestCopy(ctx context.Context) (foundManifest, error) {

@@ -259,6 +259,12 @@ func TestRepairRebuildsTheManifest(t *testing.T) {
 				must(0, os.Remove(f.path(history.ManifestName)))
 				f.lose(h.Spare.Name)
 			},
+			"only its page": func(f fixture) { f.lose("index.html") },
+			"renumbered": func(f fixture) {
+				text := string(must(os.ReadFile(f.path(history.ManifestName))))
+				text = strings.Replace(text, `"next_run":`, `"next_run":1`, 1)
+				must(0, os.WriteFile(f.path(history.ManifestName), []byte(text), 0o600))
+			},
 			"cut short": func(f fixture) { must(0, os.Truncate(f.path(history.ManifestName), 100)) },
 			"edited": func(f fixture) {
 				text := string(must(os.ReadFile(f.path(history.ManifestName))))
@@ -270,6 +276,8 @@ func TestRepairRebuildsTheManifest(t *testing.T) {
 			damage(f)
 			same(t, "losses, "+name, f.repair().Lost, nil)
 			same(t, "results, "+name, f.results(), want)
+			same(t, "the next run, "+name, read(t, f.Site).NextRun, h.NextRun)
+			must(os.Stat(f.path("index.html")))
 			same(t, "settings, "+name, read(t, f.Site).Settings, h.Settings)
 		}
 	})

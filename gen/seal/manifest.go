@@ -68,7 +68,7 @@ func (k *Key) OpenManifest(stored []byte) ([]byte, error) {
 	case k == nil:
 		return nil, ErrNoKey
 	case e.KeyID != k.id:
-		return nil, fmt.Errorf("%w: it has the id %s, and the site needs the key with the id %.8q", ErrWrongKey, k.id, e.KeyID)
+		return nil, fmt.Errorf("%w (its id is %s, and the site needs %.8s)", ErrWrongKey, k.id, e.KeyID)
 	}
 	compressed, err := k.decrypt(history.ManifestName, e.Sealed)
 	if err != nil {
