@@ -15,8 +15,8 @@ var omissionWords = map[model.Omission]string{
 		" To store it for later runs, use `testlore config errors full` and give no `--errors`.",
 	model.OmittedStacks: "Only messages were stored, without stack traces, because errors was set to message. " +
 		"To store all for later runs, use `testlore config errors full` and give no `--errors`.",
-	model.OmittedLost: "Some errors or results are unknown: their file was damaged, and `testlore repair` found no copy. " +
-		"The CI job's log may have them.",
+	model.OmittedLost: "Some errors or results are unknown: their file was damaged, " +
+		"and `testlore repair` found no copy. The CI job's log may have them.",
 }
 
 // RunOmissionWords say why some runs lack error text and how to get it, with commands

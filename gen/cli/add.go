@@ -197,10 +197,7 @@ func (a *adding) saySummary(report ingest.Report, added repo.Added) {
 	if added.RemovedElsewhere > 0 {
 		a.say("Removed %s that the other site had removed.", table.Plural(added.RemovedElsewhere, "run"))
 	}
-	if a.errors == "" && added.History.WithholdsForPrivacy() {
-		a.say("The repository is private, but Pages is usually public, so no error text is stored. " +
-			"To store it, encrypt the site (`testlore encrypt`), or run `testlore config errors full`.")
-	}
+	a.sayErrorPolicy(added.History.Manifest)
 	a.sayEvidence(added)
 	if added.Pruned > 0 {
 		a.say("Removed %s by the site's policy: %s.", table.Plural(added.Pruned, "run"), query.PolicyWords(added.History.Retention))
@@ -218,5 +215,17 @@ func (a *app) sayWhere(s store.Store, m *history.Manifest) {
 		a.say("Open %s", published)
 	default:
 		a.say("Published to %s. Open index.html where it is served.", s)
+	}
+}
+
+// sayErrorPolicy is for a policy that the caller did not ask for, and may not know of.
+func (a *adding) sayErrorPolicy(m *history.Manifest) {
+	switch {
+	case a.errors != "":
+	case m.WithholdsForPrivacy():
+		a.say("The repository is private, but Pages is usually public, so no error text is stored. " +
+			"To store it, encrypt the site (`testlore encrypt`), or run `testlore config errors full`.")
+	case m.ErrorPolicy() != history.ErrorsFull:
+		a.say("The site's errors setting is %s, so some error text is not stored.", m.ErrorPolicy())
 	}
 }

@@ -28,14 +28,22 @@ func (a *app) removingFlags(command *cobra.Command) *removing {
 	r := &removing{app: a}
 	flags := command.Flags()
 	flags.BoolVar(&r.DryRun, "dry-run", false, "list the runs and remove nothing")
-	flags.BoolVar(&r.Now, "now", false, "delete replaced files at once, as for a leaked secret; open pages may have to reload")
-	flags.BoolVar(&r.purge, "purge-branch", false, "also drop the old commits of a git branch that holds only this site (implies --now)")
+	flags.BoolVar(&r.Now, "now", false,
+		"delete replaced files at once, as for a leaked secret; open pages may have to reload")
+	flags.BoolVar(&r.purge, "purge-branch", false,
+		"also drop the old commits of a git branch that holds only this site (implies --now)")
 	return r
 }
 
+// pruning is one call of prune.
+type pruning struct {
+	*removing
+	policy              history.Retention
+	all, save, noPolicy bool
+}
+
 func (a *app) pruneCommand() *cobra.Command {
-	var policy history.Retention
-	var all, save, noPolicy bool
+	p := &pruning{}
 	command := &cobra.Command{
 		Use:   "prune",
 		Short: "Remove old runs, or set a policy that does",
@@ -47,48 +55,62 @@ again. Without a limit, apply the stored policy, if any, and delete the files th
 		Args: arguments(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	flags := command.Flags()
-	countFlag(command, &policy.Days, "days", "remove runs older than N days")
-	countFlag(command, &policy.Keep, "keep", "keep only the newest N runs of each stream and branch")
-	flags.BoolVar(&all, "all", false, "remove all runs")
-	flags.StringVar(&policy.Branch, "branch", "", "only on this branch")
-	flags.StringVar(&policy.Stream, "stream", "", "only in this stream")
-	flags.BoolVar(&save, "save", false, "store the limits in the site, and apply them after each add")
-	flags.BoolVar(&noPolicy, "no-policy", false, "clear the stored policy")
-	r := a.removingFlags(command)
+	countFlag(command, &p.policy.Days, "days", "remove runs older than N days")
+	countFlag(command, &p.policy.Keep, "keep", "keep only the newest N runs of each stream and branch")
+	flags.BoolVar(&p.all, "all", false, "remove all runs")
+	flags.StringVar(&p.policy.Branch, "branch", "", "only on this branch")
+	flags.StringVar(&p.policy.Stream, "stream", "", "only in this stream")
+	flags.BoolVar(&p.save, "save", false, "store the limits in the site, and apply them after each add")
+	flags.BoolVar(&p.noPolicy, "no-policy", false, "clear the stored policy")
+	p.removing = a.removingFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		limited := policy.Days+policy.Keep > 0
-		switch {
-		case all && (limited || save):
-			return errors.New("--all goes without --days, --keep and --save")
-		case save && (!limited || noPolicy):
-			return errors.New("--save needs --days or --keep, and goes without --no-policy")
-		case !all && !limited && policy != history.Retention{}:
-			return errors.New("say which runs to remove there: --days N, --keep N or --all")
+		if err := p.checkFlags(); err != nil {
+			return err
 		}
-		if r.SetPolicy = save || noPolicy; save {
-			r.Policy = &policy
-		}
-		return a.withSite(a.location(), func(s *repo.Site) error {
-			r.Choose = func(h *history.History) ([]*model.Run, error) {
-				switch {
-				case all || limited:
-					return s.Expired(h.AllRuns, policy), nil
-				case h.Retention != nil && !noPolicy:
-					return s.Expired(h.AllRuns, *h.Retention), nil
-				}
-				return nil, nil
-			}
-			return r.remove(command.Context(), s)
-		})
+		return a.withSite(a.location(), func(s *repo.Site) error { return p.prune(command.Context(), s) })
 	}
 	return command
+}
+
+func (p *pruning) hasLimit() bool { return p.policy.Days > 0 || p.policy.Keep > 0 }
+
+func (p *pruning) checkFlags() error {
+	choosesRuns := p.all || p.hasLimit()
+	hasScope := p.policy.Stream != "" || p.policy.Branch != ""
+	switch {
+	case p.all && p.hasLimit(), p.all && p.save:
+		return errors.New("--all goes without --days, --keep and --save")
+	case p.save && !p.hasLimit(), p.save && p.noPolicy:
+		return errors.New("--save needs --days or --keep, and goes without --no-policy")
+	case hasScope && !choosesRuns:
+		return errors.New("say which runs to remove there: --days N, --keep N or --all")
+	}
+	return nil
+}
+
+func (p *pruning) prune(ctx context.Context, s *repo.Site) error {
+	p.SetPolicy = p.save || p.noPolicy
+	if p.save {
+		p.Policy = &p.policy
+	}
+	p.Choose = func(h *history.History) ([]*model.Run, error) {
+		switch {
+		case p.all || p.hasLimit():
+			return s.Expired(h.AllRuns, p.policy), nil
+		case h.Retention != nil && !p.noPolicy:
+			return s.Expired(h.AllRuns, *h.Retention), nil
+		}
+		return nil, nil
+	}
+	return p.remove(ctx, s)
 }
 
 func (a *app) rmCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "rm RUN...",
 		Short: "Remove runs",
-		Long:  "Remove runs. They do not come back when their files are added again, unless with `add --restore`.\n\n" + runHelp,
+		Long: "Remove runs. They do not come back when their files are added again, unless with `add --restore`." +
+			"\n\n" + runHelp,
 		Example: `  testlore rm latest --dry-run
   testlore rm latest~3 --now`,
 		Args: arguments(1, -1), ValidArgsFunction: a.completeRuns,
@@ -103,7 +125,8 @@ func (a *app) rmCommand() *cobra.Command {
 					return nil, err
 				}
 				// If another writer comes first, "latest" must still mean this run.
-				args[i], runs = run.ID, append(runs, run)
+				args[i] = run.ID
+				runs = append(runs, run)
 			}
 			return runs, nil
 		}
@@ -123,21 +146,10 @@ func (r *removing) remove(ctx context.Context, s *repo.Site) error {
 		return err
 	}
 	if r.DryRun {
-		for _, run := range removed.Runs {
-			fmt.Fprintln(r.Stdout, oneLine(run.ID+"  "+table.FormatTime(run.StartedAt, r.localZone())+"  "+run.Stream+"  "+run.Branch))
-		}
-		r.say("Would remove %s and keep %s.", table.Plural(len(removed.Runs), "run"), table.FormatCount(removed.Left))
+		r.list(removed)
 		return nil
 	}
-	r.say("Removed %s and kept %s. Deleted %s.", table.Plural(len(removed.Runs), "run"), table.FormatCount(removed.Left), table.Plural(removed.Deleted, "replaced file"))
-	if r.SetPolicy {
-		r.say("Policy: %s.", query.PolicyWords(removed.Policy))
-	}
-	if removed.DiskWasFull {
-		r.say("The disk was full, so replaced files were deleted at once. Open pages may have to reload.")
-	} else if len(removed.Runs) > 0 && !r.Now {
-		r.say("Their files stay for pages that are open, until the first add or prune after %.0f minutes. `testlore prune --now` deletes them at once.", repo.Grace.Minutes())
-	}
+	r.sayRemoved(removed)
 	switch {
 	case r.purge:
 		return r.purgeBranch(ctx, purger)
@@ -147,10 +159,33 @@ func (r *removing) remove(ctx context.Context, s *repo.Site) error {
 	return nil
 }
 
+func (r *removing) list(removed repo.Removed) {
+	for _, run := range removed.Runs {
+		started := table.FormatTime(run.StartedAt, r.localZone())
+		fmt.Fprintln(r.Stdout, oneLine(run.ID+"  "+started+"  "+run.Stream+"  "+run.Branch))
+	}
+	r.say("Would remove %s and keep %s.", table.Plural(len(removed.Runs), "run"), table.FormatCount(removed.Left))
+}
+
+func (r *removing) sayRemoved(removed repo.Removed) {
+	r.say("Removed %s and kept %s. Deleted %s.", table.Plural(len(removed.Runs), "run"),
+		table.FormatCount(removed.Left), table.Plural(removed.Deleted, "replaced file"))
+	if r.SetPolicy {
+		r.say("Policy: %s.", query.PolicyWords(removed.Policy))
+	}
+	switch {
+	case removed.DiskWasFull:
+		r.say("The disk was full, so replaced files were deleted at once. Open pages may have to reload.")
+	case len(removed.Runs) > 0 && !r.Now:
+		r.say("Their files stay for pages that are open, until the first add or prune after %.0f minutes. "+
+			"`testlore prune --now` deletes them at once.", repo.Grace.Minutes())
+	}
+}
+
 func (a *app) purgeBranch(ctx context.Context, branch store.Purger) error {
 	if err := branch.Purge(ctx, publish.Owns); err != nil {
 		return err
 	}
-	a.say("The branch is one commit now. Existing clones and forks, and the host's caches, may still hold the old ones.")
+	a.say("The branch is one commit now. Clones, forks and the host's caches may still hold the old ones.")
 	return nil
 }

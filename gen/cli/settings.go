@@ -30,7 +30,7 @@ func settings() []setting {
 		{key: "report-url", about: "where the report is published, for links", get: getReportURL, set: setReportURL},
 		{key: "main-branch", about: "the branch that others are judged against", get: getMainBranch, set: setMainBranch},
 		{key: "errors", about: "how much error text to store: full, message or none", get: getErrors, set: setErrors},
-		{key: "mask", about: "regular expressions for the volatile parts of titles", get: getMasks, set: addMask, repeats: true},
+		{key: "mask", about: "regular expressions for what varies in titles", get: getMasks, set: addMask, repeats: true},
 		{key: "evidence", about: "whether to store steps, output and attachments", get: getEvidence, set: setEvidence},
 		{key: "evidence-days", about: "how many days evidence is kept", get: getEvidenceDays, set: setEvidenceDays},
 		{key: "evidence-size", about: "how much evidence is kept, such as 200MB", get: getEvidenceSize, set: setEvidenceSize},

@@ -12,7 +12,9 @@ import (
 )
 
 // Verify implements [repo.Publisher].
-func (p *Publisher) Verify(ctx context.Context, state *seal.State, m *history.Manifest) ([]*history.DamageError, error) {
+func (p *Publisher) Verify(
+	ctx context.Context, state *seal.State, m *history.Manifest,
+) ([]*history.DamageError, error) {
 	if m.Viewer == nil {
 		return nil, nil
 	}

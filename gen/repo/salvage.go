@@ -167,7 +167,7 @@ func (s *salvage) surveyResults(ctx context.Context) error {
 					unnamed[number] = true
 				}
 			}
-			s.surveyBlock(block, segment, &segment.Slices[j], unnamed)
+			s.surveyBlock(block, &segment.Slices[j], unnamed)
 		}
 		s.loader.Forget(segment.Files())
 	}
@@ -184,8 +184,8 @@ func unnamedEntry(number int32, revision int) history.Entry {
 	return history.Entry{Number: number, ID: model.HashID(title, fmt.Sprint(revision)), Title: title}
 }
 
-func (s *salvage) surveyBlock(b *history.Block, segment *history.Segment, slice *history.Slice, unnamed map[int32]bool) {
-	lostKinds := s.touched[segment.FirstRun]
+func (s *salvage) surveyBlock(b *history.Block, slice *history.Slice, unnamed map[int32]bool) {
+	lostKinds := s.touched[b.FirstRun]
 	lostDetails := slices.Contains(lostKinds, "details") && slice.Details.Name == ""
 	lostDurations := slices.Contains(lostKinds, "durations") && s.written.files[slice.Durations.Name] != nil
 	for i, entry := range b.Tests {
