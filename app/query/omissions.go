@@ -11,9 +11,9 @@ var omissionWords = map[model.Omission]string{
 	model.OmittedPrivate: "Error text was not stored, because the repository is private and this site may be public. " +
 		seeTheLog + " To store it for later runs, encrypt the site with `testlore encrypt`, " +
 		"or publish it with `testlore config errors full`.",
-	model.OmittedErrors: "Error text was not stored, because errors was set to none. " + seeTheLog +
+	model.OmittedErrors: "Error text was not stored, because the `errors` setting was `none`. " + seeTheLog +
 		" To store it for later runs, use `testlore config errors full` and give no `--errors`.",
-	model.OmittedStacks: "Only messages were stored, without stack traces, because errors was set to message. " +
+	model.OmittedStacks: "Stack traces were not stored, because the `errors` setting was `message`. " +
 		"To store all for later runs, use `testlore config errors full` and give no `--errors`.",
 	model.OmittedLost: "Some errors or results are unknown: their file was damaged, " +
 		"and `testlore repair` found no copy. The CI job's log may have them.",

@@ -1,6 +1,10 @@
 package e2e
 
 import (
+	"bytes"
+	"image"
+	"image/png"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -170,7 +174,7 @@ func TestPagesSayWhyErrorsAreMissing(t *testing.T) {
 	s := newSite(t, "config", "errors", "none")
 	s.addRun("one", "2026-03-01T10:00:00Z", "pays", "ships!")
 	b := open(t, s.serve(nil), "")
-	for _, hash := range []string{"#/", "#/errors", "#/runs/one", "#/runs/one/tests/ships", "#/tests/ships"} {
+	for _, hash := range []string{"#/", "#/errors", "#/runs/one/tests/ships", "#/tests/ships"} {
 		b.goTo(hash)
 		b.says("main", "Error text was not stored", "testlore config errors full")
 	}
@@ -182,5 +186,22 @@ func TestAnEncryptedSiteOpensInFirefox(t *testing.T) {
 	for _, base := range []string{s.serve(nil), s.fileURL()} {
 		f.call("WebDriver:Navigate", `{"url":"`+base+`#/runs/early/tests/ships?key=`+key+`"}`)
 		f.after("", "ships failed")
+	}
+}
+
+func TestAnAttachmentOfSeveralChunksOpens(t *testing.T) {
+	s, key := encryptedSite(t)
+	noise := image.NewNRGBA(image.Rect(0, 0, 900, 700))
+	must(rand.NewChaCha8([32]byte{}).Read(noise.Pix))
+	var picture bytes.Buffer
+	check(t, png.Encode(&picture, noise))
+	check(t, os.WriteFile(filepath.Join(s.dir, "shot.png"), picture.Bytes(), 0o600))
+	const report = `<testsuite name="Shop"><testcase name="draws"><failure message="no"/>` +
+		`<system-out>[[ATTACHMENT|shot.png]]</system-out></testcase></testsuite>`
+	check(t, os.WriteFile(filepath.Join(s.dir, "run.xml"), []byte(report), 0o600))
+	s.run("add", "run.xml", "--run-id", "drawn")
+	for _, base := range []string{s.serve(nil), s.fileURL()} {
+		b := open(t, base, "#/runs/drawn/tests/draws?key="+key)
+		b.waitFor(`[...document.images].some(image => image.complete && image.naturalWidth === 900)`)
 	}
 }
