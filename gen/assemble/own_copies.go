@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -17,9 +18,15 @@ func (g *Grouper) dropOwnCopies(reports []*archive.Report) []*archive.Report {
 		if !original.Format.WritesCopies {
 			continue
 		}
-		isCopy := copiesOf(original)
 		before := len(kept)
-		kept = slices.DeleteFunc(kept, isCopy)
+		folder := folderOf(original)
+		kept = slices.DeleteFunc(kept, copiesOf(original, folder))
+		// Each of Maven's forks overwrites the report. The classes of the others are still written twice.
+		for _, maven := range slices.Clone(kept) {
+			if maven.Format.Name == "junit" && folderOf(maven) == folder {
+				kept = slices.DeleteFunc(kept, copiesOf(maven, path.Join(folder, "junitreports")))
+			}
+		}
 		if len(kept) < before {
 			g.Note(fmt.Sprintf("The JUnit XML beside %s repeats it; counted once, from the %s file",
 				original.Files[0], original.Format.Name))
@@ -28,7 +35,8 @@ func (g *Grouper) dropOwnCopies(reports []*archive.Report) []*archive.Report {
 	return kept
 }
 
-func copiesOf(original *archive.Report) func(*archive.Report) bool {
+// copiesOf gives a test for the JUnit files, in or below a folder, that say nothing beyond the original.
+func copiesOf(original *archive.Report, folder string) func(*archive.Report) bool {
 	isClean := map[string]bool{} // by class: whether all its tests passed at once
 	for _, result := range original.Results {
 		class := classOf(result.Test)
@@ -37,9 +45,9 @@ func copiesOf(original *archive.Report) func(*archive.Report) bool {
 	}
 	// A copy lists a configuration method that failed as a test, of any class.
 	hasProblem := original.Job().Problem != ""
-	folder := strings.TrimPrefix(folderOf(original)+"/", "./")
+	prefix := strings.TrimPrefix(folder+"/", "./")
 	return func(r *archive.Report) bool {
-		isBeside := r.Format.Name == "junit" && strings.HasPrefix(r.Files[0], folder)
+		isBeside := r.Format.Name == "junit" && strings.HasPrefix(r.Files[0], prefix)
 		if !isBeside || !simultaneous(original, r) {
 			return false
 		}

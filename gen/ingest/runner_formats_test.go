@@ -283,7 +283,8 @@ func TestTestNGsCopiesCountOnce(t *testing.T) {
 	equal(t, outline(importOne(t, o, "testng")), outlinesByInput["testng/testng-results.xml"])
 
 	other := `<testsuite name="shop.TaxTest"><testcase classname="shop.TaxTest" name="rounds"/></testsuite>`
-	files{"testng/TEST-shop.TaxTest.xml": other}.writeTo(t, o.Dir)
+	// As from another of Maven's forks, whose own report was overwritten.
+	files{"testng/TEST-shop.TaxTest.xml": other, "testng/junitreports/TEST-shop.TaxTest.xml": other + "\n"}.writeTo(t, o.Dir)
 	equal(t, len(describe(importAll(t, o, "testng")...)), len(outlinesByInput["testng/testng-results.xml"]))
 }
 
