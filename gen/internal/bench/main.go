@@ -27,6 +27,7 @@ var sections = []section{
 	{name: "storage", measure: (*bench).storage},
 	{name: "add", measure: (*bench).adding},
 	{name: "readers", measure: (*bench).readers, once: true},
+	{name: "remote", measure: (*bench).remotes, once: true},
 	{name: "commands", measure: (*bench).commands},
 	{name: "load", measure: (*bench).loading},
 	{name: "links", measure: (*bench).links},

@@ -17,6 +17,7 @@ const (
 	perResult unit = "bytes a result"
 	perSecond unit = "MB/s"
 	times     unit = "x"
+	inTurn    unit = "in turn"
 )
 
 func (u unit) format(value float64) string {
@@ -25,6 +26,9 @@ func (u unit) format(value float64) string {
 		digits = 2
 	} else if value < 100 {
 		digits = 1
+	}
+	if u == inTurn {
+		digits = 0
 	}
 	if u == times {
 		return fmt.Sprintf("%.*fx", digits, value)
