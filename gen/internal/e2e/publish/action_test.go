@@ -122,7 +122,7 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 	files[".github/workflows/release.yml"] = projectFile(t, ".github/workflows/release.yml")
 	const reference = "uses: testlore/testlore@main"
 	for i, recipe := range documented(t, "yaml") {
-		if strings.Contains(recipe, reference) {
+		if strings.Contains(recipe, "runs-on:") {
 			files[fmt.Sprintf(".github/workflows/recipe%d.yml", i)] = strings.ReplaceAll(recipe, reference, "uses: ./")
 		}
 	}
