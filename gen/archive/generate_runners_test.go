@@ -7,7 +7,8 @@ import (
 )
 
 func testNGFile(_ testing.TB, tests []sampleTest) []byte {
-	const head = `<testng-results><suite started-at="` + sampleTime + `"><test name="Surefire test"><class name="shop.Cart">`
+	const head = `<testng-results><suite started-at="` + sampleTime + `">
+		<test name="Surefire test"><class name="shop.Cart">`
 	return joined(tests, head, "\n", `</class></test></suite></testng-results>`, func(s sampleTest) string {
 		exception := s.pick("", `<exception class="Error"><message>`+sampleError+`</message></exception>`)
 		return fmt.Sprintf(`<test-method name="adds%d" started-at=%q duration-ms="%d" status=%q>%s</test-method>`,
@@ -16,7 +17,8 @@ func testNGFile(_ testing.TB, tests []sampleTest) []byte {
 }
 
 func xunitFile(_ testing.TB, tests []sampleTest) []byte {
-	const head = `<assemblies><assembly name="Shop.dll" run-date="2023-11-14" run-time="22:13:20" total="1"><collection>`
+	const head = `<assemblies><assembly name="Shop.dll" run-date="2023-11-14" run-time="22:13:20" total="1">
+		<collection>`
 	return joined(tests, head, "\n", `</collection></assembly></assemblies>`, func(s sampleTest) string {
 		failure := s.pick("", `<failure><message>`+sampleError+`</message></failure>`)
 		return fmt.Sprintf(`<test name=%q type="Shop.%s" time="0.%03d" result=%q>%s</test>`,

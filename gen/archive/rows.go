@@ -109,7 +109,8 @@ func (run *zenRun) checkRows(r *Report) {
 	case !run.Total.known && stated == model.Partial:
 		job.CountsState = cmp.Or(job.CountsState, model.Partial)
 	case run.Total.known && total < rows:
-		r.note(fmt.Sprintf("run %s says that it has %d tests, but has %d rows; the rows were counted", r.Key, total, rows))
+		const mismatch = "run %s says that it has %d tests, but has %d rows; the rows were counted"
+		r.note(fmt.Sprintf(mismatch, r.Key, total, rows))
 	case total > rows:
 		r.setCounts(run.counts())
 		if rows > 0 && stated == "" {

@@ -33,8 +33,8 @@ func TestAllureReportGivesWhatItsResultsDo(t *testing.T) {
 	report := importOne(t, o, "site")
 	results := importOne(t, o, "allure-results")
 	// The report does not say that the parameter "when" was excluded from the test's identity.
-	described := strings.Replace(strings.Join(slices.Sorted(slices.Values(describe(report))), "\n"), ", when=noon", "", 1)
-	equal(t, described, strings.Join(slices.Sorted(slices.Values(describe(results))), "\n"))
+	sorted := func(r *model.Record) string { return strings.Join(slices.Sorted(slices.Values(describe(r))), "\n") }
+	equal(t, strings.Replace(sorted(report), ", when=noon", "", 1), sorted(results))
 	equal(t, describe(report)[0],
 		"|tests.test_cart|tests > test_cart|test_syncs flaky 100 (after failed: first) (after error: second)")
 	equal(t, report.Results[0].Earlier()[0].Stack, "first\n  at cart.py:3")

@@ -16,7 +16,8 @@ func outline(record *model.Record) []string {
 	job := record.Jobs[0]
 	lines := []string{strings.TrimSpace(fmt.Sprintf("%s job %s %s", job.Tool, job.Verdict, start(job.Problem)))}
 	for _, r := range record.Results {
-		line := fmt.Sprintf("%s|%s|%s|%s %s %d", r.Test.Project, r.Test.File, r.Test.Suite, r.Test.Title, r.Outcome, r.DurationMs)
+		names := strings.Join([]string{r.Test.Project, r.Test.File, r.Test.Suite, r.Test.Title}, "|")
+		line := fmt.Sprintf("%s %s %d", names, r.Outcome, r.DurationMs)
 		if r.AttemptCount > 1 {
 			line += fmt.Sprintf(" x%d", r.AttemptCount)
 		}
@@ -241,7 +242,8 @@ func TestAReportsOwnTotalsKeepItRed(t *testing.T) {
 }
 
 func TestAFileThatNodeCouldNotLoad(t *testing.T) {
-	const stream = "TAP version 13\nnot ok 1 - test/pay.test.js\n  ---\n  exitCode: 1\n  error: 'test failed'\n  ...\n1..1\n"
+	const stream = "TAP version 13\nnot ok 1 - test/pay.test.js\n" +
+		"  ---\n  exitCode: 1\n  error: 'test failed'\n  ...\n1..1\n"
 	record := importOne(t, ingest.Options{Dir: files{"report": stream}.write(t)}, "report")
 	equal(t, describe(record), []string{"|test/pay.test.js||(failed to run) error -1: test failed"})
 }
@@ -252,7 +254,8 @@ func TestADamagedReportIsNotPassedOver(t *testing.T) {
 		"mocha.json":    `{"stats":{"passes":1,"duration":NaN},"tests":[]}`,
 		"cucumber.json": `[{"elements":[{"line":NaN}],"keyword":"Feature"}]`,
 	} {
-		_, report, err := tryImport(ingest.Options{Dir: files{name: text, "a.xml": junit(morning, "adds")}.write(t)}, ".")
+		dir := files{name: text, "a.xml": junit(morning, "adds")}.write(t)
+		_, report, err := tryImport(ingest.Options{Dir: dir}, ".")
 		if err != nil || len(report.Broken) != 1 {
 			t.Errorf("%s: %v, %v", name, err, report.Broken)
 		}
@@ -284,7 +287,8 @@ func TestTestNGsCopiesCountOnce(t *testing.T) {
 
 	other := `<testsuite name="shop.TaxTest"><testcase classname="shop.TaxTest" name="rounds"/></testsuite>`
 	// As from another of Maven's forks, whose own report was overwritten.
-	files{"testng/TEST-shop.TaxTest.xml": other, "testng/junitreports/TEST-shop.TaxTest.xml": other + "\n"}.writeTo(t, o.Dir)
+	files{"testng/TEST-shop.TaxTest.xml": other}.writeTo(t, o.Dir)
+	files{"testng/junitreports/TEST-shop.TaxTest.xml": other + "\n"}.writeTo(t, o.Dir)
 	equal(t, len(describe(importAll(t, o, "testng")...)), len(outlinesByInput["testng/testng-results.xml"]))
 }
 
@@ -292,7 +296,8 @@ func TestACopyNeverHidesAFailure(t *testing.T) {
 	o := ingest.Options{Dir: files{
 		"testng-results.xml": `<testng-results><suite><test name="Surefire test"><class name="shop.CartTest">
 			<test-method name="adds" status="PASS"/></class></test></suite></testng-results>`,
-		"TEST-shop.CartTest.xml": `<testsuite><testcase classname="shop.CartTest" name="adds"><failure/></testcase></testsuite>`,
+		"TEST-shop.CartTest.xml": `<testsuite><testcase classname="shop.CartTest" name="adds">
+			<failure/></testcase></testsuite>`,
 	}.write(t)}
 	wantRefusal(t, o, ".", "not the same results")
 }

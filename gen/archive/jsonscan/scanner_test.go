@@ -43,8 +43,9 @@ func decode[T any](document string, inHand int) (T, error) {
 }
 
 func TestAReadMayEndAnywhere(t *testing.T) {
-	const document = ` { "other": [1.5e3, {"a": "}\""}, null, true], "n\u0061me" : "caf\u00e9 \\\" \ud83d", "count": -120,
-		"on": true, "labels": {"a": 1, "b": null}, "next": {"next": null, "name": "x"}, "children": [{}, {"count": "7.0"}] } `
+	const document = ` { "other": [1.5e3, {"a": "}\""}, null, true], "n\u0061me" : "caf\u00e9 \\\" \ud83d",
+		"count": -120, "on": true, "labels": {"a": 1, "b": null},
+		"next": {"next": null, "name": "x"}, "children": [{}, {"count": "7.0"}] } `
 	want := node{
 		named: named{"café \\\" \ufffd"}, Count: -120, On: true, Labels: map[string]string{"a": "1", "b": ""},
 		Next: &node{named: named{"x"}}, Children: []node{{}, {Count: 7}},

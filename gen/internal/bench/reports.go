@@ -14,7 +14,8 @@ var unnestings = map[string]string{
 	"Playwright JSON": `
 		SELECT filename, file, title, test.projectName, test.status, test.results[-1].duration, test.results[-1].errors
 		FROM (SELECT filename, spec.file, spec.title, unnest(spec.tests) AS test
-			FROM (SELECT filename, unnest(suite.specs) AS spec FROM (SELECT filename, unnest(suites) AS suite FROM files)))`,
+			FROM (SELECT filename, unnest(suite.specs) AS spec
+				FROM (SELECT filename, unnest(suites) AS suite FROM files)))`,
 	"Jest JSON": `
 		SELECT filename, name, test.ancestorTitles, test.title, test.status, test.duration, test.failureMessages
 		FROM (SELECT filename, file.name, unnest(file.assertionResults) AS test
@@ -68,7 +69,9 @@ func (b *bench) importReports(s size, report sample.Report, query string) error 
 	b.print(row{
 		work: work, size: s, value: ours.Ms, unit: ms, peer: "DuckDB", peerValue: duck.Ms, ahead: s.target(2, "M"),
 	})
-	b.print(row{work: "The same, CPU time", size: s, value: ours.CPUMs, unit: ms, peer: "DuckDB", peerValue: duck.CPUMs})
+	b.print(row{
+		work: "The same, CPU time", size: s, value: ours.CPUMs, unit: ms, peer: "DuckDB", peerValue: duck.CPUMs,
+	})
 	b.print(row{
 		work: "The same, peak memory", size: s, value: ours.PeakMB, unit: megabytes,
 		peer: "DuckDB", peerValue: duck.PeakMB, atMost: s.target(300, "M"),
