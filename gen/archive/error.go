@@ -9,7 +9,8 @@ import (
 
 // newError is nil if there is no text. A missing message is taken from the stack.
 func newError(message, stack string) *model.Error {
-	message, stack = strings.TrimSpace(bounded(message)), strings.TrimSpace(bounded(stack))
+	message = strings.TrimSpace(bounded(message))
+	stack = strings.TrimSpace(bounded(stack))
 	if message == "" {
 		message = WithoutFrames(stack)
 	}

@@ -42,7 +42,8 @@ func (s *playwrightStep) kind() string {
 			return "hooks"
 		case "request", "apirequestcontext", "route", "fetch", "api", "get", "post", "put", "patch", "delete":
 			return "network"
-		case "click", "dblclick", "fill", "type", "press", "check", "uncheck", "select", "selectoption", "hover", "tap", "drag", "goto", "navigate", "reload":
+		case "click", "dblclick", "fill", "type", "press", "check", "uncheck", "select", "selectoption",
+			"hover", "tap", "drag", "goto", "navigate", "reload":
 			return "actions"
 		}
 		if strings.HasPrefix(word, "wait") {

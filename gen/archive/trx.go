@@ -149,7 +149,8 @@ func (t *trxFile) readOutput(result *model.Result) {
 	}
 }
 
-// attachmentPath gives the path of a result's file. VSTest copies it below the run's folder, which lies beside the report.
+// attachmentPath gives the path of a result's file. VSTest copies it below the run's folder,
+// which lies beside the report.
 func (t *trxFile) attachmentPath(folder, file string) string {
 	if file == "" || redact.IsAbsolute(slashed(file)) {
 		return file

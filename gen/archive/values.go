@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -160,10 +161,15 @@ func (r *Report) seconds(raw []byte) float64 {
 	if len(raw) == 0 {
 		return math.NaN()
 	}
+	if bytes.IndexByte(raw, ':') < 0 { // the usual spelling is read without a copy
+		if seconds, err := strconv.ParseFloat(string(raw), 64); err == nil {
+			return seconds * 1000
+		}
+	}
 	text := strings.TrimSpace(string(raw))
 	seconds := parseSeconds(text)
 	if math.IsNaN(seconds) && text != "" {
-		r.note(fmt.Sprintf("ignored the duration %.40q: it is not a number of seconds", string(raw)))
+		r.note(fmt.Sprintf("ignored the duration %.40q: it is not a number of seconds", text))
 	}
 	return seconds * 1000
 }

@@ -25,15 +25,15 @@ type reportedCase struct {
 	latest string
 	// tests is how many the history has.
 	tests int
-	// broken are the titles that the list of broken tests shows, if the case is about them.
-	broken []string
+	// broken and flaky are the titles on those lists, if the case is about them. Check names the broken ones.
+	broken, flaky []string
 	// refusal is part of what add must say as it fails.
 	refusal string
 }
 
 var reportedCases = []reportedCase{
 	{folder: "node-same-name", latest: "failed 1 0 1 0", tests: 1},
-	{folder: "go-count", latest: "failed 2 1 0 0", tests: 2},
+	{folder: "go-count", latest: "failed 2 1 0 0", tests: 2, flaky: []string{"TestWobbly"}},
 	{folder: "ctest-missing-binary", latest: "failed 1 0 1 0", tests: 2},
 	{folder: "cucumber-undefined", runs: []string{"junit.xml"}, latest: "failed 1 0 1 0", tests: 2},
 	{folder: "cucumber-undefined", runs: []string{"results.json"}, latest: "failed 1 0 1 0", tests: 2},
@@ -41,6 +41,7 @@ var reportedCases = []reportedCase{
 	{folder: "junit-totals-only", runs: []string{"totals.xml"}, latest: "failed 2 0 2 1"},
 	{folder: "junit-totals-only", latest: "failed 3 0 2 1", tests: 1},
 	{folder: "unread-format", latest: " 1 0 0 0", tests: 1, refusal: "open-test-report.xml: it is a test report"},
+	{folder: "gradle-cached-module", runs: []string{"local/b1", "local/b2"}, latest: "failed 1 0 1 0", tests: 2},
 
 	{folder: "todo-failure", runs: []string{"catch2.xml"}, latest: "passed 1 0 0 1", tests: 2},
 	{folder: "todo-failure", runs: []string{"node.xml"}, latest: "passed 1 0 0 1", tests: 2},
@@ -48,8 +49,9 @@ var reportedCases = []reportedCase{
 
 	{folder: "pytest-rerunfailures", latest: "failed 2 1 1 0", tests: 3},
 	{folder: "testng-retry-skipped", latest: "passed 1 1 0 0", tests: 1},
+	{folder: "testng-folder-twice", latest: "failed 2 0 1 0", tests: 3},
 	{folder: "pytest-fail-and-teardown", latest: "failed 1 0 1 0", tests: 2},
-	{folder: "go-parent-tests", latest: "failed 1 0 3 0", tests: 4},
+	{folder: "go-parent-tests", latest: "failed 1 0 3 0", tests: 4, broken: []string{"TestCart/eu/vat"}},
 	{folder: "legacy-encodings", runs: []string{"declared.xml"}, latest: "passed 1 0 0 0", tests: 1},
 	{folder: "legacy-encodings", runs: []string{"junit.xml"}, latest: "failed 1 0 1 0", tests: 2},
 
@@ -88,12 +90,20 @@ func TestReportedCases(t *testing.T) {
 			if tests := site.list("tests"); len(tests) != c.tests {
 				t.Errorf("the tests are %+v, want %d", tests, c.tests)
 			}
-			code, stdout, _ := site.run("check")
+			code, stdout, _ := site.run("check", "--format", "json")
 			if (code == 0) != strings.HasPrefix(c.latest, "passed") {
 				t.Errorf("check exited with %d: %s", code, stdout)
 			}
 			if c.broken != nil {
-				site.wantTitles("broken", c.broken)
+				var verdict struct{ Failures []caseRow }
+				if err := json.Unmarshal([]byte(stdout), &verdict); err != nil {
+					t.Fatal(err)
+				}
+				wantTitles(t, verdict.Failures, c.broken)
+				wantTitles(t, site.list("broken"), c.broken)
+			}
+			if c.flaky != nil {
+				wantTitles(t, site.list("flaky"), c.flaky)
 			}
 		})
 	}
@@ -140,14 +150,14 @@ func (s caseSite) list(command string) []caseRow {
 	return rows
 }
 
-func (s caseSite) wantTitles(command string, want []string) {
-	s.t.Helper()
+func wantTitles(t *testing.T, rows []caseRow, want []string) {
+	t.Helper()
 	var titles []string
-	for _, row := range s.list(command) {
+	for _, row := range rows {
 		titles = append(titles, row.Title)
 	}
 	slices.Sort(titles)
 	if diff := cmp.Diff(want, titles); diff != "" {
-		s.t.Errorf("%s (-want +got):\n%s", command, diff)
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -182,7 +182,8 @@ func withParents(folder string) []string {
 	return append(folders, ".")
 }
 
-// choose picks the candidate beside all of the report's other tests, or else the only one that the report is named after.
+// choose picks the candidate beside all of the report's other tests,
+// or else the only one that the report is named after.
 func choose(found []candidate, bases map[string]bool, reportName string) (candidate, bool) {
 	chosen := slices.DeleteFunc(slices.Clone(found), func(c candidate) bool { return len(bases) > 1 || !bases[c.base] })
 	if len(chosen) == 1 {
