@@ -70,11 +70,16 @@ linters:
           deny: *module
           allow:
             - github.com/testlore/testlore/app/model
+        errortext:
+          list-mode: lax
+          files: ["**/app/errortext/**", "!$test"]
+          deny: *module
         query:
           list-mode: lax
           files: ["**/app/query/**", "!$test"]
           deny: *module
           allow:
+            - github.com/testlore/testlore/app/errortext
             - github.com/testlore/testlore/app/history
             - github.com/testlore/testlore/app/table
             - github.com/testlore/testlore/app/model
@@ -115,6 +120,7 @@ linters:
           files: ["**/gen/archive/**", "!$test"]
           deny: *module
           allow:
+            - github.com/testlore/testlore/gen/internal/spool
             - github.com/testlore/testlore/gen/archive
             - github.com/testlore/testlore/gen/redact
             - github.com/testlore/testlore/gen/format1
@@ -131,6 +137,7 @@ linters:
           files: ["**/gen/ingest/**", "!$test"]
           deny: *module
           allow:
+            - github.com/testlore/testlore/gen/internal/spool
             - github.com/testlore/testlore/gen/archive
             - github.com/testlore/testlore/gen/assemble
             - github.com/testlore/testlore/gen/ingest/testpath
@@ -154,6 +161,7 @@ linters:
           files: ["**/gen/repo/**", "!$test"]
           deny: *module
           allow:
+            - github.com/testlore/testlore/gen/internal/spool
             - github.com/testlore/testlore/gen/archive
             - github.com/testlore/testlore/gen/seal
             - github.com/testlore/testlore/app/table

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"path"
 	"strings"
 
@@ -41,6 +42,8 @@ const (
 	RoleDescription EvidenceRole = "description"
 	RoleThumbnail   EvidenceRole = "thumbnail"
 	RoleAttachment  EvidenceRole = "attachment"
+	// RoleLost is an attempt's only row once a repair has given up its description. It names no file.
+	RoleLost EvidenceRole = "lost"
 )
 
 // EvidenceRow says that an attempt in a run needs a file. A file stays while any row names it.
@@ -76,7 +79,9 @@ func (r *EvidenceRow) ReadByPage() bool {
 }
 
 // NeedsCopy reports whether the file has a script copy in a folder. A page must read all that is encrypted.
-func (r *EvidenceRow) NeedsCopy(m *Manifest) bool { return m.Encrypted() || r.ReadByPage() }
+func (r *EvidenceRow) NeedsCopy(m *Manifest) bool {
+	return r.Role != RoleLost && (m.Encrypted() || r.ReadByPage())
+}
 
 // EvidenceRows reads files of the evidence index.
 func (l *Loader) EvidenceRows(ctx context.Context, files []File) ([][]EvidenceRow, error) {
@@ -175,6 +180,8 @@ func (h *History) ReadEvidence(ctx context.Context, ids []string) ([]StoredEvide
 			list[i].rows = index.Of(id)
 			wanted = append(wanted, &list[i])
 			files = append(files, description)
+		case index.Find(id, RoleLost) != nil:
+			list[i].State = EvidenceDamaged
 		case strings.HasPrefix(id, LeftOutMark):
 			list[i].State = EvidenceLeftOut
 		default:
@@ -213,6 +220,9 @@ func (l *Loader) ReadEvidenceFiles(ctx context.Context, files []*EvidenceRow) ([
 		names[i] = file.Name
 	}
 	contents, err := l.Source.Read(ctx, names)
+	if _, isDamage := errors.AsType[*DamageError](err); isDamage { // an encrypted one that does not open
+		return make([][]byte, len(files)), nil
+	}
 	for i, content := range contents {
 		if (File{Name: names[i], Bytes: files[i].Bytes}).Check(content) != nil {
 			contents[i] = nil

@@ -19,8 +19,7 @@ func EvidenceWords(state history.EvidenceState, m *history.Manifest) string {
 	case history.EvidenceExpired:
 		return subject + "have expired. The site keeps " + EvidenceLimitWords(m) + "."
 	case history.EvidenceDamaged:
-		return subject + "could not be read. They may have just expired: reload the page. " +
-			"`testlore verify` names all that is damaged."
+		return subject + "are lost or damaged, or have just expired. `testlore verify` names all that is damaged."
 	}
 	return ""
 }
@@ -31,13 +30,28 @@ func EvidenceLimitWords(m *history.Manifest) string {
 		table.FormatBytes(m.EvidenceBytes())
 }
 
-// FailingStepWords names the step that failed with those around it, or is "".
-func FailingStepWords(steps []model.Step) string {
+// FailingStepWords names the step that raised an error with those around it, or is "".
+// A test can catch the error of a step and go on, so that need not be the first one that failed.
+func FailingStepWords(steps []model.Step, report string) string {
+	path := model.FailingSteps(steps)
+	for i := range steps {
+		other := model.FailingSteps(steps[i : i+1])
+		if len(other) > 0 && IsErrorOf(other[len(other)-1], report) {
+			path = other
+			break
+		}
+	}
 	var titles []string
-	for _, step := range model.FailingSteps(steps) {
+	for _, step := range path {
 		titles = append(titles, table.FirstLine(step.Title))
 	}
 	return strings.Join(titles, " › ")
+}
+
+// IsErrorOf reports whether an attempt's error text holds the error of a step.
+func IsErrorOf(step *model.Step, report string) bool {
+	firstLine, _, _ := strings.Cut(step.Error, "\n")
+	return firstLine != "" && strings.Contains(report, firstLine)
 }
 
 // AttachmentWords gives an attachment's type and size, and why it is absent if it is.

@@ -86,11 +86,9 @@ func (a *attemptView) errorBlock() *el.Node {
 	if message == "" {
 		message, trace = trace, ""
 	}
-	block := el.New("div.error-block", messageBlock(message))
-	if step := query.FailingStepWords(a.evidence.Steps); step != "" {
-		where := el.New("p.failing-step", el.With("span.quiet", "Failed at "), el.With("strong", step))
-		block.Children = slices.Insert(block.Children, 0, where)
-	}
+	step := query.FailingStepWords(a.evidence.Steps, a.Report)
+	where := el.New("p.failing-step", el.With("span.quiet", "Failed at "), el.With("strong", step))
+	block := el.New("div.error-block", el.If(step != "", where), messageBlock(message))
 	block.Add(a.frames(), sourceBlock("pre.snippet", a.evidence.Snippet))
 	if trace != "" {
 		// Without a snippet, the stack is the only look at the code.
@@ -168,7 +166,7 @@ func (a *attemptView) stepList(steps []model.Step) *el.Node {
 			inside := el.New("details", a.stepLine("summary", step), a.stepList(step.Steps))
 			item.Add(inside.Flag("open", step.Outcome.Failing()))
 		}
-		isOtherError := step.Error != "" && !strings.Contains(a.Report, table.FirstLine(step.Error))
+		isOtherError := step.Error != "" && !query.IsErrorOf(step, a.Report)
 		list.Add(item.Add(el.If(isOtherError, el.With("pre", step.Error))))
 	}
 	return list
@@ -205,12 +203,13 @@ func (a *attemptView) output() *el.Node {
 	return el.New("div", el.New("div.output-head", el.With("h3", "Output"), search), streams.AsWhole())
 }
 
-// outputBlock shows a stream whole or, with a text wanted, the numbered lines that hold it.
+// outputBlock shows a stream whole, scrolled to its end, or, with a text wanted, the numbered lines that hold it.
 func outputBlock(output model.Output, wanted string) []*el.Node {
 	const mostMatches = 1000
 	block := el.New("pre.output").Set("tabindex", "0")
 	if wanted == "" {
-		return []*el.Node{el.With("p.quiet.small", output.Stream), block.Add(el.Text(output.Text))}
+		block.Class("from-end").Add(el.With("span", strings.TrimRight(output.Text, "\n")))
+		return []*el.Node{el.With("p.quiet.small", output.Stream), block}
 	}
 	lines, matches := 0, 0
 	for line := range strings.Lines(output.Text) {

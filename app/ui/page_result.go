@@ -126,7 +126,7 @@ func (v *view) resultHead(run *model.Run, data *resultData) {
 	for _, link := range runLinks(run, data.worst) {
 		line.Add(el.With("span.dot", " · "), outside(link.URL, el.Text(link.Name)))
 	}
-	strip := v.resultStrip(entry.ID, query.Newest(data.cells, query.StripLength)).Class("large")
+	strip := v.resultStrip(entry.ID, query.Newest(data.cells, query.StripLength)).Class("large fitted")
 	aside := el.New("span.aside", labelChip(data.judged), el.With("span.quiet", "Up to this run"), strip)
 	v.add(el.New("section.card", el.New("div.card-head", line, aside)).Set("aria-label", "Run"))
 }
@@ -194,7 +194,7 @@ func (v *view) sameErrorCard(data *resultData) *el.Node {
 		return nil
 	}
 	const title = "Earlier failures with the same error"
-	span := " in the " + table.Plural(data.lookedAt, "run") + " before this one"
+	span := " in the " + table.Either(data.lookedAt == 1, "run", table.Plural(data.lookedAt, "run")) + " before this one"
 	if len(data.sameError) == 0 {
 		return card(title, el.With("span.quiet", "None"+span))
 	}

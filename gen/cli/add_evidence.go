@@ -33,9 +33,9 @@ func (a *adding) sayEvidence(added repo.Added) {
 	if e.Stored > 0 {
 		absent := ""
 		if e.Absent > 0 {
-			absent = " " + table.Plural(e.Absent, "attachment") + " could not be stored; the result's page says why."
+			absent = " " + table.Plural(e.Absent, "attachment") + " could not be stored; `testlore show RUN TEST` says why."
 		}
-		a.say("Stored the evidence of %s in %s.%s", attempts(e.Stored), table.FormatBytes(e.Bytes), absent)
+		a.say("Stored the evidence of %s in %s of new files.%s", attempts(e.Stored), table.FormatBytes(e.Bytes), absent)
 	}
 	switch {
 	case e.LeftOut == 0 || a.evidence != nil && !*a.evidence:

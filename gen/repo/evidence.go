@@ -50,6 +50,7 @@ type evidenceDraft struct {
 	purge  bool // the branch's old commits are to go after this one
 }
 
+// loadEvidence reads the index, the first time that a change needs it.
 func (d *draft) loadEvidence(ctx context.Context) error {
 	e := &d.evidence
 	if e.listed != nil {
@@ -64,8 +65,8 @@ func (d *draft) loadEvidence(ctx context.Context) error {
 	e.taken = history.EvidenceIndex{}
 	e.fresh = map[int32]bool{}
 	e.files = map[string]store.File{}
-	for _, row := range slices.Concat(chunks...) {
-		e.names[contentKey(row.Name)] = row.Name
+	for _, file := range filesOf(chunks) {
+		e.names[contentKey(file.Name)] = file.Name
 	}
 	return nil
 }

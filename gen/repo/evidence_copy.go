@@ -83,13 +83,12 @@ func (a *adder) fetchEvidence(ctx context.Context, source *history.History, runs
 	})
 	pieces := make([]*spool.Piece, len(files))
 	err = streamFiles(ctx, source, namesOf(files), func(i int, content io.Reader) error {
-		var damage error
-		piece, err := e.spool.Write(func(w io.Writer) (err error) {
-			damage, err = checkStream(files[i], content, w)
-			return err
-		})
-		if damage == nil {
+		piece, err := e.spool.Write(func(w io.Writer) error { return checkStream(files[i], content, w) })
+		if err == nil {
 			pieces[i] = &piece
+		}
+		if isDamage(err) {
+			return nil
 		}
 		return err
 	})
@@ -107,15 +106,15 @@ func (a *adder) fetchEvidence(ctx context.Context, source *history.History, runs
 	return nil
 }
 
-// intactRows renames an attempt's files, and drops those that get no name. Without its description, it has none.
+// intactRows renames an attempt's files, and drops those that get no name. Without its description, all is lost.
 func intactRows(rows []history.EvidenceRow, rename func(string) string) (intact []history.EvidenceRow) {
 	for _, row := range rows {
 		row.Name = rename(row.Name)
 		switch {
 		case row.Name != "":
 			intact = append(intact, row)
-		case row.Role == history.RoleDescription:
-			return nil
+		case row.Role == history.RoleDescription || row.Role == history.RoleLost:
+			return []history.EvidenceRow{{Run: row.Run, ID: row.ID, Role: history.RoleLost}}
 		}
 	}
 	return intact
@@ -128,53 +127,4 @@ func streamFiles(ctx context.Context, h *history.History, names []string, visit 
 		return errors.New("the history is not that of a stored site")
 	}
 	return written.under.Stream(ctx, names, visit)
-}
-
-// checkStream is File.Check for content that may be large, or nil. It copies the content to w on the way.
-func checkStream(file history.File, content io.Reader, w io.Writer) (damage, err error) {
-	if content == nil {
-		return &history.DamageError{File: file.Name, Missing: true}, nil
-	}
-	hash, size, err := hashOf(io.TeeReader(io.LimitReader(content, int64(file.Bytes)+1), w))
-	switch {
-	case isDamage(err):
-		return err, nil
-	case err != nil:
-		return nil, err
-	case size != int64(file.Bytes) || !strings.Contains(file.Name, "-"+hash+"."):
-		return &history.DamageError{File: file.Name, Cause: "its content does not match the hash in its name"}, nil
-	}
-	return nil, nil
-}
-
-// damagedEvidence reads every file of the evidence, and lists those that are missing or not as they were written.
-func damagedEvidence(ctx context.Context, state store.State, files []history.File) ([]damagedFile, error) {
-	faults := make([]error, len(files))
-	err := state.Stream(ctx, namesOf(files), func(i int, content io.Reader) (err error) {
-		faults[i], err = checkStream(files[i], content, io.Discard)
-		return err
-	})
-	var damaged []damagedFile
-	for i, fault := range faults {
-		if fault != nil {
-			damaged = append(damaged, damagedFile{files[i], fault})
-		}
-	}
-	return damaged, err
-}
-
-func (v *verifier) checkEvidence(ctx context.Context) error {
-	files, err := evidenceFiles(ctx, &history.Loader{Source: v.state}, v.manifest)
-	if err != nil {
-		return err
-	}
-	v.Files += len(files)
-	for _, file := range files {
-		v.Bytes += int64(file.Bytes)
-	}
-	damaged, err := damagedEvidence(ctx, v.state, files)
-	for _, file := range damaged {
-		v.Damage = append(v.Damage, file.fault)
-	}
-	return err
 }

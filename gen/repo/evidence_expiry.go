@@ -26,7 +26,7 @@ func evidenceFiles(ctx context.Context, loader *history.Loader, m *history.Manif
 func filesOf(chunks [][]history.EvidenceRow) (files []history.File) {
 	seen := map[string]bool{}
 	for _, row := range slices.Concat(chunks...) {
-		if !seen[row.Name] {
+		if !seen[row.Name] && row.Role != history.RoleLost {
 			seen[row.Name] = true
 			files = append(files, history.File{Name: row.Name, Bytes: row.Bytes})
 		}

@@ -255,3 +255,28 @@ func TestABranchDropsExpiredEvidence(t *testing.T) {
 		verify(t, s)
 	}
 }
+
+func TestRepairRestoresOrGivesUpEvidence(t *testing.T) {
+	s, folder := evidenceSite(t, 0, 0)
+	backup, _ := evidenceSite(t, 0, 0)
+	inBoth := failure("a", 0, model.Job{}, screenshot(1, 100))
+	add(t, backup, record("other", model.Job{}, "pays=passed"))
+	add(t, backup, inBoth)
+	add(t, s, inBoth, failure("b", 1, model.Job{}, screenshot(2, 100)))
+	add(t, s, failure("c", 2, model.Job{}))
+	// Revision 2 has the runs a and b, whose descriptions keep their script copies.
+	for _, pattern := range []string{"e-2-*.png", "e-2-*.json", "e-3-*"} {
+		for _, file := range must(filepath.Glob(filepath.Join(folder, "evidence", pattern))) {
+			if err := os.Remove(file); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	repaired := must(s.Repair(t.Context(), repo.RepairOptions{From: []*repo.Snapshot{must(backup.Read(t.Context()))}}))
+	if len(repaired.Mended) != 3 || len(repaired.Lost) != 2 {
+		t.Errorf("the repair reports %+v", repaired)
+	}
+	wantEvidence(t, s, "a stored shot1, b stored shot2: the stored file was lost, c damaged")
+	add(t, s, failure("d", 3, model.Job{}, screenshot(2, 100)))
+	verify(t, s)
+}

@@ -68,7 +68,7 @@ func (r *repairer) findGoodCopy(ctx context.Context, file history.File) (data []
 		}
 	}
 	for _, other := range r.From {
-		contents, err := other.Source.Read(ctx, []string{nameIn(other.Manifest, file)})
+		contents, err := readLike(ctx, other.History, file)
 		if isDamage(err) {
 			continue
 		} else if err != nil {
@@ -81,15 +81,22 @@ func (r *repairer) findGoodCopy(ctx context.Context, file history.File) (data []
 	return nil, "", nil
 }
 
-// nameIn gives the name that a file has in another site, which may have stored it at another revision.
-func nameIn(other *history.Manifest, file history.File) string {
-	hash := file.Name[strings.LastIndex(file.Name, "-"):]
-	for _, candidate := range other.Files() {
-		if strings.HasSuffix(candidate.Name, hash) {
-			return candidate.Name
+// readLike reads a file of equal content from another site, which may have stored it at another revision.
+func readLike(ctx context.Context, other *history.History, file history.File) ([][]byte, error) {
+	candidates := other.Files()
+	if path.Dir(file.Name) == evidenceFolder {
+		var err error
+		if candidates, err = evidenceFiles(ctx, other.Loader, other.Manifest); err != nil {
+			return nil, err
 		}
 	}
-	return file.Name
+	name := file.Name
+	for _, candidate := range candidates {
+		if contentKey(candidate.Name) == contentKey(file.Name) {
+			name = candidate.Name
+		}
+	}
+	return other.Source.Read(ctx, []string{name})
 }
 
 // kindOf is the first word of a file's plain name, such as runs or details.
