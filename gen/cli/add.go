@@ -185,7 +185,7 @@ func (a *adding) saySummary(report ingest.Report, added repo.Added) {
 		a.say("Added %s and updated %s, with %s.", table.Plural(added.New, "run"), table.FormatCount(added.Updated), table.Plural(added.Results, "result"))
 	case added.New > 0:
 		a.say("Added %s with %s.", table.Plural(added.New, "run"), table.Plural(added.Results, "result"))
-	default:
+	case added.Evidence.Bytes == 0:
 		a.say("Nothing new.")
 	}
 	if added.Unchanged > 0 {

@@ -74,19 +74,19 @@ func (a *attacher) attach(r *archive.Report, from inputFile) {
 				texts = &textCleaner{cleaner: a.cleaner, runRoot: tidyPath(r.Root)}
 				texts.learnFrom(r.Results[i])
 			}
-			a.complete(attempt.Evidence, from, texts)
+			a.complete(attempt.Evidence, from, texts, strings.HasPrefix(r.Format.Name, "allure"))
 		}
 	}
 }
 
-func (a *attacher) complete(evidence *model.Evidence, from inputFile, texts *textCleaner) {
+func (a *attacher) complete(evidence *model.Evidence, from inputFile, texts *textCleaner, isAllure bool) {
 	if a.finder == nil {
 		a.finder = newAttachmentFinder(a.inputs, a.cleaner.workspace)
 	}
 	var attachments []model.Attachment
 	for _, attachment := range evidence.Attachments {
 		a.locate(&attachment, from, texts.runRoot)
-		if !takeOutput(evidence, &attachment) {
+		if !isAllure || !takeOutput(evidence, &attachment) {
 			attachments = append(attachments, a.expand(attachment, evidence.Attachments)...)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
@@ -80,13 +79,10 @@ func (d *draft) settleEvidence(ctx context.Context) (change store.Change, err er
 		return change, err
 	}
 	d.changed = d.changed || !slices.Equal(index, m.Evidence.Index)
-	m.Evidence.Index = index
+	m.Evidence.Index = append([]history.File(nil), index...) // nil if empty, so that the manifest can do without the key
 	m.Evidence.Bytes = staying.weight
 	m.Evidence.OldestAt = staying.oldestAt
-	m.WriterFeatures = slices.DeleteFunc(m.WriterFeatures, func(f history.Feature) bool { return f == history.FeatureEvidence })
-	if len(index) > 0 {
-		m.WriterFeatures = append(m.WriterFeatures, history.FeatureEvidence)
-	}
+	setWriterFeature(m, history.FeatureEvidence, len(index) > 0)
 	d.countTaken(staying)
 	for _, name := range slices.Sorted(maps.Keys(e.files)) {
 		if staying.names[name] {
@@ -96,6 +92,13 @@ func (d *draft) settleEvidence(ctx context.Context) (change store.Change, err er
 	}
 	change.Delete = d.retireEvidence(before, staying)
 	return change, nil
+}
+
+func setWriterFeature(m *history.Manifest, feature history.Feature, used bool) {
+	m.WriterFeatures = slices.DeleteFunc(m.WriterFeatures, func(other history.Feature) bool { return other == feature })
+	if used {
+		m.WriterFeatures = append(m.WriterFeatures, feature)
+	}
 }
 
 // evidenceChoice is the evidence that stays.
@@ -209,8 +212,8 @@ func (d *draft) countRetired() error {
 	}
 	const viewerBytes = 4_000_000
 	live := m.Bytes() + m.Evidence.Bytes + viewerBytes
-	room := int64(math.Round(1.8*float64(m.EvidenceBytes()))) - live
-	// Dropping sends the live files again, so it never happens for less than a quarter of their size.
+	room := m.EvidenceBytes()/10*18 - live
+	// A forced push troubles every clone, so it is never made for less than a quarter of the live files' size.
 	if m.Evidence.Retired > max(min(live, room), live/4) {
 		m.Evidence.Retired = 0
 		d.evidence.purge = true

@@ -94,6 +94,9 @@ func (r *repairer) mend(ctx context.Context) error {
 	if err := d.upgrade(ctx); err != nil {
 		return err
 	}
+	if err := r.mendEvidence(ctx); err != nil {
+		return err
+	}
 	if len(lost) == 0 {
 		return d.listRuns(ctx)
 	}
@@ -105,7 +108,7 @@ func (r *repairer) mend(ctx context.Context) error {
 	}
 	mended, losses := salvage.report()
 	r.Mended = append(r.Mended, mended...)
-	r.Lost = losses
+	r.Lost = append(r.Lost, losses...)
 	return nil
 }
 

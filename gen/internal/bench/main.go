@@ -28,6 +28,7 @@ var sections = []section{
 	{name: "add", measure: (*bench).adding},
 	{name: "readers", measure: (*bench).readers, once: true},
 	{name: "remote", measure: (*bench).remotes, once: true},
+	{name: "evidence", measure: (*bench).evidence, once: true},
 	{name: "commands", measure: (*bench).commands},
 	{name: "load", measure: (*bench).loading},
 	{name: "links", measure: (*bench).links},
