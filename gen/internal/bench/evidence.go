@@ -91,8 +91,8 @@ func (b *bench) allureWithEvidence() (usage, float64, error) {
 func folderMB(folder string) (float64, error) {
 	files, err := listFiles(folder)
 	var total float64
-	for _, bytes := range files {
-		total += float64(bytes)
+	for _, file := range files {
+		total += float64(file.Size())
 	}
 	return total / 1e6, err
 }
