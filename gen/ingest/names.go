@@ -96,12 +96,8 @@ type cleanedName struct {
 }
 
 func (c *cleaner) spell(plain string) cleanedName {
-	return cleanedName{
-		plain:      plain,
-		identified: fitName(plain),
-		shown:      fitName(c.secrets.Mask(plain)),
-		former:     fitName(c.secrets.FormerName(plain)),
-	}
+	shown, former := c.secrets.MaskName(plain)
+	return cleanedName{plain: plain, identified: fitName(plain), shown: fitName(shown), former: fitName(former)}
 }
 
 // cleanLevel cleans a name that many tests share.

@@ -2,16 +2,20 @@ package redact
 
 import "strings"
 
-// FormerName gives a name as release 1 masked it. That release made ids from masked names.
-func (s *Secrets) FormerName(name string) string {
-	name = withoutSecretParameters(name)
+// MaskName is Mask, and also gives the name as release 1 masked it. That release made ids from masked names.
+func (s *Secrets) MaskName(name string) (masked, former string) {
+	masked = s.Mask(name)
+	former = withoutSecretParameters(name)
 	for _, value := range s.formerValues {
-		name = strings.ReplaceAll(name, value, Mask)
+		former = strings.ReplaceAll(former, value, Mask)
 	}
-	f := finder{text: name}
+	if masked == name { // it has no token and no URL's user
+		return masked, former
+	}
+	f := finder{text: former}
 	f.findTokens()
 	f.findURLUsers()
-	return f.masked()
+	return masked, f.masked()
 }
 
 // withoutSecretParameters masks by name in the " [a=1, b=2]" that readers put after a title.

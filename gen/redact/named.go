@@ -82,15 +82,16 @@ func (f *finder) kindAt(word span) nameKind {
 		return secretName
 	}
 	kind := kindOf(name)
-	if kind == plainName && isOneOf(before, " .") {
-		previous := nameBefore(f.text, word.from-1)
-		joined := kindOf(f.text[word.from-1-len(previous) : word.to])
-		isNoun := strings.EqualFold(name, "key") || strings.EqualFold(name, "id") || strings.HasPrefix(name, "confirm")
-		if isNoun && joined >= secretName {
-			return joined
-		}
+	mayEndName := strings.EqualFold(name, "key") || strings.EqualFold(name, "id") || strings.HasPrefix(name, "confirm")
+	if kind != plainName || !mayEndName || !isOneOf(before, " .") {
+		return kind
 	}
-	return kind
+	previous := nameBefore(f.text, word.from-1)
+	joined := kindOf(f.text[word.from-1-len(previous) : word.to])
+	if joined < secretName {
+		return plainName
+	}
+	return joined
 }
 
 // parserWords come before "token" when it is a piece of source text.

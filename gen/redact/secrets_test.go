@@ -148,8 +148,7 @@ func FuzzRedact(f *testing.F) {
 	secrets := redact.NewSecrets([]string{"A_TOKEN=open5esame"})
 	paths := redact.Paths{Roots: []string{"/srv/shop"}, AnyHome: true}
 	f.Fuzz(func(t *testing.T, text string) {
-		secrets.Mask(text)
-		secrets.FormerName(text)
+		secrets.MaskName(text)
 		got := redact.Cut(paths.Relative(secrets.Mask(redact.Plain(text+" open5esame"))), 200)
 		if !utf8.ValidString(got) || strings.Contains(got, "\x1b") || strings.Contains(got, "open5esame") {
 			t.Errorf("%q became %q", text, got)
@@ -169,6 +168,22 @@ func TestCutTextsDoNotPanic(t *testing.T) {
 			if !utf8.ValidString(noVariables.Mask(text[:at]) + noVariables.Mask(text[at:])) {
 				t.Errorf("%q cut at %d is masked inside a character", text, at)
 			}
+		}
+	}
+}
+
+func TestShuffledPiecesDoNotPanic(t *testing.T) {
+	all := strings.Join(append(casesIn(t, "spellings.txt"), casesIn(t, "ordinary.txt")...), "\n")
+	pieces := regexp.MustCompile(`(?s)\w+|[^«»]`).FindAllString(all, -1)
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 50_000 {
+		var text strings.Builder
+		for range 1 + random.IntN(5) {
+			from := random.IntN(len(pieces))
+			text.WriteString(strings.Join(pieces[from:min(from+1+random.IntN(6), len(pieces))], ""))
+		}
+		if !utf8.ValidString(noVariables.Mask(text.String())) {
+			t.Errorf("%q is masked inside a character", &text)
 		}
 	}
 }
