@@ -25,7 +25,8 @@ inputs:
     default: ""
   key:
     description: The key of an encrypted site, from a secret. By default, the variable TESTLORE_KEY.
-    default: ""
+    # Not empty, because a secret that does not exist is empty, and must not lead to a plain site.
+    default: from-env
   report-url:
     description: Where the site is served, for the links in the summary.
     default: ""

@@ -89,7 +89,7 @@ if [[ -z $INPUT_GATE && (-n $INPUT_RUN || ${#results[@]} == 0) ]]; then INPUT_GA
 # The tests inherit this environment, less what `testlore run` takes out.
 export -n "${!INPUT_@}"
 if [[ -n $INPUT_REPORT_URL ]]; then export TESTLORE_REPORT_URL=$INPUT_REPORT_URL; fi
-if [[ -n $INPUT_KEY ]]; then export TESTLORE_KEY=$INPUT_KEY; fi
+if [[ $INPUT_KEY != from-env ]]; then export TESTLORE_KEY=$INPUT_KEY; fi
 # A token that was given wins over the checkout's. The job's own does not: the checkout may have a better one.
 if [[ $INPUT_TOKEN != "$INPUT_JOB_TOKEN" ]] || ! git config --get-regexp '^http\..*extraheader$' >/dev/null; then
   export TESTLORE_GIT_TOKEN=$INPUT_TOKEN

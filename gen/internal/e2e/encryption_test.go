@@ -174,7 +174,7 @@ func TestPagesSayWhyErrorsAreMissing(t *testing.T) {
 	s := newSite(t, "config", "errors", "none")
 	s.addRun("one", "2026-03-01T10:00:00Z", "pays", "ships!")
 	b := open(t, s.serve(nil), "")
-	for _, hash := range []string{"#/", "#/errors", "#/runs/one/tests/ships", "#/tests/ships"} {
+	for _, hash := range []string{"#/", "#/errors", "#/runs/one", "#/runs/one/tests/ships", "#/tests/ships"} {
 		b.goTo(hash)
 		b.says("main", "Error text was not stored", "testlore config errors full")
 	}

@@ -56,6 +56,10 @@ func TestActionTellsMatrixJobsApart(t *testing.T) {
 
 func TestActionPassesTheKey(t *testing.T) {
 	g, folder := newGitHub(t), t.TempDir()
+	missingSecret := g.run(t, passing, map[string]string{"site": folder, "key": " "})
+	contains(t, "the log without the secret", missingSecret.wantExit(t, 1).stderr, "TESTLORE_KEY is set but empty")
+	equal(t, "files without the secret", filesBelow(t, folder), nil)
+
 	key := strings.TrimSpace(siteAt(t, folder).run(t, "key").stdout)
 	j := g.run(t, passing, map[string]string{"site": folder, "key": key, "results": "out.xml", "run": "env; " + copyReport})
 	lacks(t, "the log and summary", j.wantExit(t, 0).stdout+j.stderr+j.summary, key)
