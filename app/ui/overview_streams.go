@@ -122,7 +122,7 @@ func (v *view) streamRow(row *streamRow) *el.Node {
 	day := el.With("td.quiet.ran", v.day(s.Run)).Set("title", v.runHint(s.Run))
 	return el.New("tr",
 		el.New("th", el.New("div.clip", sign, name)).Set("scope", "row"),
-		el.New("td.news", v.streamNews(row)), day, el.New("td", v.strip(cells)))
+		el.New("td.news", v.streamNews(row)), day, el.New("td.recent", v.strip(cells)))
 }
 
 // streamNews says how a stream's run ended, and what in it is new.
