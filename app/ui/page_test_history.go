@@ -81,6 +81,7 @@ func (v *view) diagnoses(data *testData) (lines []*el.Node) {
 		line := el.New("p.finding", chip(d.Status), el.Text(" "+d.Text+" "))
 		if d.Since != nil {
 			line.Add(v.sinceLine(d.Before, d.Since, triage.RangeLink(d.Before, d.Since)))
+			line.Add(el.Text(" · "), v.link(d.CauseRoute, "cause"))
 		}
 		lines = append(lines, line)
 	}
