@@ -40,22 +40,26 @@ func (v *view) passRateCard(summaries []query.Summary) *el.Node {
 	decimal := func(n float64) string { return strconv.FormatFloat(n, 'f', 1, 64) }
 	x := func(i int) string { return decimal(12+86*(float64(i)+0.5)/float64(len(runs))) + "%" }
 	y := func(rate float64) string { return decimal(top + height*(1-rate)/(1-floor)) }
-	svg := el.New("svg.glance").Set("height", "150").Set("role", "group").Set("aria-label", "Pass rate by run; the Trends page has it as a table").AsWhole()
+	svg := el.New("svg.glance").Set("height", "150").Set("role", "group").AsWhole()
+	svg.Set("aria-label", "Pass rate by run; the Trends page has it as a table")
 	for _, level := range [...]float64{floor, (floor + 1) / 2, 1} {
-		svg.Add(el.New("line.rule").Set("x1", "12%").Set("x2", "98%").Set("y1", y(level)).Set("y2", y(level)),
-			el.With("text", itoa(int(math.Round(level*100)))+"%").Set("x", "10.5%").Set("y", y(level)).Set("dy", "4").Set("text-anchor", "end"))
+		rule := el.New("line.rule").Set("x1", "12%").Set("x2", "98%").Set("y1", y(level)).Set("y2", y(level))
+		label := el.With("text", itoa(int(math.Round(level*100)))+"%")
+		svg.Add(rule, label.Set("x", "10.5%").Set("y", y(level)).Set("dy", "4").Set("text-anchor", "end"))
 	}
+	rate := func(i int) float64 { return query.PassRate(runs[i].Counts) }
 	for i := 1; i < len(runs); i++ {
-		svg.Add(el.New("line").Set("x1", x(i-1)).Set("y1", y(query.PassRate(runs[i-1].Counts))).Set("x2", x(i)).Set("y2", y(query.PassRate(runs[i].Counts))))
+		svg.Add(el.New("line").Set("x1", x(i-1)).Set("y1", y(rate(i-1))).Set("x2", x(i)).Set("y2", y(rate(i))))
 	}
 	for i := range runs {
 		s := &runs[i]
-		hint := table.FormatRate(query.PassRate(s.Counts)) + ", " + table.OutOf(s.Passed, s.Total, "passed") + "\n" + v.runHint(s.Run)
-		svg.Add(v.around(query.RunRoute(s.ID), el.With("title", hint),
-			el.New("circle.is-"+query.Tone(s.Status())).Set("cx", x(i)).Set("cy", y(query.PassRate(s.Counts))).Set("r", "3.5")).Set("tabindex", "-1"))
+		hint := table.FormatRate(rate(i)) + ", " + query.PassBasis(s.Counts) + "\n" + v.runHint(s.Run)
+		dot := el.New("circle.is-"+query.Tone(s.Status())).Set("cx", x(i)).Set("cy", y(rate(i))).Set("r", "3.5")
+		svg.Add(v.around(query.RunRoute(s.ID), el.With("title", hint), dot).Set("tabindex", "-1"))
 	}
 	day := func(i int, at, anchor string) *el.Node {
-		return el.With("text", table.Local(runs[i].StartedAt, v.zone).Format("Jan 2")).Set("x", at).Set("y", "142").Set("text-anchor", anchor)
+		label := el.With("text", table.Local(runs[i].StartedAt, v.zone).Format("Jan 2"))
+		return label.Set("x", at).Set("y", "142").Set("text-anchor", anchor)
 	}
 	return card("Pass rate", aside, svg.Add(day(0, "12%", "start"), day(len(runs)-1, "98%", "end")))
 }
@@ -95,7 +99,9 @@ func (v *view) calendarCard(summaries []query.Summary) *el.Node {
 		}
 		cell := el.New("a.day-"+day.grade()).Set("href", choose(date, date)).Set("tabindex", "-1").
 			Set("title", string(date)+": "+itoa(day.failed)+" of "+table.Plural(day.runs, "run")+" failed")
-		if grid.Add(cell); date < filter.From || filter.To != "" && date > filter.To {
+		grid.Add(cell)
+		afterRange := filter.To != "" && date > filter.To
+		if date < filter.From || afterRange {
 			cell.Class("outside")
 		}
 	}

@@ -113,7 +113,8 @@ func (v *view) streamRow(row *streamRow) *el.Node {
 	s := row.summary
 	status := row.status()
 	sign := el.New("span."+query.Tone(status), mark(status), hidden(table.Words(cmp.Or(status, "unknown"))))
-	name := v.change(s.Stream, "stream", s.Stream).Class("primary").Set("data-key", "stream "+s.Stream).Set("title", s.Stream)
+	name := v.change(s.Stream, "stream", s.Stream).Class("primary")
+	name.Set("data-key", "stream "+s.Stream).Set("title", s.Stream)
 	var cells []stripCell
 	for _, run := range query.Newest(row.recent, stripLength) {
 		hint := query.CountWords(run.Counts) + " in " + v.runHint(run.Run)

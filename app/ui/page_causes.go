@@ -53,7 +53,8 @@ func (v *view) causes() error {
 	}
 	l := v.causeList(causes, t)
 	l.tools = []*el.Node{v.tabs("view", mode, option{"", "Open"}, option{"closed", "Closed"})}
-	l.nothing = v.empty("p", "No open causes", "No test is broken or has become slower.", v.link("/flaky", "See the flaky tests"))
+	flaky := v.link("/flaky", "See the flaky tests")
+	l.nothing = v.empty("p", "No open causes", "No test is broken or has become slower.", flaky)
 	if closed {
 		l.nothing = v.empty("p", "No cause closed in these runs", "")
 	}

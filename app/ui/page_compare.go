@@ -137,6 +137,7 @@ func (v *view) side(name string, run *model.Run, content ...*el.Node) *el.Node {
 		options = append(options, option{other.ID, v.runHint(other)})
 	}
 	label := table.Capital(name)
-	return el.New("section.card", el.New("div.card-head", el.New("h2", el.Text(label+": "), v.link(query.RunRoute(run.ID), query.NameOf(run))),
-		chooser(name, "Run "+label, run.ID, options...)), el.New("div.padded", v.runLine(run)).Add(content...))
+	title := el.New("h2", el.Text(label+": "), v.link(query.RunRoute(run.ID), query.NameOf(run)))
+	head := el.New("div.card-head", title, chooser(name, "Run "+label, run.ID, options...))
+	return el.New("section.card", head, el.New("div.padded", v.runLine(run)).Add(content...))
 }

@@ -38,7 +38,10 @@ func (v *view) overview() error {
 	undated := summaries
 	if v.selection.Filter.Dated() {
 		undated, err = remember(v, "undated", func() ([]query.Summary, error) {
-			return v.selection.With(func(f *query.Filter) { f.From, f.To = "", "" }).Summaries(v.ctx)
+			return v.selection.With(func(f *query.Filter) {
+				f.From = ""
+				f.To = ""
+			}).Summaries(v.ctx)
 		})
 	}
 	if err == nil {
@@ -55,7 +58,8 @@ func (v *view) overviewTriage(digest *triage.Digest, rows []*streamRow) {
 	broken := v.brokenBrief("Broken"+on, digest, rows)
 	slower := v.brief("Slower"+on, "/slower", "warn", "cause", digest.Slower, "Nothing got slower.")
 	flaky := v.brief("Flaky", "/flaky", "warn", "test", digest.Flaky, "No test looks flaky.")
-	errors := v.brief("Errors in "+query.LastRuns(digest.ErrorRuns), "/errors", "calm", "error", digest.Errors, "No failures.")
+	errorsTitle := "Errors in " + query.LastRuns(digest.ErrorRuns)
+	errors := v.brief(errorsTitle, "/errors", "calm", "error", digest.Errors, "No failures.")
 	subhead := el.New("div.subhead", el.With("h2", "Triage"), el.With("span.quiet", "From "+digest.Window))
 	switch {
 	case len(rows) >= manyStreams:
@@ -149,7 +153,8 @@ func (v *view) latestCard(row *streamRow) *el.Node {
 	heading := el.New("div.heading", title, v.runLine(s.Run, v.link(route, query.NameOf(s.Run))))
 	rate := el.If(s.Total > 0, rateBadge(query.PassRate(s.Counts), query.PassBasis(s.Counts)))
 	tally := joined("p.tally", textIf(query.CountWords(s.Counts)), rate)
-	section := el.New("section.card.latest.is-"+tone, el.New("div.verdict", mark(status).Class(tone), heading, tally, actions))
+	verdict := el.New("div.verdict", mark(status).Class(tone), heading, tally, actions)
+	section := el.New("section.card.latest.is-"+tone, verdict)
 
 	for _, problem := range query.Problems(s.Jobs) {
 		section.Add(el.With("p.notice", table.FirstLine(problem)))

@@ -35,13 +35,15 @@ type allureTest struct {
 
 // newAllureTest names a test as Allure 3 does on reading AppendJUnit's output, so that its history joins up.
 func newAllureTest(record *model.Record, result model.Result) (allureTest, allureError) {
-	test, detail, start := result.Test, result.Last(), record.Jobs[0].StartedAt
+	test := result.Test
+	last := result.Last()
+	start := record.Jobs[0].StartedAt
 	fullName := test.Suite + "." + test.Title
 	return allureTest{
 		Name: test.Title, FullName: fullName, HistoryID: allureHash(fullName) + "." + allureHash(""),
 		Status: allureStatuses[result.Outcome], Start: start, Stop: start + int64(result.DurationMs),
 		Labels: []allureLabel{{"suite", test.File}, {"testClass", test.Suite}},
-	}, allureError{detail.Message, detail.Stack}
+	}, allureError{last.Message, last.Stack}
 }
 
 func allureHash(text string) string { return fmt.Sprintf("%x", md5.Sum([]byte(text))) }

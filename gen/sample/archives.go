@@ -22,18 +22,26 @@ func AppendCheckmate(out []byte, record *model.Record) []byte {
 	return out
 }
 
+const (
+	fitNesseRow    = `<tr><td>%s</td><td><span class="%s">true</span></td></tr>`
+	fitNesseCounts = "<right>%d</right><wrong>%d</wrong><ignores>0</ignores><exceptions>0</exceptions>"
+	fitNessePage   = "<?xml version=\"1.0\"?>\n" +
+		"<testResults><FitNesseVersion>v20250223</FitNesseVersion><rootPath>%s</rootPath>" +
+		"<result><counts>%s</counts><date>%s</date><runTimeInMillis>%d</runTimeInMillis>" +
+		"<content>%s</content><relativePageName>TestPage%d</relativePageName></result>" +
+		"<finalCounts>%[2]s</finalCounts><totalRunTimeInMillis>%[4]d</totalRunTimeInMillis></testResults>\n"
+)
+
 // WriteFitNesse writes each result into dir as a FitNesse page's history file, with a small table.
 func WriteFitNesse(dir string, record *model.Record) error {
 	started := time.UnixMilli(record.Jobs[0].StartedAt).UTC()
 	for i, result := range record.Results {
 		wrong := model.CountsOf(record.Results[i : i+1]).Failing()
-		row := fmt.Sprintf(`<tr><td>%s</td><td><span class="%s">true</span></td></tr>`, result.Test.Title, []string{"pass", "fail"}[wrong])
+		row := fmt.Sprintf(fitNesseRow, result.Test.Title, []string{"pass", "fail"}[wrong])
+		content := escapeXML("<table>" + strings.Repeat(row, 12) + "</table>")
 		page := fmt.Sprintf("ShopSuite.TestPage%d", i)
-		counts := fmt.Sprintf("<right>%d</right><wrong>%d</wrong><ignores>0</ignores><exceptions>0</exceptions>", 1-wrong, wrong)
-		data := fmt.Appendf(nil, "<?xml version=\"1.0\"?>\n<testResults><FitNesseVersion>v20250223</FitNesseVersion><rootPath>%s</rootPath>"+
-			"<result><counts>%s</counts><date>%s</date><runTimeInMillis>%d</runTimeInMillis><content>%s</content><relativePageName>TestPage%d</relativePageName></result>"+
-			"<finalCounts>%[2]s</finalCounts><totalRunTimeInMillis>%[4]d</totalRunTimeInMillis></testResults>\n",
-			page, counts, started.Format(time.RFC3339), result.DurationMs, escapeXML("<table>"+strings.Repeat(row, 12)+"</table>"), i)
+		counts := fmt.Sprintf(fitNesseCounts, 1-wrong, wrong)
+		data := fmt.Appendf(nil, fitNessePage, page, counts, started.Format(time.RFC3339), result.DurationMs, content, i)
 		if err := os.MkdirAll(filepath.Join(dir, page), 0o755); err != nil {
 			return err
 		}

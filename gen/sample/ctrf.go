@@ -15,7 +15,8 @@ var ctrfStatuses = [model.OutcomeCount]string{"passed", "passed", "failed", "fai
 func appendExport(out []byte, record *model.Record) []byte {
 	job, counts := record.Jobs[0], model.CountsOf(record.Results)
 	out = fmt.Appendf(out, `{"reportFormat":"CTRF","specVersion":"0.0.0","extra":{"testlore":%s},`+"\n"+
-		`"results":{"tool":{"name":%q},"summary":{"tests":%d,"passed":%d,"failed":%d,"skipped":%d,"pending":0,"other":0,"start":%d,"stop":%d},"tests":[`,
+		`"results":{"tool":{"name":%q},"summary":{"tests":%d,"passed":%d,"failed":%d,`+
+		`"skipped":%d,"pending":0,"other":0,"start":%d,"stop":%d},"tests":[`,
 		appendJSON(nil, archive.CTRFRun{Run: &record.Label, Jobs: record.Jobs}), job.Tool,
 		counts.Total, counts.Passed, counts.Failing(), counts.Skipped, job.StartedAt, job.StartedAt+job.DurationMs)
 	for i, result := range record.Results {

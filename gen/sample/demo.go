@@ -92,18 +92,26 @@ func (s story) commit(ago int, message string) int {
 // edit changes the tests with a title, in one browser or, for "", in both.
 func (s story) edit(title, browser string, change func(index int, test *Test)) {
 	for i := range s.Tests {
-		if test := &s.Tests[i]; test.Title == title && (browser == "" || test.Project == browser) {
+		test := &s.Tests[i]
+		inBrowser := browser == "" || test.Project == browser
+		if test.Title == title && inBrowser {
 			change(i, test)
 		}
 	}
 }
 
 func (s story) breaks(title, browser string, span Span, message string) {
-	s.edit(title, browser, func(_ int, test *Test) { test.Breakages, test.Error = []Span{span}, message })
+	s.edit(title, browser, func(_ int, test *Test) {
+		test.Breakages = []Span{span}
+		test.Error = message
+	})
 }
 
 func (s story) flakes(title, browser string, rate float64, message string) {
-	s.edit(title, browser, func(_ int, test *Test) { test.FlakeRate, test.Error = rate, message })
+	s.edit(title, browser, func(_ int, test *Test) {
+		test.FlakeRate = rate
+		test.Error = message
+	})
 }
 
 func tellStory(p *Plan) {
@@ -114,7 +122,8 @@ func tellStory(p *Plan) {
 		wrongText+"Locator: getByTestId('order-total')\nExpected: \"€44.97\"\nReceived: \"€44.98\"")
 	s.breaks("opens the image gallery", "firefox", Span{s.commit(0, "Load gallery images lazily"), never},
 		"Error: expect(page).toHaveScreenshot(expected) failed\n\n66144 pixels are different.\n\nSnapshot: gallery.png")
-	s.breaks("downloads an invoice", "", Span{s.commit(17, "Move invoices to object storage"), s.commit(12, "Sign invoice download links")},
+	s.breaks("downloads an invoice", "",
+		Span{s.commit(17, "Move invoices to object storage"), s.commit(12, "Sign invoice download links")},
 		"Error: GET /api/invoices/{id} answered 403 Forbidden")
 	s.breaks("corrects a typo", "", Span{s.commit(52, "Upgrade the search index"), s.commit(48, "Restore fuzzy matching")},
 		wrongText+"Locator: getByRole('status')\nExpected: \"Showing results for sneakers\"\nReceived: \"No results\"")
@@ -122,7 +131,8 @@ func tellStory(p *Plan) {
 	const timeout = timeoutMessage + " 30000ms exceeded."
 	s.flakes("completes a 3-D Secure challenge", "firefox", 0.4, timeout)
 	s.flakes("completes a 3-D Secure challenge", "chromium", 0.08, timeout)
-	s.flakes("suggests as you type", "", 0.14, "Error: expect(locator).toHaveCount(expected) failed\n\nLocator: getByRole('option')\nExpected: 5\nReceived: 0")
+	s.flakes("suggests as you type", "", 0.14,
+		"Error: expect(locator).toHaveCount(expected) failed\n\nLocator: getByRole('option')\nExpected: 5\nReceived: 0")
 	s.flakes("uploads a photo", "chromium", 0.22, "Error: upload {id} was still pending after {n}ms")
 	s.flakes("loads more on scroll", "firefox", 0.05, "Error: locator.click: Element is not attached to the DOM")
 	s.edit("completes a 3-D Secure challenge", "firefox", func(index int, _ *Test) {
@@ -130,7 +140,10 @@ func tellStory(p *Plan) {
 	})
 
 	slow := s.commit(21, "Include returns in the order export")
-	s.edit("exports the order history", "", func(_ int, test *Test) { test.SlowSince, test.SlowBy = slow, 3.2 })
+	s.edit("exports the order history", "", func(_ int, test *Test) {
+		test.SlowSince = slow
+		test.SlowBy = 3.2
+	})
 	p.Runs[s.commit(33, "Move the test database to a new host")].Outage = 0.94
 
 	arrival := s.commit(40, "Add wishlists")
@@ -145,7 +158,9 @@ func tellStory(p *Plan) {
 	var successors []Test
 	s.edit("resets a forgotten password", "", func(_ int, test *Test) {
 		successor := *test
-		successor.Title, successor.Life.From, test.Life.To = "resets a forgotten password by email", renamed, renamed
+		successor.Title = "resets a forgotten password by email"
+		successor.Life.From = renamed
+		test.Life.To = renamed
 		successors = append(successors, successor)
 	})
 	p.Tests = append(p.Tests, successors...)
@@ -160,7 +175,8 @@ func unitStream(dice *rand.Rand, e2e *Plan) *Plan {
 		if last.Branch == MainBranch {
 			base = len(unit.Runs)
 		}
-		unit.Runs = append(unit.Runs, Run{Git: last.Git, StartedAt: last.StartedAt.Add(-2 * time.Minute), Base: base, Pace: last.Pace})
+		started := last.StartedAt.Add(-2 * time.Minute)
+		unit.Runs = append(unit.Runs, Run{Git: last.Git, StartedAt: started, Base: base, Pace: last.Pace})
 	}
 	unit.planTests(dice, catalogue(96))
 	commits := unit.MainCommits()

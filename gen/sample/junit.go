@@ -14,20 +14,24 @@ var escapeXML = strings.NewReplacer("&", "&amp;", "<", "&lt;", `"`, "&quot;").Re
 // AppendJUnit appends a sample's run as JUnit XML: a suite to a file, with retries as Surefire writes them.
 func AppendJUnit(out []byte, record *model.Record) []byte {
 	job := record.Jobs[0]
-	out = fmt.Appendf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"%s\" tests=\"%d\" time=\"%.3f\">\n",
+	out = append(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"...)
+	out = fmt.Appendf(out, "<testsuites name=\"%s\" tests=\"%d\" time=\"%.3f\">\n",
 		escapeXML(record.Stream), len(record.Results), seconds(job.DurationMs))
 	for results := range byFile(record.Results) {
-		file, counts := escapeXML(results[0].Test.File), model.CountsOf(results)
+		file := escapeXML(results[0].Test.File)
+		counts := model.CountsOf(results)
 		out = fmt.Appendf(out, "  <testsuite name=\"%s\" timestamp=\"%s\" tests=\"%d\" failures=\"%d\" skipped=\"%d\">\n",
 			file, timestamp(job.StartedAt), counts.Total, counts.Failing(), counts.Skipped)
 		for _, result := range results {
 			out = fmt.Appendf(out, `    <testcase classname="%s" name="%s" file="%s" time="%.3f">`,
 				escapeXML(result.Test.Suite), escapeXML(result.Test.Title), file, seconds(int64(result.DurationMs)))
-			detail, retry := result.Last(), "flakyFailure"
+			last := result.Last()
+			retry := "flakyFailure"
 			if result.Outcome == model.Skipped {
 				out = append(out, "<skipped/>"...)
 			} else if result.Outcome.Failing() {
-				out, retry = appendFailure(out, "failure", detail.Message, detail.Stack), "rerunFailure"
+				out = appendFailure(out, "failure", last.Message, last.Stack)
+				retry = "rerunFailure"
 			}
 			for _, attempt := range result.Earlier() {
 				out = appendFailure(out, retry, attempt.Message, attempt.Stack)

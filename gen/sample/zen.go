@@ -9,13 +9,16 @@ import (
 	"github.com/testlore/testlore/app/model"
 )
 
-var zenStatuses = [model.OutcomeCount]string{"passed", "passed", "failed", "failed", "timedOut", "interrupted", "skipped"}
+var zenStatuses = [model.OutcomeCount]string{
+	"passed", "passed", "failed", "failed", "timedOut", "interrupted", "skipped",
+}
 
 // AppendZen appends a sample's run as Zen Reporter's JSONL: a line to a result.
 func AppendZen(out []byte, record *model.Record) []byte {
 	head := zenRunFields(record)
 	for _, result := range record.Results {
-		test, detail := result.Test, result.Last()
+		test := result.Test
+		last := result.Last()
 		project := cmp.Or(test.Project, "unknown")
 		failures := len(result.Earlier())
 		if result.Outcome.Failing() {
@@ -31,13 +34,13 @@ func AppendZen(out []byte, record *model.Record) []byte {
 		out = appendNumber(out, "attempts", int64(result.AttemptCount))
 		out = appendNumber(out, "failed_attempts", int64(failures))
 		out = strconv.AppendBool(appendKey(out, "passed_on_retry"), result.Outcome == model.Flaky)
-		if detail.Message == "" {
+		if last.Message == "" {
 			out = append(out, `,"error_message":null,"error_stack":null,"error_file":null,"error_line":null`...)
 		} else {
-			out = appendText(out, "error_message", detail.Message)
-			out = appendText(out, "error_stack", detail.Stack)
-			out = appendText(out, "error_file", detail.File)
-			out = appendNumber(out, "error_line", int64(detail.Line))
+			out = appendText(out, "error_message", last.Message)
+			out = appendText(out, "error_stack", last.Stack)
+			out = appendText(out, "error_file", last.File)
+			out = appendNumber(out, "error_line", int64(last.Line))
 		}
 		out = append(out, `,"tags":[`...)
 		for _, tag := range test.Tags {
@@ -61,7 +64,8 @@ func zenRunFields(record *model.Record) []byte {
 	out = appendText(out, "project_name", record.Stream)
 	out = appendText(out, "started_at", timestamp(job.StartedAt))
 	out = appendText(out, "ended_at", timestamp(job.StartedAt+job.DurationMs))
-	out = fmt.Appendf(out, `,"run_duration_ms":%d,"run_sequential_duration_ms":%d,"run_total":%d,"run_passed":%d,"run_failed":%d`+
+	out = fmt.Appendf(out, `,"run_duration_ms":%d,"run_sequential_duration_ms":%d,"run_total":%d`+
+		`,"run_passed":%d,"run_failed":%d`+
 		`,"run_skipped":%d,"run_timed_out":%d,"run_interrupted":%d,"run_workers":%d,"run_projects":%d`,
 		job.DurationMs, sequentialMs, counts.Total, counts.Passed, counts.Failed,
 		counts.Skipped, counts.TimedOut, counts.Interrupted, job.Workers, len(projects))
@@ -89,7 +93,9 @@ func appendNumber(out []byte, key string, n int64) []byte {
 
 func appendQuoted(out []byte, text string) []byte {
 	for i := range len(text) {
-		if c := text[i]; c < ' ' || c == '"' || c == '\\' {
+		c := text[i]
+		special := c < ' ' || c == '"' || c == '\\'
+		if special {
 			return appendJSON(out, text)
 		}
 	}

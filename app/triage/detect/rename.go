@@ -50,7 +50,9 @@ const (
 
 // SuggestRenames gives the likely one-to-one pairs, best first.
 func SuggestRenames(removed, added []*model.Test) []Rename {
-	removed, added = slices.Clone(removed), slices.Clone(added) // paired tests become nil
+	// Paired tests become nil in these copies.
+	removed = slices.Clone(removed)
+	added = slices.Clone(added)
 	var renames []Rename
 	for _, rule := range renameRules {
 		newer := rule.group(added)
