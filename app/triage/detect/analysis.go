@@ -43,7 +43,7 @@ func Analyze(t *history.Timeline, main MainLine, loadErrors []int) *Analysis {
 	for test := range t.Tests() {
 		from, to := t.Rows(test)
 		a.present += count(from < to)
-		if slices.ContainsFunc(t.Outcome[from:to], failedAnAttempt) {
+		if a.failedOutsideOutages(from, to) {
 			seen := scratch.observe(a, test, len(t.Runs), anyJob)
 			a.troubled = append(a.troubled, scratch.trace(a, test, seen))
 		}
@@ -59,6 +59,16 @@ func Survey(t *history.Timeline, main MainLine, loadErrors []int) *Analysis {
 	a.indexJobs()
 	a.findOutages()
 	return a
+}
+
+func (a *Analysis) failedOutsideOutages(from, to int) bool {
+	runs := a.timeline.Run[from:to]
+	for i, outcome := range a.timeline.Outcome[from:to] {
+		if failedAnAttempt(outcome) && !a.runs[runs[i]].outage {
+			return true
+		}
+	}
+	return false
 }
 
 func (a *Analysis) indexRuns(main MainLine) {
