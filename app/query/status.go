@@ -52,7 +52,7 @@ func Mark(status string) string {
 	switch status {
 	case "passed", "fixed", "faster":
 		return "✓"
-	case "failed", "new", "broken":
+	case "failed", "new", "broken", "never_passed":
 		return "✗"
 	case "error":
 		return "!"
@@ -64,7 +64,7 @@ func Mark(status string) string {
 		return "■"
 	case "already_broken":
 		return "↻"
-	case "skipped", "empty":
+	case "skipped", "empty", "removed":
 		return "○"
 	case "incomplete":
 		return "◐"
