@@ -55,7 +55,8 @@ func isSourceText(text string) bool {
 // leadingWords stand between a name and its sign.
 var leadingWords = wordsOf("for provided used given string")
 
-// findLaterValue masks the value in "API key provided: x9f2k1", `var token string = "x"` and SET PASSWORD FOR bob = 'x'.
+// findLaterValue masks the value in "API key provided: x9f2k1",
+// `var token string = "x"` and SET PASSWORD FOR bob = 'x'.
 func (f *finder) findLaterValue(kind nameKind, at int) {
 	const mostWords = 4
 	line := lineAfter(f.text, at)
