@@ -51,7 +51,8 @@ func parseFrame(line string) (Frame, bool) {
 	if function, place, ok := strings.Cut(call, " ("); ok { // at f (a.js:3:5)
 		return frameAt(strings.TrimSuffix(place, ")"), function)
 	}
-	if open := strings.LastIndexByte(call, '('); open > 0 && strings.HasSuffix(call, ")") { // at a.B.f(B.java:3)
+	open := strings.LastIndexByte(call, '(')
+	if open > 0 && strings.HasSuffix(call, ")") { // at a.B.f(B.java:3)
 		frame, ok := frameAt(call[open+1:len(call)-1], path.Base(call[:open]))
 		frame.Bare = true
 		return frame, ok
@@ -76,8 +77,8 @@ func parsePlainFrame(line string) (Frame, bool) {
 }
 
 // sourceExtensions keep a host and port, such as example.com:80, from being taken for a frame.
-var sourceExtensions = strings.Fields(`.js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .py .go .java .kt .scala .groovy
-	.cs .fs .vb .rb .php .rs .c .cc .cpp .h .hpp .swift .ex .exs .dart .feature`)
+var sourceExtensions = strings.Fields(`.js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .py .go .java .kt
+	.scala .groovy .cs .fs .vb .rb .php .rs .c .cc .cpp .h .hpp .swift .ex .exs .dart .feature`)
 
 // frameAt reads FILE:LINE, with anything after a further colon.
 func frameAt(place, function string) (Frame, bool) {

@@ -31,7 +31,8 @@ const EvidenceFolder = "evidence"
 // MaxShownText is the size of the largest text attachment that a page shows in place.
 const MaxShownText = 256 << 10
 
-// LeftOutMark starts the EvidenceID of an attempt whose evidence was not stored with it. A later add may still store it.
+// LeftOutMark starts the EvidenceID of an attempt whose evidence was not stored with it.
+// A later add may still store it.
 const LeftOutMark = "-"
 
 // EvidenceRole is what a file is to an attempt.
@@ -220,7 +221,7 @@ func (l *Loader) ReadEvidenceFiles(ctx context.Context, files []*EvidenceRow) ([
 		names[i] = file.Name
 	}
 	contents, err := l.Source.Read(ctx, names)
-	if _, isDamage := errors.AsType[*DamageError](err); isDamage { // an encrypted one that does not open
+	if _, ok := errors.AsType[*DamageError](err); ok { // an encrypted one that does not open
 		return make([][]byte, len(files)), nil
 	}
 	for i, content := range contents {

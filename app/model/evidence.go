@@ -175,7 +175,8 @@ func (e *Evidence) Thumbnail() *Attachment {
 		if !attachment.Form.IsPicture() || attachment.Absent != "" {
 			continue
 		}
-		if _, role := attachment.Comparison(); role == ActualPicture {
+		_, role := attachment.Comparison()
+		if role == ActualPicture {
 			return attachment
 		}
 		last = attachment

@@ -190,5 +190,6 @@ func (v *view) thumbnail(result *history.Stored) *el.Node {
 		return nil
 	}
 	shot := picture(file.Name, "Screenshot of "+table.FirstLine(result.Entry.Title))
-	return v.around(query.ResultRoute(result.Run.ID, result.Entry.ID), shot).Class("thumbnail").Set("tabindex", "-1").AsWhole()
+	link := v.around(query.ResultRoute(result.Run.ID, result.Entry.ID), shot)
+	return link.Class("thumbnail").Set("tabindex", "-1").AsWhole()
 }

@@ -194,8 +194,8 @@ func (a *attemptView) output() *el.Node {
 		return nil
 	}
 	wanted := a.State.Params["q"]
-	search := el.New("input").Set("type", "search").Set("name", "q").Set("data-key", "q "+a.key).Set("autocomplete", "off").
-		Set("aria-label", "Search the output").Set("placeholder", "Search the output")
+	search := el.New("input").Set("type", "search").Set("name", "q").Set("data-key", "q "+a.key).
+		Set("autocomplete", "off").Set("aria-label", "Search the output").Set("placeholder", "Search the output")
 	streams := el.New("div.streams")
 	for _, output := range a.evidence.Output {
 		streams.Add(outputBlock(output, wanted)...)

@@ -219,7 +219,8 @@ func (v *view) sameErrorCard(data *resultData) *el.Node {
 }
 
 func assertionWords(p *model.Page) string {
-	return itoa(p.Right) + " right, " + itoa(p.Wrong) + " wrong, " + itoa(p.Ignored) + " ignored, " + table.Plural(p.Exceptions, "exception")
+	return itoa(p.Right) + " right, " + itoa(p.Wrong) + " wrong, " + itoa(p.Ignored) + " ignored, " +
+		table.Plural(p.Exceptions, "exception")
 }
 
 // pageTable draws a FitNesse table.

@@ -122,7 +122,8 @@ func (f AllureFixtures) AddTo(r *Report) {
 	}
 	last := r.Results[0].Last()
 	e := cmp.Or(last.Evidence, &model.Evidence{})
-	setUp, tearDown := before.asStep("Set up"), after.asStep("Tear down")
+	setUp := before.asStep("Set up")
+	tearDown := after.asStep("Tear down")
 	e.Steps = slices.Concat(setUp.Steps, e.Steps, tearDown.Steps)
 	e.Attachments = slices.Concat(setUp.Attachments, e.Attachments, tearDown.Attachments)
 	if !e.Empty() {

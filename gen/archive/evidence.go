@@ -15,6 +15,8 @@ const (
 	// Of an attempt's output, the start and the end are kept, as the failure is near the end.
 	outputHead = 32 << 10
 	outputTail = 96 << 10
+	muchOutput = 16 << 20
+	shortTail  = 4 << 10
 
 	maxSteps       = 2000
 	maxAttachments = 100
@@ -33,6 +35,7 @@ func (in *input) setEvidence(result *model.Result, present bool, build func() mo
 			return
 		}
 		boundEvidence(evidence)
+		in.boundOutput(evidence)
 	}
 	last := result.Last()
 	last.Evidence = evidence
@@ -45,6 +48,18 @@ func (in *input) keepsEvidence() bool { return in.reader.Attachments != nil }
 func wantsEvidence(result *model.Result) bool {
 	hasEvidence := func(a model.Attempt) bool { return a.Evidence != nil }
 	return result.Outcome.Failing() || result.Outcome == model.Flaky && !slices.ContainsFunc(result.Attempts, hasEvidence)
+}
+
+// boundOutput keeps only the last lines of each stream once a file has given much output, as in an outage.
+func (in *input) boundOutput(e *model.Evidence) {
+	e.Output = slices.Clone(e.Output) // a suite's is shared
+	for i := range e.Output {
+		text := &e.Output[i].Text
+		if in.keptOutput > muchOutput && len(*text) > shortTail {
+			*text = aroundGap("", (*text)[len(*text)-shortTail:])
+		}
+		in.keptOutput += len(*text)
+	}
 }
 
 func boundEvidence(e *model.Evidence) {
@@ -77,7 +92,8 @@ func thinSteps(steps []model.Step) []model.Step {
 	if failed < 0 {
 		centre = len(steps) - 1
 	}
-	from, to := max(centre-around, 0), min(centre+around+1, len(steps))
+	from := max(centre-around, 0)
+	to := min(centre+around+1, len(steps))
 	thinned := leftOutSteps(steps[:from])
 	for i := from; i < to; i++ {
 		step := steps[i]

@@ -218,3 +218,13 @@ func TestManyStepsKeepTheFailure(t *testing.T) {
 		t.Errorf("%d steps (-want +got):\n%s", len(lines), diff)
 	}
 }
+
+func TestAnOutageDoesNotHoldAllItsOutput(t *testing.T) {
+	log := strings.Repeat("a line of the log\n", 10_000) + "last\n"
+	cases := strings.Repeat(`<testcase name="t"><failure/></testcase>`, 1000)
+	lines := outline(t, keepingReader(t), "<testsuite>"+cases+"<system-out>"+log+"</system-out></testsuite>")
+	size := len(strings.Join(lines, ""))
+	if len(lines) != 1000 || size > 22<<20 || !strings.HasSuffix(lines[999], "log\nlast\n") {
+		t.Errorf("%d attempts hold %d bytes", len(lines), size)
+	}
+}

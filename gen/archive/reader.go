@@ -169,7 +169,8 @@ type input struct {
 	hasMark  bool              // it starts with a byte order mark, which outranks a declared encoding
 	encoding encoding.Encoding // the declared one, unless that is UTF-8
 
-	resembles bool // it has some of a format's keys
+	resembles  bool // it has some of a format's keys
+	keptOutput int  // bytes, of all its attempts
 
 	run      runSize
 	counting bool         // its results are only counted: see admit

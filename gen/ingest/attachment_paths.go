@@ -88,9 +88,9 @@ func (f *attachmentFinder) find(name string, report inputFile, root string) (con
 			places = append(places, path.Join(base, name))
 		}
 	}
-	for rest, more := name, true; more; {
-		if _, rest, more = strings.Cut(rest, "/"); more {
-			places = append(places, path.Join(folder, rest))
+	for i := range len(name) {
+		if name[i] == '/' {
+			places = append(places, path.Join(folder, name[i:]))
 		}
 	}
 	refusal := errNotFound

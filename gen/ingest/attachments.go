@@ -157,7 +157,8 @@ func (a *attacher) inspect(attachment *model.Attachment, texts *textCleaner) err
 // formOf goes by the content, as a browser would. What a report says can only make a file count as text.
 func formOf(head []byte, declared string) (model.Form, string) {
 	found, _, _ := strings.Cut(http.DetectContentType(head), ";")
-	if form := model.FormOf(found); form != model.FormBinary {
+	form := model.FormOf(found)
+	if form != model.FormBinary {
 		return form, found
 	}
 	isText := strings.HasPrefix(found, "text/") || strings.HasPrefix(declared, "text/")

@@ -199,3 +199,21 @@ func TestAllureFixturesOutputAndImageDiffs(t *testing.T) {
 		t.Errorf("the output and steps are %s", got)
 	}
 }
+
+func TestWhatPlaywrightAttachedIsNotReadAsResults(t *testing.T) {
+	const attached = "pays/attachments/reply-0123456789abcdef0123456789abcdef01234567.xml"
+	root := layOut(t, map[string]string{"work/junit.xml": attaching(attached), "work/" + attached: "<testsuite><testcase"})
+	im, err := ingest.Open([]string{"."}, ingest.Options{Dir: filepath.Join(root, "work")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer im.Close()
+	for _, err := range im.Records() {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if report := im.Report(); report.PassedOver != 1 || report.Broken != nil {
+		t.Errorf("%d files were passed over, and these are broken: %v", report.PassedOver, report.Broken)
+	}
+}

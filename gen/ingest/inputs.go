@@ -235,14 +235,23 @@ func (in *inputs) add(file archive.File, size int64, named bool) {
 		file.Modified = time.Now()
 	}
 	s := source{File: file, size: size, read: new(atomic.Int64), batch: in.batch, named: named}
-	if !named && isAllureAttachment(file.Name) { // it may itself look like results
+	if !named && isAttachment(file.Name) { // it may itself look like results
 		s.err = archive.ErrNotResults
 	}
 	in.sources = append(in.sources, s)
 }
 
-func isAllureAttachment(name string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(name, path.Ext(name)), "-attachment")
+// isAttachment knows the names under which Allure and Playwright keep what a test attached.
+func isAttachment(name string) bool {
+	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	folder := path.Base(path.Dir(name))
+	inPlaywrightFolder := folder == "attachments" || folder == "resources"
+	return strings.HasSuffix(stem, "-attachment") || inPlaywrightFolder && endsInSHA1(stem)
+}
+
+func endsInSHA1(text string) bool {
+	const digits = 40
+	return len(text)-len(strings.TrimRight(text, "0123456789abcdef")) >= digits
 }
 
 // addFault lists a file that will not be read, so that it is counted or reported in its turn.

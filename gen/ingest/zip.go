@@ -34,10 +34,8 @@ func hasZipName(name string) bool { return strings.EqualFold(path.Ext(name), ".z
 // isTrace knows a recorded browser session, which holds every response that the page received.
 func isTrace(name string) bool {
 	base := path.Base(name)
-	// Playwright's HTML and blob reports name attachments by their SHA-1.
-	folder := path.Base(path.Dir(name))
-	isHashed := (folder == "data" || folder == "resources") && len(base) == 40+len(".zip")
-	isAttached := isHashed || isAllureAttachment(base)
+	inHTMLReport := path.Base(path.Dir(name)) == "data" && endsInSHA1(strings.TrimSuffix(base, path.Ext(base)))
+	isAttached := inHTMLReport || isAttachment(name)
 	return base == "trace.zip" || hasZipName(base) && isAttached
 }
 

@@ -20,7 +20,9 @@ type Extract struct {
 }
 
 // NewExtract takes all the evidence that the results still have, whatever its age. Nil entries stand for all.
-func NewExtract(ctx context.Context, h *history.History, runs []*model.Run, entries history.EntrySet) (*Extract, error) {
+func NewExtract(
+	ctx context.Context, h *history.History, runs []*model.Run, entries history.EntrySet,
+) (*Extract, error) {
 	site := &Site{Store: store.NewMemory()}
 	state, err := site.open(ctx, store.ForReading)
 	if err != nil {

@@ -82,9 +82,9 @@ func demoEvidence(test *model.Test, attempt *model.Attempt) *model.Evidence {
 	failing.Line = line
 	check := step("Check that it "+test.Title, 66, step("Click getByRole('button', { name: 'Continue' })", 8), failing)
 	check.Outcome = model.Failed
+	const click = "await page.getByRole('button', { name: 'Continue' }).click();"
 	return &model.Evidence{
-		Snippet: fmt.Sprintf("  %d |     await page.getByRole('button', { name: 'Continue' }).click();\n> %d |     %s\n  %d |   });",
-			line-1, line, code, line+1),
+		Snippet: fmt.Sprintf("  %d |     %s\n> %d |     %s\n  %d |   });", line-1, click, line, code, line+1),
 		Steps: []model.Step{
 			step("Before Hooks", 12, step(`Fixture "page"`, 4), step("Sign in as a customer", 8)),
 			step("Open the "+area+" page", 17, step(`Navigate to "/`+area+`"`, 14), step("Accept the cookies", 3)),

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"strings"
 	"syscall/js"
 	"time"
 
@@ -69,7 +70,7 @@ func resetAttempts() {
 		wanted := attribute(card, "data-open")
 		if card.Get("shownAs").String() != wanted {
 			card.Set("shownAs", wanted)
-			card.Set("open", wanted[0] == 'o')
+			card.Set("open", strings.HasPrefix(wanted, "open "))
 		}
 	}
 }
@@ -93,7 +94,7 @@ func showLost(element js.Value) {
 }
 
 func (m *media) blob(name string) (string, error) {
-	if address := m.blobs[name]; address != "" {
+	if address, ok := m.blobs[name]; ok {
 		return address, nil
 	}
 	address, err := readAsBlob(name, mediaType(name))
@@ -107,8 +108,8 @@ func (m *media) blob(name string) (string, error) {
 const bytesType = "application/octet-stream"
 
 func mediaType(name string) string {
-	extension := path.Ext(name)
-	switch form := model.Form(extension[min(len(extension), 1):]); {
+	form := model.Form(strings.TrimPrefix(path.Ext(name), "."))
+	switch {
 	case form.IsPicture():
 		return "image/" + string(form)
 	case form.IsVideo():

@@ -131,7 +131,8 @@ func writeFailures(folder string, tests int) error {
 			Details: map[string]string{"message": "Expected: 45\nReceived: " + id}, Start: start, Stop: start + 900,
 		}
 		for n := range 20 {
-			result.Steps = append(result.Steps, failedResult{Name: fmt.Sprint("Step ", n), Status: "passed", Start: start, Stop: start + 40})
+			step := failedResult{Name: fmt.Sprint("Step ", n), Status: "passed", Start: start, Stop: start + 40}
+			result.Steps = append(result.Steps, step)
 		}
 		result.Steps[len(result.Steps)-1].Status = "failed"
 		for _, kind := range []struct {
