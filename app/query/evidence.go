@@ -66,7 +66,5 @@ func AttachmentWords(attachment *model.Attachment) string {
 	return words
 }
 
-// TraceCommand opens a Playwright trace that was saved under its own name.
-func TraceCommand(trace *model.Attachment) string {
-	return "npx playwright show-trace " + trace.FileName()
-}
+// TraceCommand opens a Playwright trace from a file, whose name must be fit for a shell.
+func TraceCommand(file string) string { return "npx playwright show-trace " + file }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"path"
 	"cmp"
 	"slices"
 
@@ -137,8 +138,17 @@ func (a *attemptView) pictures(attachments []*model.Attachment) *el.Node {
 
 func (a *attemptView) download(attachment *model.Attachment) *el.Node {
 	file := a.evidence.FileOf(attachment).Name
-	return el.With("a", attachment.Name).Set("href", "./"+file).Set("download", attachment.FileName()).
+	return el.With("a", attachment.Name).Set("href", "./"+file).Set("download", saveName(attachment, file)).
 		Set("data-download", file).Set("target", "_blank").Set("rel", "noopener")
+}
+
+// saveName is unique for a trace, so that its command cannot open one that was downloaded earlier.
+func saveName(attachment *model.Attachment, file string) string {
+	if attachment.IsTrace() {
+		stored := model.Attachment{Name: path.Base(file), Form: attachment.Form}
+		return stored.FileName()
+	}
+	return attachment.FileName()
 }
 
 // files lists every attachment that is not shown as a picture, and those that are absent.
@@ -168,7 +178,7 @@ func (a *attemptView) file(attachment *model.Attachment, hasPicture bool) *el.No
 		video := el.New("video").Set("data-evidence", file).Flag("controls", true).Set("preload", "metadata")
 		item.Add(opening("Play", video).Flag("open", !hasPicture))
 	case attachment.IsTrace():
-		item.Add(command("Download it, then", query.TraceCommand(attachment)))
+		item.Add(command("Download it, then", query.TraceCommand(saveName(attachment, file))))
 	case a.texts[file] != "":
 		item.Add(opening("Show", el.With("pre.output", a.texts[file]).Set("tabindex", "0")))
 	}

@@ -112,7 +112,7 @@ func attachmentLines(h *history.History, evidence *history.StoredEvidence) (line
 			line += ", at " + file
 		}
 		if file != "" && attachment.IsTrace() {
-			line += ". Open it with npx playwright show-trace"
+			line += ". In the site's folder: " + query.TraceCommand(query.ShellQuote(file))
 		}
 		lines = append(lines, line)
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/gen/internal/spool"
 	"github.com/testlore/testlore/gen/store"
+	"github.com/testlore/testlore/app/table"
 )
 
 // EvidenceAdded says what became of the evidence in an input.
@@ -224,10 +225,10 @@ func (d *draft) fitAttachments(attachments []*model.Attachment, room int64) {
 }
 
 // nameEvidence gives the name of the file with some content, which is new only if the site has none.
-func (d *draft) nameEvidence(key string, file store.File) string {
+func (d *draft) nameEvidence(kind, key string, file store.File) string {
 	e := &d.evidence
 	if e.names[key] == "" {
-		file.Name = fmt.Sprintf("%s/e-%d-%s", history.EvidenceFolder, d.manifest.Revision, key)
+		file.Name = fmt.Sprintf("%s/%s-%d-%s", history.EvidenceFolder, kind, d.manifest.Revision, key)
 		e.names[key] = file.Name
 		e.files[file.Name] = file
 	}
@@ -238,22 +239,24 @@ func (d *draft) nameEvidence(key string, file store.File) string {
 func (d *draft) describe(id string, evidence *model.Evidence) error {
 	e := &d.evidence
 	var rows []history.EvidenceRow
-	add := func(role history.EvidenceRole, hash, form string, file store.File) {
-		name := d.nameEvidence(hash+"."+form, file)
+	add := func(role history.EvidenceRole, kind, key string, file store.File) {
+		name := d.nameEvidence(kind, key, file)
 		rows = append(rows, history.EvidenceRow{ID: id, Role: role, Name: name, Bytes: int(file.Size)})
 	}
 	thumbnail := evidence.Thumbnail()
 	for i := range evidence.Attachments {
 		attachment := &evidence.Attachments[i]
 		file := store.File{Open: attachment.Open, Size: attachment.Bytes}
+		kind := table.Either(attachment.IsTrace(), "trace", "e")
+		key := attachment.Hash + "." + string(attachment.Form)
 		switch {
 		case attachment.Absent != "":
 			attachment.Hash = ""
 			e.added.Absent++
 		case attachment == thumbnail:
-			add(history.RoleThumbnail, attachment.Hash, string(attachment.Form), file)
+			add(history.RoleThumbnail, kind, key, file)
 		default:
-			add(history.RoleAttachment, attachment.Hash, string(attachment.Form), file)
+			add(history.RoleAttachment, kind, key, file)
 		}
 	}
 	description, err := json.Marshal(evidence)
@@ -261,7 +264,8 @@ func (d *draft) describe(id string, evidence *model.Evidence) error {
 		return err
 	}
 	piece, err := e.spool.Add(bytes.NewReader(description))
-	add(history.RoleDescription, model.ContentHash(description), "json", store.File{Open: piece.Open, Size: piece.Size})
+	file := store.File{Open: piece.Open, Size: piece.Size}
+	add(history.RoleDescription, "e", model.ContentHash(description)+".json", file)
 	e.taken[id] = rows
 	return err
 }

@@ -97,7 +97,8 @@ func (a *adder) fetchEvidence(ctx context.Context, source *history.History, runs
 	}
 	for i, piece := range pieces {
 		if piece != nil {
-			a.nameEvidence(contentKey(files[i].Name), store.File{Open: piece.Open, Size: piece.Size})
+			file := store.File{Open: piece.Open, Size: piece.Size}
+			a.nameEvidence(kindOf(files[i]), contentKey(files[i].Name), file)
 		}
 	}
 	for id, rows := range index {

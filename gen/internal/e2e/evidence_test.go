@@ -91,13 +91,14 @@ func TestEvidenceIsShownHoweverTheSiteIsOpened(t *testing.T) {
 		for way, base := range bases {
 			t.Run(fmt.Sprint(way, " encrypted=", encrypted), func(t *testing.T) {
 				b := open(t, base, hash+key)
-				b.says("main", "Failed at Pay › Check the total", "Rate <b>0.01</b>", "npx playwright show-trace trace.zip",
+				b.says("main", "Failed at Pay › Check the total", "Rate <b>0.01</b>",
 					"video unknown type. Not stored: the file was not found", "1 in the run before this one")
 				b.showsPictures(".comparison img", "2,3")
 				b.showsPictures(".pictures img", "1")
 				b.showsPictures(".earlier img", "3")
 				b.downloads(`a[download="page.html"]`, "page.html", attachedPage)
-				b.downloads(`a[download="trace.zip"]`, "trace.zip", attachedTrace)
+				trace := strings.TrimPrefix(b.text(".attachments code"), "npx playwright show-trace ")
+				b.downloads(`a[download^="trace-"]`, trace, attachedTrace)
 			})
 		}
 	}
@@ -136,10 +137,10 @@ func TestReadingAFailure(t *testing.T) {
 	b.showsPictures("dialog[open] img", "1")
 
 	// The attached page stays text at its own address.
-	for _, file := range must(filepath.Glob(s.path("evidence", "*.txt"))) {
-		b.load("evidence/" + filepath.Base(file))
-		b.says("body", attachedPage)
-	}
+	host, sitePath, _ := strings.Cut(b.base, "/team/")
+	own := newTab(t, host+"/", "UTC")
+	own.load("team/" + sitePath + "evidence/" + filepath.Base(must(filepath.Glob(s.path("evidence", "*.txt")))[0]))
+	own.says("body", attachedPage)
 }
 
 func TestThePageSaysWhyEvidenceIsNotThere(t *testing.T) {
