@@ -1,8 +1,8 @@
 package ui
 
 import (
-	"path"
 	"cmp"
+	"path"
 	"slices"
 
 	"github.com/testlore/testlore/app/history"

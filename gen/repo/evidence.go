@@ -16,9 +16,9 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/gen/internal/spool"
 	"github.com/testlore/testlore/gen/store"
-	"github.com/testlore/testlore/app/table"
 )
 
 // EvidenceAdded says what became of the evidence in an input.
