@@ -181,5 +181,6 @@ func PolicyWords(policy *history.Retention) string {
 	if policy.Keep > 0 {
 		limits = append(limits, "at most "+table.Plural(policy.Keep, "run")+" of each stream and branch")
 	}
-	return "keep " + strings.Join(limits, ", and ") + prefixed(", in stream ", policy.Stream) + prefixed(", on branch ", policy.Branch)
+	where := prefixed(", in stream ", policy.Stream) + prefixed(", on branch ", policy.Branch)
+	return "keep " + strings.Join(limits, ", and ") + where
 }

@@ -110,7 +110,8 @@ func inFolder(folder, line string) string {
 		return line
 	}
 	change := "cd " + ShellQuote(notAFlag(folder))
-	if strings.Contains(line, "\n") || strings.Contains(line, " #") { // a script, or a comment that would swallow the bracket
+	mayHaveComment := strings.Contains(line, " #") // which would swallow the bracket
+	if strings.Contains(line, "\n") || mayHaveComment {
 		return "(" + change + " || exit\n" + line + "\n)"
 	}
 	if strings.Contains(line, ";") {

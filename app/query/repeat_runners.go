@@ -85,7 +85,9 @@ func runnerOf(job *model.Job) *runner {
 }
 
 // launchers are the words that may stand before a program, as in `uv run pytest`.
-var launchers = []string{"npx", "pnpm", "yarn", "bunx", "exec", "uv", "poetry", "pipenv", "run", "python", "python3", "-m"}
+var launchers = []string{
+	"npx", "pnpm", "yarn", "bunx", "exec", "uv", "poetry", "pipenv", "run", "python", "python3", "-m",
+}
 
 // placeIn finds the program in a command that does nothing but start it, or gives -1.
 func (r *runner) placeIn(words []string) int {
@@ -181,7 +183,8 @@ func pytestNode(t target) string {
 		firstClass--
 	}
 	file := t.file
-	if module := slices.Index(levels, strings.TrimSuffix(path.Base(file), ".py")); module >= 0 {
+	module := slices.Index(levels, strings.TrimSuffix(path.Base(file), ".py"))
+	if module >= 0 {
 		firstClass = module + 1
 	}
 	if file == "" && t.Suite != "" {
@@ -220,7 +223,8 @@ const (
 
 // anyOf is a regular expression for the names of some tests.
 func anyOf(tests []target, name func(target) string) string {
-	wildcards := strings.NewReplacer(quotePattern(hiddenPart+" [cut]"), ".*", hiddenPart, ".*", quotePattern(maskedPart), ".*")
+	wildcards := strings.NewReplacer(
+		quotePattern(hiddenPart+" [cut]"), ".*", hiddenPart, ".*", quotePattern(maskedPart), ".*")
 	patterns := distinct(tests, func(t target) string { return wildcards.Replace(quotePattern(name(t))) })
 	return "(" + strings.Join(patterns, "|") + ")"
 }

@@ -132,7 +132,8 @@ func (r *reading) showJSON(
 		with("exit_code", encode(query.ExitCodeOf(summary.Jobs))).with("planned", numberOrNull(query.PlannedOf(summary.Jobs))).
 		with("tool", textOrNull(shared.Tool)).with("tool_version", textOrNull(shared.ToolVersion)).
 		with("commit_url", textOrNull(query.CommitURL(summary.Run))).with("pull_request_url", textOrNull(query.PullRequestURL(summary.Run))).
-		with("recipe", encode(shared.Recipe)).with("repeat", encode(repeat)).with("links", encode(query.LinksOf(summary.Jobs))).
+		with("recipe", encode(shared.Recipe)).with("repeat", encode(repeat)).
+		with("links", encode(query.LinksOf(summary.Jobs))).
 		with("problems", encode(append([]string{}, query.Problems(summary.Jobs)...))).with("parts", jobs).
 		with("previous", idOrNull(neighbours.Previous)).with("next", idOrNull(neighbours.Next)).with("results", list))
 }
