@@ -33,7 +33,7 @@ func RepeatCommands(run *model.Run, results []history.Stored) []Command {
 		add := func(label, line string, failuresOnly bool) {
 			name := JobLabel(job)
 			if len(run.Jobs) > 1 && name != "" {
-				label += " (" + name + ")"
+				label += " in " + name
 			}
 			isKnown := slices.ContainsFunc(commands, func(known Command) bool { return known.Line == line })
 			if line != "" && !isKnown {
@@ -42,8 +42,11 @@ func RepeatCommands(run *model.Run, results []history.Stored) []Command {
 		}
 		switch {
 		case job.Superseded:
-		case job.Recipe.Command != "":
+		case job.Recipe.Command != "" && len(run.Jobs) == 1:
 			add("As it was run", inFolder(job.Folder, job.Recipe.Command), false)
+		case job.Recipe.Command != "": // its own cd must not move the other jobs' commands
+			direct := startedDirectly(job)
+			add("As it was run", inFolder(direct.Folder, direct.Recipe.Command), false)
 		default:
 			add("All tests", repeatAll(job), false)
 		}
@@ -100,7 +103,7 @@ func startedDirectly(job *model.Job) *model.Job {
 	}
 	direct := *job
 	direct.Folder = path.Join(job.Folder, folder)
-	direct.Recipe.Command = rest
+	direct.Recipe.Command = strings.TrimSpace(rest)
 	return &direct
 }
 

@@ -65,8 +65,8 @@ func TestEachJobHasItsOwnCommands(t *testing.T) {
 		got = append(got, command.Label+": "+command.Line)
 	}
 	want := []string{
-		"All tests (api): pytest", "All tests (e2e): npx playwright test",
-		`Only the failures (e2e): npx playwright test 'pay\.ts' --grep '(^| )(checkout)( @.*)? *$'`,
+		"All tests in api: pytest", "All tests in e2e: npx playwright test",
+		`Only the failures in e2e: npx playwright test 'pay\.ts' --grep '(^| )(checkout)( @.*)? *$'`,
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

@@ -74,7 +74,13 @@ func (r *reading) printChecked(checked *triage.Checked, v *verdict) error {
 	if checked.Outage {
 		r.paragraph(triage.OutageWords)
 	}
-	r.printFailureGroups(triage.GroupFailures(checked.Failures))
+	groups := triage.GroupFailures(checked.Failures)
+	if len(checked.Jobs) > 0 { // "only in this job" cannot be said without the others' failures
+		for i := range groups {
+			groups[i].Shared = ""
+		}
+	}
+	r.printFailureGroups(groups)
 	r.heading("Failures")
 	if err := r.printTable(triage.FailuresTable(checked)); err != nil {
 		return err
