@@ -290,11 +290,8 @@ func failuresItem(g FailureGroup) Item {
 	item.Route = query.ResultRoute(first.Run.ID, first.Entry.ID)
 	item.Error = table.Gist(first.ErrorText())
 	item.Note = first.Reason
-	if len(g.Failures) > 1 {
-		tests := make([]*history.Entry, len(g.Failures))
-		for i := range g.Failures {
-			tests[i] = g.Failures[i].Entry
-		}
+	tests := g.Tests()
+	if len(tests) > 1 {
 		item = Item{Title: table.Plural(len(tests), "test"), Where: exampleWords(tests), Note: g.Shared}
 		item.Route = cmp.Or(g.Route(), query.RunRoute(first.Run.ID)+"?status=failed")
 		item.Error = table.Gist(g.Signature)

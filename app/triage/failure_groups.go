@@ -79,10 +79,23 @@ func jobAmongSeveral(result *history.Stored) string {
 	return result.Run.Jobs[result.Job].Name
 }
 
+// Tests lists each test once, though several jobs may have failed it.
+func (g *FailureGroup) Tests() (tests []*history.Entry) {
+	listed := map[int32]bool{}
+	for i := range g.Failures {
+		f := &g.Failures[i]
+		if !listed[f.Test] {
+			listed[f.Test] = true
+			tests = append(tests, f.Entry)
+		}
+	}
+	return tests
+}
+
 // Headline is `30 tests already broken since 2ba78b2 “Load gallery images lazily”, only on webkit`.
 func (g *FailureGroup) Headline() string {
 	words := [...]string{"newly failing", "already broken", "known to be flaky"}[g.Label]
-	headline := table.Plural(len(g.Failures), "test") + " " + words
+	headline := table.Plural(len(g.Tests()), "test") + " " + words
 	if g.FirstFailing != nil {
 		headline += " " + sinceWords(g.FirstFailing)
 	}
