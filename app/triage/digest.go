@@ -49,7 +49,7 @@ type Latest struct {
 	NotRun int  `json:"not_run,omitempty"`
 	Slower int  `json:"slower,omitempty"` // tests that got slower in its last few runs
 	Outage bool `json:"outage,omitempty"`
-	// Failures are listed only for a lone stream.
+	// Failures are listed only where there are fewer than ManyStreams: one by one if they fit, and else by cause.
 	Failures Brief `json:"failures,omitzero"`
 }
 
@@ -71,6 +71,9 @@ type Item struct {
 	Since  string `json:"since,omitempty"`
 	Before string `json:"before,omitempty"`
 }
+
+// ManyStreams is the number from which the overview has no room for the failures of each.
+const ManyStreams = 7
 
 const (
 	// errorRuns keeps the overview to errors that are current, and cheap to group at every add.
@@ -249,8 +252,8 @@ func (w *Window) digestStreams(ctx context.Context, d *Digest, causes []*Cause) 
 		if st.main.Holds(st.branch) {
 			latest.Branch = append([]string{st.main.Name}, st.main.Former...)
 		}
-		if len(streams) == 1 {
-			latest.Failures = briefOf(GroupFailures(judged.Failures), latestLength, failuresItem)
+		if len(streams) < ManyStreams {
+			latest.Failures = failuresBrief(judged.Failures)
 		}
 		if len(line) > 0 {
 			latest.countNews(st, line[len(line)-1], causes)
@@ -281,6 +284,17 @@ func (latest *Latest) countNews(st *stream, last *model.Run, causes []*Cause) {
 			latest.Slower++
 		}
 	}
+}
+
+func failuresBrief(failures []Failure) Brief {
+	if len(failures) > latestLength {
+		return briefOf(GroupFailures(failures), latestLength, failuresItem)
+	}
+	var alone []FailureGroup
+	for i := range failures {
+		alone = append(alone, GroupFailures(failures[i:i+1])...)
+	}
+	return briefOf(alone, latestLength, failuresItem)
 }
 
 // failuresItem is a failure or, if several have one cause, that cause.

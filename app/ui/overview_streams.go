@@ -105,7 +105,7 @@ func (v *view) streamsCard(rows []*streamRow, branches []string) *el.Node {
 		body.Add(v.streamRow(row))
 	}
 	t := el.New("table.streams", el.New("thead", head), body)
-	return el.New("section.card.latest.is-"+tone, verdict, scrolling("streams", t))
+	return el.New("section.card", verdict, scrolling("streams", t))
 }
 
 func (v *view) streamRow(row *streamRow) *el.Node {

@@ -13,9 +13,6 @@ import (
 	"github.com/testlore/testlore/app/ui/el"
 )
 
-// manyStreams is the number from which the streams stand beside what changed, which they would push off the screen.
-const manyStreams = 7
-
 func (v *view) overview() error {
 	v.Title = "Overview"
 	v.add(el.With("h1.sr", "Overview"))
@@ -62,12 +59,17 @@ func (v *view) overviewTriage(digest *triage.Digest, rows []*streamRow) {
 	errors := v.brief(errorsTitle, "/errors", "calm", "error", digest.Errors, "No failures.")
 	subhead := el.New("div.subhead", el.With("h2", "Triage"), el.With("span.quiet", "From "+digest.Window))
 	switch {
-	case len(rows) >= manyStreams:
+	case len(rows) >= triage.ManyStreams: // they would push what changed off the screen
 		v.add(el.New("div.beside", v.streamsCard(rows, digest.Branches), el.New("div.stack", broken, slower)))
 		v.add(subhead, el.New("div.pair", flaky, errors))
 		return
 	case len(rows) > 1:
 		v.add(v.streamsCard(rows, digest.Branches))
+		for _, row := range rows {
+			if row.summary.Status() != "passed" {
+				v.add(v.latestCard(row))
+			}
+		}
 	case len(rows) == 1:
 		v.add(v.latestCard(rows[0]))
 	}
@@ -137,7 +139,7 @@ func headline(s *query.Summary, latest *triage.Latest) string {
 	return table.Capital(status)
 }
 
-// latestCard shows a lone stream's newest run.
+// latestCard shows a stream's run, with its failures.
 func (v *view) latestCard(row *streamRow) *el.Node {
 	s := row.summary
 	status := s.Status()

@@ -14,6 +14,7 @@ func (s *site) everyPage() []string {
 	run, test := s.values("id", "runs")[0], s.values("id", "flaky")[0]
 	return []string{
 		"#/", "#/runs", "#/files", "#/tests", "#/trends", "#/broken", "#/broken?view=fixed", "#/flaky", "#/slower", "#/slower?view=files",
+		"#/causes", "#/causes?view=closed", "#/causes/" + s.values("id", "causes")[0],
 		"#/errors", "#/grid", "#/renames", "#/about", "#/compare", "#/compare?test=" + test, "#/runs/" + run, "#/runs/" + run + "/tests/" + test,
 		"#/tests/" + test, "#/files/" + s.values("id", "files")[0], "#/errors/" + s.values("id", "errors")[0], "#/runs/gone", "#/runs?from=x&to=2001-01-01",
 	}
