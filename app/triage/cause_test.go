@@ -10,6 +10,7 @@ import (
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
+	"github.com/testlore/testlore/gen/sample"
 )
 
 func TestCauses(t *testing.T) {
@@ -131,5 +132,40 @@ func TestAMatrixJobIsExcusedOnlyByItself(t *testing.T) {
 	}
 	if got["linux"] != "new" || got["windows"] != "already broken" {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestSimulatedErrorsKeepTheirCausesApart(t *testing.T) {
+	const traceback = "Traceback (most recent call last):\n  File \"/app/{thing}.py\", line {n}, in run\n    go()\n"
+	mix := &sample.Mix{MedianMs: 20, WideBreakage: 0.2, WideBreakageCommits: 3, Errors: []string{
+		traceback + "KeyError: {n}", traceback + "OSError: disk full",
+		"request {id} failed with status 401", "request {id} failed with status 500",
+	}}
+	h := stored(t, sample.Shape{Runs: 20, Tests: 200, Seed: 1, Mix: mix}.Records())
+	var got []string
+	for _, cause := range causesOf(t, h, query.Filter{}, true) {
+		got = append(got, cause.Signature)
+	}
+	slices.Sort(got)
+	want := []string{
+		"KeyError: <n>", "OSError: disk full", "request <id> failed with status 401", "request <id> failed with status 500",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSimulatedFlakesCostNoRunThatWasRedAnyway(t *testing.T) {
+	mix := &sample.Mix{MedianMs: 20, Flaky: 0.1, NeverPassing: 0.3}
+	plan := sample.Shape{Runs: 60, Tests: 200, Seed: 1, Mix: mix}.Plan()
+	h := stored(t, plan.Records())
+	flakes := must(triage.Open(selection(h, query.Filter{})).Flaky(t.Context(), true))
+	if len(flakes) == 0 {
+		t.Fatal("no test is flaky")
+	}
+	for _, flake := range flakes {
+		if flake.LostMs >= int64(flake.RedRuns)*h.AllRuns[0].DurationMs/4 {
+			t.Errorf("%s lost %d ms in %d runs", flake.Entry.Title, flake.LostMs, flake.RedRuns)
+		}
 	}
 }
