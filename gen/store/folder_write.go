@@ -74,7 +74,8 @@ func writeDurably(path string, content File) error {
 	if err != nil {
 		return err
 	}
-	if err = content.copyTo(file); err == nil {
+	err = content.copyTo(file)
+	if err == nil && content.Open == nil { // see File.Open
 		err = file.Sync()
 	}
 	if closeErr := file.Close(); err == nil {

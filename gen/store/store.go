@@ -103,6 +103,8 @@ type File struct {
 	Name string
 	Data []byte
 	// Open, if set, gives Size bytes of content in place of Data. It may be called more than once.
+	// A folder does not wait for such a file to reach the disk, which would take as long again as
+	// copying it. So a power cut can damage it, and it must be one that a site can do without.
 	Open func() (io.ReadCloser, error)
 	Size int64
 }
