@@ -38,7 +38,7 @@ func logins(settings []gitSetting, remote gitRemote, environ environment) [][]gi
 		return [][]gitSetting{settings}
 	}
 	header := "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token))
-	withToken := append(withoutHeader, gitSetting{"http." + server + ".extraheader", header})
+	withToken := slices.Concat(withoutHeader, []gitSetting{{"http." + server + ".extraheader", header}})
 	// The action always has a token, and the checkout may have been given a better one.
 	return [][]gitSetting{withToken, settings}
 }
