@@ -47,8 +47,11 @@ async function base64Of(name, query) {
   return text;
 }
 
-/** @type {(name: string, query?: string) => Promise<Response | null>} Gives a file as stored, or null if it is missing. */
-export async function open(name, query = "") {
+/**
+ * Gives a file as stored, or null if it is missing.
+ * @type {(name: string, query?: string, signal?: AbortSignal) => Promise<Response | null>}
+ */
+export async function open(name, query = "", signal = undefined) {
   if (exported || local) {
     const text = await base64Of(name, query);
     try {
@@ -57,7 +60,7 @@ export async function open(name, query = "") {
       return new Response(""); // the viewer names it as damaged
     }
   }
-  const response = await fetch(name + query, { cache: query ? "no-cache" : "default" }).catch(() => {
+  const response = await fetch(name + query, { cache: query ? "no-cache" : "default", signal }).catch(() => {
     throw new Error(name + " could not be fetched");
   });
   if (response.ok) return response;
@@ -101,11 +104,11 @@ async function loadManifest(query) {
   }
 }
 
-/** @type {(name: string) => Promise<Bytes | null>} */
-async function loadFile(name) {
+/** @type {(name: string, signal?: AbortSignal) => Promise<Bytes | null>} */
+async function loadFile(name, signal) {
   const { storedName, decrypt } = cipher ?? {};
   const stored = await storedName?.(name) ?? name;
-  const response = await open(stored);
+  const response = await open(stored, "", signal);
   if (!response) return null;
   const bytes = await bytesOf(response);
   return decrypt ? decrypt(stored, bytes).catch(() => reportChanged(stored)) : bytes;
@@ -122,7 +125,33 @@ export function begin(name, query) {
 }
 
 /** @type {(name: string, query?: string) => Promise<Bytes | null>} Gives a file's plain content, or null if it is missing. */
-export const read = (name, query) => begin(name, query).finally(() => reads.delete(name));
+export function read(name, query) {
+  guesses.delete(name);
+  if (!reads.has(name)) queueMicrotask(abandonGuesses); // after the other reads of the same batch
+  return begin(name, query).finally(() => reads.delete(name));
+}
+
+/** @type {Map<string, AbortController>} Reads under way that the viewer has not asked for. */
+const guesses = new Map();
+
+/** @type {(name: string) => void} Begins to read a file that may not be needed. If that fails, it is read anew. */
+export function guess(name) {
+  if (reads.has(name)) return;
+  const controller = new AbortController();
+  const bytes = loadFile(name, controller.signal);
+  guesses.set(name, controller);
+  reads.set(name, bytes);
+  bytes.catch(() => reads.get(name) === bytes && reads.delete(name)).finally(() => guesses.delete(name));
+}
+
+// A wrong guess must not hold up the files that the viewer waits for.
+function abandonGuesses() {
+  for (const [name, controller] of guesses) {
+    controller.abort();
+    reads.delete(name);
+  }
+  guesses.clear();
+}
 
 /** @type {(name: string, response?: Promise<Response | null>) => Promise<ReadableStream<Bytes>>} */
 export async function inflated(name, response = open(name)) {

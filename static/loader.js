@@ -1,12 +1,12 @@
 // @ts-check
 // Starts the viewer, and gives it what it needs of the browser as window.testlore.
+import { aheadOf, lists, results } from "./ahead.js";
 import {
-  begin, cipher, exported, inflated, local, manifestName, open, parsed, read, receiveCopy, runScript,
+  begin, cipher, exported, guess, inflated, local, manifestName, open, parsed, read, receiveCopy, runScript,
 } from "./files.js";
 import { forgetKey, takeKeyFromLink } from "./unlock.js";
 
 /** @typedef {{ importObject: WebAssembly.Imports, run(instance: WebAssembly.Instance): Promise<void> }} GoRuntime */
-/** @typedef {Record<"runs" | "jobs" | "tests" | "joins", { name: string }[] | undefined>} Manifest */
 /** @typedef {Window & { Go: new () => GoRuntime, testloreCharts?: object }} Page */
 
 const page = /** @type {Page} */ (/** @type {unknown} */ (window));
@@ -117,13 +117,19 @@ const testlore = {
 };
 Object.assign(window, { testlore, testloreFile: receiveCopy });
 
-// The data that the first page needs comes while the viewer does. It reports any fault itself.
-async function readAhead() {
-  /** @type {Manifest} */
+/**
+ * Fetches what the link's page is likely to need. The viewer reports any fault when it reads these files.
+ * @param {Promise<unknown>} downloaded The viewer itself comes first, so that the rest can come while it starts.
+ */
+async function readAhead(downloaded) {
+  downloaded.catch(() => undefined); // start reports it
+  const ahead = aheadOf(location.hash);
   const manifest = JSON.parse(new TextDecoder().decode(await begin(manifestName, firstQuery) ?? undefined));
-  const needsTests = !isOverview() && !/^#\/(runs|trends|about)\/?(\?|$)/.test(location.hash);
-  const lists = [manifest.runs, manifest.jobs, ...needsTests ? [manifest.tests, manifest.joins] : []];
-  await Promise.all(lists.flatMap((files) => files ?? []).map((file) => begin(file.name)));
+  await Promise.all(lists(manifest, ahead).map((file) => begin(file.name)));
+  if (exported) return; // it has nothing to wait for
+  await downloaded;
+  for (const file of results(manifest, ahead)) guess(file.name);
+  if (ahead.charts) await testlore.charts();
 }
 
 async function start() {
@@ -131,8 +137,8 @@ async function start() {
   const download = open(viewer + "app.wasm.gz");
   download.catch(() => undefined); // reported below
   if (isOverview()) await painted(); // it is ready to read, and must not wait for the rest
+  readAhead(download.then((stored) => stored?.clone().arrayBuffer())).catch(() => undefined);
   const program = inflated(viewer + "app.wasm.gz", download);
-  readAhead().catch(() => undefined);
   const response = new Response(await program, { headers: { "Content-Type": "application/wasm" } });
   const compiled = WebAssembly.instantiateStreaming(response, go.importObject);
   testlore.zone = Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";

@@ -18,8 +18,7 @@ type route struct {
 	section string
 	// tab, if set, lists the page within its section. Other pages mark the tab named by parent.
 	tab, parent string
-	// charts starts the chart library's download before the page is made.
-	charts bool
+	ahead       ahead
 	// withoutRuns is set for a page that has something to say of an empty history.
 	withoutRuns bool
 }
@@ -29,30 +28,30 @@ func routes() []route {
 	return []route{
 		{pattern: "", page: (*view).overview, section: "Overview"},
 
-		{pattern: "runs", page: (*view).runs, section: "Runs", tab: "All runs"},
-		{pattern: "runs/*", page: (*view).run, section: "Runs", parent: "runs"},
-		{pattern: "runs/*/tests/*", page: (*view).result, section: "Runs", parent: "runs"},
+		{pattern: "runs", page: (*view).runs, section: "Runs", tab: "All runs", ahead: ahead{RunsOnly: true}},
+		{pattern: "runs/*", page: (*view).run, section: "Runs", parent: "runs", ahead: recentRun},
+		{pattern: "runs/*/tests/*", page: (*view).result, section: "Runs", parent: "runs", ahead: recentRun},
 		{pattern: "grid", page: (*view).grid, section: "Runs", tab: "Grid"},
-		{pattern: "compare", page: (*view).compare, section: "Runs", tab: "Compare"},
+		{pattern: "compare", page: (*view).compare, section: "Runs", tab: "Compare", ahead: recentRun},
 
-		{pattern: "tests", page: (*view).tests, section: "Tests", tab: "All tests"},
-		{pattern: "tests/*", page: (*view).test, section: "Tests", parent: "tests", charts: true},
-		{pattern: "files", page: (*view).files, section: "Tests", tab: "Files"},
-		{pattern: "files/*", page: (*view).file, section: "Tests", parent: "files", charts: true},
-		{pattern: "suites/*", page: (*view).suite, section: "Tests", parent: "files", charts: true},
+		{pattern: "tests", page: (*view).tests, section: "Tests", tab: "All tests", ahead: ahead{Totals: true}},
+		{pattern: "tests/*", page: (*view).test, section: "Tests", parent: "tests", ahead: chartsOfTests},
+		{pattern: "files", page: (*view).files, section: "Tests", tab: "Files", ahead: ahead{Totals: true}},
+		{pattern: "files/*", page: (*view).file, section: "Tests", parent: "files", ahead: chartsOfTests},
+		{pattern: "suites/*", page: (*view).suite, section: "Tests", parent: "files", ahead: chartsOfTests},
 		{pattern: "renames", page: (*view).renames, section: "Tests", tab: "Likely renames"},
 
-		{pattern: "causes", page: (*view).causes, section: "Triage", tab: "Causes"},
-		{pattern: "causes/*", page: (*view).cause, section: "Triage", parent: "causes"},
+		{pattern: "causes", page: (*view).causes, section: "Triage", tab: "Causes", ahead: recentResults},
+		{pattern: "causes/*", page: (*view).cause, section: "Triage", parent: "causes", ahead: recentResults},
 		{pattern: "broken", page: (*view).broken, section: "Triage", tab: "Broken"},
-		{pattern: "flaky", page: (*view).flaky, section: "Triage", tab: "Flaky"},
-		{pattern: "slower", page: (*view).slower, section: "Triage", tab: "Slower"},
-		{pattern: "errors", page: (*view).errors, section: "Triage", tab: "Errors"},
+		{pattern: "flaky", page: (*view).flaky, section: "Triage", tab: "Flaky", ahead: ahead{Durations: 2}},
+		{pattern: "slower", page: (*view).slower, section: "Triage", tab: "Slower", ahead: ahead{Durations: 2}},
+		{pattern: "errors", page: (*view).errors, section: "Triage", tab: "Errors", ahead: ahead{Details: 2}},
 		{pattern: "errors/*", page: (*view).errorGroup, section: "Triage", parent: "errors"},
 
-		{pattern: "trends", page: (*view).trends, section: "Trends", tab: "Run by run", charts: true},
+		{pattern: "trends", page: (*view).trends, section: "Trends", tab: "Run by run", ahead: chartsOfRuns},
 
-		{pattern: "about", page: (*view).about, section: "About", withoutRuns: true},
+		{pattern: "about", page: (*view).about, section: "About", withoutRuns: true, ahead: ahead{RunsOnly: true}},
 	}
 }
 
@@ -72,7 +71,7 @@ func routeOf(path []string) (route, bool) {
 // HasCharts reports whether the page draws charts, before it is made.
 func (s State) HasCharts() bool {
 	r, _ := routeOf(s.Path)
-	return r.charts
+	return r.ahead.Charts
 }
 
 // build makes the page that the state asks for.

@@ -8,9 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"runtime"
-	"strings"
 	"syscall/js"
 	"time"
 
@@ -18,7 +16,6 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/ui"
-	"github.com/testlore/testlore/app/ui/el"
 )
 
 // session is the state of the tab. One goroutine makes pages; browser events only change the URL and wake it.
@@ -89,8 +86,13 @@ func (s *session) readURL() {
 func (s *session) redraw() {
 	setBusy(true)
 	s.cancel()
+	signal(s.wake)
+}
+
+// signal never blocks. Signals that have not been taken yet count as one.
+func signal(channel chan struct{}) {
 	select {
-	case s.wake <- struct{}{}:
+	case channel <- struct{}{}:
 	default:
 	}
 }
@@ -119,7 +121,8 @@ func (s *session) makePage(ctx context.Context) *ui.Page {
 
 func (s *session) tryPage(ctx context.Context) (page *ui.Page, err error) {
 	defer func() {
-		if fault := recover(); fault != nil {
+		fault := recover()
+		if fault != nil {
 			err = fmt.Errorf("the viewer has a fault: %v", fault)
 		}
 	}()
@@ -132,7 +135,9 @@ func (s *session) tryPage(ctx context.Context) (page *ui.Page, err error) {
 		if err != nil {
 			return nil, err
 		}
-		s.viewer, s.reopen, s.newer = &ui.Viewer{History: h, Zones: s.viewer.Zones}, false, false
+		s.viewer = &ui.Viewer{History: h, Zones: s.viewer.Zones}
+		s.reopen = false
+		s.newer = false
 	}
 	return s.viewer.Page(ctx, s.state, now())
 }
@@ -140,99 +145,22 @@ func (s *session) tryPage(ctx context.Context) (page *ui.Page, err error) {
 func (s *session) watchForRuns() {
 	shown := make(chan struct{}, 1)
 	on(document, "visibilitychange", func(js.Value) {
-		select {
-		case shown <- struct{}{}:
-		default:
-		}
+		signal(shown)
 	})
-	for ticks := time.Tick(time.Minute); ; {
+	ticks := time.Tick(time.Minute)
+	for {
 		select {
 		case <-ticks:
 		case <-shown:
 		}
-		if s.newer || s.viewer.History == nil || document.Get("hidden").Bool() {
+		watching := s.viewer.History != nil && !s.newer
+		if !watching || document.Get("hidden").Bool() {
 			continue
 		}
-		if manifest, err := readManifest(context.Background(), true); err == nil && manifest.Revision > s.viewer.History.Revision {
+		manifest, err := readManifest(context.Background(), true)
+		if err == nil && manifest.Revision > s.viewer.History.Revision {
 			s.newer = true
 			s.redraw()
 		}
 	}
-}
-
-// show puts a page on screen. It is no longer busy once its charts are drawn too.
-func (s *session) show(ctx context.Context, page *ui.Page) {
-	focused := focusKey()
-	s.page = page
-	if s.dispatch == nil {
-		s.dispatch = s.start().Dispatch
-	} else {
-		drawn := make(chan struct{})
-		s.dispatch(func(c app.Context) { c.Defer(func(app.Context) { close(drawn) }) })
-		<-drawn
-	}
-	setBusy(true)
-	if ctx.Err() == nil {
-		s.settle(focused)
-	}
-	s.media.watch()
-	if err := s.charts.draw(ctx, page.Charts); err != nil && ctx.Err() == nil {
-		toast("The charts could not be loaded: " + err.Error())
-	}
-	setBusy(ctx.Err() != nil)
-}
-
-// start hands the document to go-app, which replaces the pre-rendered page in one step.
-func (s *session) start() app.Context {
-	hash := s.hash
-	address, err := url.Parse(window.Get("location").Get("href").String())
-	if err != nil {
-		replaceURL("#/") // go-app panics on a stray %
-		address = app.Window().URL()
-	}
-	app.Route("/"+strings.TrimPrefix(address.Path, "/"), func() app.Composer { return s })
-	go app.RunWhenOnBrowser()
-	c := <-s.mounted
-	if currentHash() != hash && s.hash == hash {
-		replaceURL(hash)
-	}
-	// Links are plain hash links: go-app's own routing would only get in the way.
-	for _, handler := range []string{"onclick", "onpopstate", "onresize"} {
-		window.Set(handler, js.Null())
-	}
-	loader.Call("live")
-	return c
-}
-
-// OnMount implements app.Mounter.
-func (s *session) OnMount(c app.Context) {
-	c.PreventUpdate()
-	s.mounted <- c
-}
-
-// Render implements app.Composer.
-func (s *session) Render() app.UI {
-	var banner *el.Node
-	if s.newer {
-		banner = ui.NewerRuns()
-	}
-	return convert(s.page.Tree(banner).Add(ui.Help()))
-}
-
-func convert(node *el.Node) app.UI {
-	switch {
-	case node.Tag == "":
-		return app.Text(node.Text)
-	case node.Whole:
-		return app.Raw(node.HTML())
-	}
-	element := app.Elem(node.Tag)
-	for _, attr := range node.Attrs {
-		element.Attr(attr.Name, attr.Value)
-	}
-	children := make([]app.UI, len(node.Children))
-	for i, child := range node.Children {
-		children[i] = convert(child)
-	}
-	return element.Body(children...)
 }

@@ -39,12 +39,13 @@ type asset struct {
 
 func build(ctx context.Context, folder string) error {
 	source := func(name string) string { return filepath.Join(sourceFolder, name) }
+	previous := filepath.Join(folder, viewer.WASMFile)
 	assets := []*asset{
-		{name: viewer.WASMFile, build: func() ([]byte, error) { return compileWASM(ctx, filepath.Join(folder, viewer.WASMFile)) }},
+		{name: viewer.WASMFile, build: func() ([]byte, error) { return compileWASM(ctx, previous) }},
 		{name: viewer.RuntimeFile, build: func() ([]byte, error) { return goRuntime(ctx) }},
 		{name: viewer.ChartsFile, build: func() ([]byte, error) { return bundle(ctx, source(viewer.ChartsFile)) }},
 		{name: viewer.StyleFile, build: func() ([]byte, error) { return minify(source(viewer.StyleFile)) }},
-		{name: viewer.LoaderFile, build: func() ([]byte, error) { return join(source(viewer.LoaderFile)) }},
+		{name: viewer.LoaderFile, build: func() ([]byte, error) { return buildLoader(source(viewer.LoaderFile)) }},
 		{name: viewer.ShellFile, build: func() ([]byte, error) { return os.ReadFile(source(viewer.ShellFile)) }},
 		{name: viewer.IconFile, build: func() ([]byte, error) { return os.ReadFile(source(viewer.IconFile)) }},
 	}
@@ -71,7 +72,8 @@ func write(folder string, assets []*asset) error {
 	}
 	version := fmt.Appendf(nil, "%x", hash.Sum(nil)[:8])
 	versionPath := filepath.Join(folder, viewer.VersionFile)
-	if old, err := os.ReadFile(versionPath); err == nil && bytes.Equal(old, version) && allExist(folder, assets) {
+	old, _ := os.ReadFile(versionPath) // a folder without a version is written anew
+	if bytes.Equal(old, version) && allExist(folder, assets) {
 		return nil
 	}
 	if err := os.Remove(versionPath); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 
+	"github.com/testlore/testlore/app/ui"
 	"github.com/testlore/testlore/gen/internal/release/npm"
 )
 
@@ -16,9 +17,16 @@ func minify(path string) ([]byte, error) {
 	return esbuild(api.BuildOptions{EntryPoints: []string{path}})
 }
 
-// join makes one classic script of a module and the modules beside it that it imports.
-func join(path string) ([]byte, error) {
-	return esbuild(api.BuildOptions{EntryPoints: []string{path}, Bundle: true, Format: api.FormatIIFE})
+// buildLoader makes one classic script of the loader's modules, and tells it what each page needs.
+func buildLoader(path string) ([]byte, error) {
+	ahead, err := ui.AheadJSON()
+	if err != nil {
+		return nil, err
+	}
+	return esbuild(api.BuildOptions{
+		EntryPoints: []string{path}, Bundle: true, Format: api.FormatIIFE,
+		Define: map[string]string{"AHEAD": string(ahead)},
+	})
 }
 
 // bundle joins a script and the parts of npm packages that it uses into one classic script.
@@ -45,7 +53,9 @@ func bundle(ctx context.Context, path string) ([]byte, error) {
 }
 
 func esbuild(options api.BuildOptions) ([]byte, error) {
-	options.MinifyWhitespace, options.MinifyIdentifiers, options.MinifySyntax = true, true, true
+	options.MinifyWhitespace = true
+	options.MinifyIdentifiers = true
+	options.MinifySyntax = true
 	options.Target = api.ES2022
 	result := api.Build(options)
 	if len(result.Errors) > 0 {

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,26 +8,6 @@ import (
 	"testing"
 	"time"
 )
-
-// ctrfTest is a result in a CTRF report.
-type ctrfTest struct {
-	Name      string   `json:"name"`
-	Status    string   `json:"status"`
-	RawStatus string   `json:"rawStatus,omitempty"`
-	Duration  int      `json:"duration"`
-	File      string   `json:"filePath,omitempty"`
-	Tags      []string `json:"tags,omitempty"`
-}
-
-// addResults adds a run on a day of March 2026.
-func (s *site) addResults(id string, day int, tests ...ctrfTest) {
-	s.t.Helper()
-	start := time.Date(2026, 3, day, 10, 0, 0, 0, time.UTC).UnixMilli()
-	report := fmt.Appendf(nil, `{"reportFormat":"CTRF","results":{"tool":{"name":"playwright"},`+
-		`"summary":{"tests":%d,"start":%d,"stop":%d},"tests":%s}}`, len(tests), start, start+9000, must(json.Marshal(tests)))
-	check(s.t, os.WriteFile(filepath.Join(s.dir, "run.json"), report, 0o600))
-	s.run("add", "run.json", "--run-id", id, "--branch", "main")
-}
 
 func TestFailedIsOneNumberOnEveryPage(t *testing.T) {
 	s := newSite(t)

@@ -2,7 +2,10 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -17,20 +20,6 @@ func (b *tab) focusDate(name string) {
 	b.do(chromedp.MouseClickXY(at[0]+16, at[1]+15))
 	b.settle()
 }
-
-func (b *tab) value(name string) string {
-	return eval[string](b, "document.getElementsByName(%s)[0].value", name)
-}
-
-func (b *tab) back() {
-	b.t.Helper()
-	before := b.hash()
-	eval[bool](b, "(history.back(), true)")
-	b.waitFor("location.hash != %s", before)
-	b.settle()
-}
-
-func (b *tab) scrolled() int { return eval[int](b, "Math.round(scrollY)") }
 
 func TestAHalfTypedDateChangesNothing(t *testing.T) {
 	s := newSite(t)
@@ -136,4 +125,29 @@ func TestChartsSurviveRedrawsUnderThePointer(t *testing.T) {
 		b.goTo(hash)
 	}
 	equal(t, "script errors", eval[[]string](b, "faults"), nil)
+}
+
+func TestARunsResultsComeWithoutTheViewerAskingForThem(t *testing.T) {
+	s := demoSite(t)
+	dataFiles := func(b *tab) []string {
+		others := func(request string) bool { return !strings.Contains(request, "/data/") }
+		return slices.Sorted(slices.Values(slices.DeleteFunc(b.requested(), others)))
+	}
+	var broken atomic.Bool
+	base := s.serve(func(w http.ResponseWriter, r *http.Request) bool {
+		replaced := broken.Load() && strings.HasSuffix(r.URL.Path, ".wasm.gz")
+		if replaced {
+			_, _ = w.Write([]byte("no program")) // the test fails if the page does not say so
+		}
+		return replaced
+	})
+	broken.Store(true)
+	withoutViewer := newTab(t, base, "UTC")
+	withoutViewer.load("#/runs/latest")
+	withoutViewer.waitFor(`performance.getEntriesByType("resource").some(e => e.name.includes("outcomes-"))`)
+	withoutViewer.waitFor(`document.body.innerText.includes("could not start")`)
+	ahead := dataFiles(withoutViewer)
+	broken.Store(false)
+	needed := dataFiles(open(t, base, "#/runs/latest"))
+	equal(t, "the files of a run's page", needed, ahead)
 }

@@ -1,0 +1,37 @@
+// @ts-check
+// Chooses the files that a link is likely to need, so that they can come beside the viewer.
+
+/** @typedef {{ name: string }} File */
+/** @typedef {{ outcomes: File, durations: File, details?: File }} Slice */
+/** @typedef {{ slices: Slice[], totals?: File[] }} Segment */
+/** @typedef {Partial<Record<"runs" | "jobs" | "tests" | "joins", File[]>> & { segments?: Segment[] }} Manifest */
+
+/** The newest segments that triage, labels and strips look at. */
+const recentSegments = 2;
+
+/** @type {(hash: string) => Ahead} The overview stands in for a page that does not exist. */
+export function aheadOf(hash) {
+  const [path, params = ""] = hash.replace(/^#/, "").split("?");
+  const pattern = path.split("/").filter(Boolean).map((name, i) => i % 2 ? "*" : name).join("/");
+  if (pattern === "" && params === "") return { runsOnly: true }; // the manifest has the rest
+  return AHEAD[pattern] ?? AHEAD[""];
+}
+
+/** @type {(manifest: Manifest, ahead: Ahead) => File[]} What the viewer reads before any page. */
+export const lists = (manifest, ahead) =>
+  [manifest.runs, manifest.jobs, ...ahead.runsOnly ? [] : [manifest.tests, manifest.joins]]
+    .flatMap((files) => files ?? []);
+
+/** @type {(manifest: Manifest, ahead: Ahead) => File[]} */
+export function results({ segments = [] }, ahead) {
+  if (ahead.runsOnly || ahead.scattered) return [];
+  /** @type {(count: number, kind: keyof Slice) => File[]} */
+  const newest = (count, kind) => segments.slice(Math.max(segments.length - count, 0))
+    .flatMap(({ slices }) => slices.flatMap((slice) => slice[kind] ?? []));
+  return [
+    ...ahead.totals ? segments.flatMap(({ totals }) => totals ?? []) : [],
+    ...newest(ahead.durations ?? 0, "durations"),
+    ...newest(ahead.details ?? 0, "details"),
+    ...newest(recentSegments, "outcomes"),
+  ];
+}
