@@ -58,7 +58,7 @@ func (v *view) passRateCard(summaries []query.Summary) *el.Node {
 		svg.Add(v.around(query.RunRoute(s.ID), el.With("title", hint), dot).Set("tabindex", "-1"))
 	}
 	day := func(i int, at, anchor string) *el.Node {
-		label := el.With("text", table.Local(runs[i].StartedAt, v.zone).Format("Jan 2"))
+		label := el.With("text", string(query.DateOf(runs[i].StartedAt, v.zone)))
 		return label.Set("x", at).Set("y", "142").Set("text-anchor", anchor)
 	}
 	return card("Pass rate", aside, svg.Add(day(0, "12%", "start"), day(len(runs)-1, "98%", "end")))
