@@ -43,10 +43,11 @@ func TestComparisons(t *testing.T) {
 				counts = append(counts, fmt.Sprint(difference, " ", comparison.Count(difference)))
 			}
 		}
-		got := strings.Join(counts, ", ")
+		lines := []string{strings.Join(counts, ", ")}
 		for _, change := range triage.ChangesIn(comparison) {
-			got += "; " + change.Headline()
+			lines = append(lines, change.Headline())
 		}
+		got := strings.Join(lines, "; ")
 		if got != c.want || comparison.Identical && c.want == "not_compared 1" {
 			t.Errorf("%s: got %q, identical %t, want %q", name, got, comparison.Identical, c.want)
 		}

@@ -201,12 +201,14 @@ func TestOutages(t *testing.T) {
 	} {
 		b := board{tests: append(slices.Repeat([]string{c.row}, c.victims-1), beside(c.row, c.passing)...)}
 		a := analyze(b.timeline())
-		outages := ""
+		outages := []byte(strings.Repeat(".", len(c.row)))
 		for run := range len(c.row) {
-			outages += map[bool]string{true: "*", false: "."}[a.Outage(run)]
+			if a.Outage(run) {
+				outages[run] = '*'
+			}
 		}
 		got := verdict(b, "")
-		if outages != c.outages || got != c.want {
+		if string(outages) != c.outages || got != c.want {
 			t.Errorf("%+v: outages %s, verdict %q", c, outages, got)
 		}
 	}

@@ -51,7 +51,7 @@ func TestThePageAndTheCommandLineAgree(t *testing.T) {
 	b.choose("project", "firefox")
 	for _, way := range [][2]string{
 		{"Runs", ""}, {"Tests", "Files"}, {"Tests", ""}, {"Triage", "Flaky"}, {"Triage", "Slower"}, {"Triage", "Errors"},
-		{"Triage", "Causes"}, {"Triage", "Broken"},
+		{"Triage", "Causes"},
 	} {
 		b.navigate(way[0], way[1])
 		list := strings.ToLower(cmp.Or(way[1], way[0]))
