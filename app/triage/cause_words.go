@@ -174,7 +174,6 @@ func (c *Cause) Facts(zone table.Zone) []query.Fact {
 		add("Adds", table.FormatDuration(float64(c.AddedMs()))+table.Either(len(c.Streams) > 1, " in all", " to a run"), "")
 	}
 	add("Note", c.Remark(), "")
-	add("Error", table.Gist(c.Signature), "")
 	return facts
 }
 

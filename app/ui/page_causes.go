@@ -80,7 +80,8 @@ func (v *view) cause() error {
 	}
 	cause := data.cause
 	v.head(cause.Headline(query.SeveralStreams(v.History)), chip(cause.Status()), nil)
-	v.add(el.New("section.card", v.facts(cause.Facts(v.zone))))
+	signature := el.If(cause.Signature != "", el.New("div.padded", el.With("pre", cause.Signature)))
+	v.add(el.New("section.card", v.facts(cause.Facts(v.zone)), signature))
 	l := list{name: "cause " + cause.ID}
 	if cause.Kind == triage.KindSlower {
 		l.Table = data.tests.Table

@@ -82,6 +82,10 @@ func (r *reading) showCause(ctx context.Context, s *query.Selection, id string) 
 	if r.isProse() {
 		r.title(cause.Status(), cause.Headline(query.SeveralStreams(s.History)), triage.CauseRoute(cause.ID))
 		r.facts(cause.Facts(r.filter.Zone))
+		if cause.Signature != "" {
+			r.heading("Error")
+			r.code(cause.Signature)
+		}
 		r.heading("Tests")
 	}
 	return r.printList(tests.Table)
