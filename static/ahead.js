@@ -4,7 +4,8 @@
 /** @typedef {{ name: string }} File */
 /** @typedef {{ outcomes: File, durations: File, details?: File }} Slice */
 /** @typedef {{ slices: Slice[], totals?: File[] }} Segment */
-/** @typedef {Partial<Record<"runs" | "jobs" | "tests" | "joins", File[]>> & { segments?: Segment[] }} Manifest */
+/** @typedef {Partial<Record<"runs" | "jobs" | "tests" | "joins", File[]>>} Lists */
+/** @typedef {Lists & { segments?: Segment[], evidence?: { index?: File[] } }} Manifest */
 
 /** The newest segments that triage, labels and strips look at. */
 const recentSegments = 2;
@@ -23,7 +24,7 @@ export const lists = (manifest, ahead) =>
     .flatMap((files) => files ?? []);
 
 /** @type {(manifest: Manifest, ahead: Ahead) => File[]} */
-export function results({ segments = [] }, ahead) {
+export function results({ segments = [], evidence }, ahead) {
   if (ahead.runsOnly || ahead.scattered) return [];
   /** @type {(count: number, kind: keyof Slice) => File[]} */
   const newest = (count, kind) => segments.slice(Math.max(segments.length - count, 0))
@@ -32,6 +33,7 @@ export function results({ segments = [] }, ahead) {
     ...ahead.totals ? segments.flatMap(({ totals }) => totals ?? []) : [],
     ...newest(ahead.durations ?? 0, "durations"),
     ...newest(ahead.details ?? 0, "details"),
+    ...ahead.evidence ? evidence?.index ?? [] : [],
     ...newest(recentSegments, "outcomes"),
   ];
 }

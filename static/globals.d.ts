@@ -3,6 +3,7 @@ interface Ahead {
   runsOnly?: boolean;
   scattered?: boolean;
   charts?: boolean;
+  evidence?: boolean;
   totals?: boolean;
   durations?: number;
   details?: number;

@@ -10,13 +10,14 @@ type ahead struct {
 	Scattered bool `json:"scattered,omitzero"`
 	Charts    bool `json:"charts,omitzero"`
 	Totals    bool `json:"totals,omitzero"`
+	Evidence  bool `json:"evidence,omitzero"` // its index
 	// Durations and Details are numbers of the newest segments.
 	Durations int `json:"durations,omitzero"`
 	Details   int `json:"details,omitzero"`
 }
 
 // recentRun is for a page about one run. A link from CI is nearly always to one of the newest.
-var recentRun = ahead{Durations: 1, Details: 1}
+var recentRun = ahead{Durations: 1, Details: 1, Evidence: true}
 
 var (
 	recentResults = ahead{Durations: 2, Details: 2}

@@ -47,7 +47,7 @@ func TestZenArchiveOpensAnywhere(t *testing.T) {
 				t.Errorf("got %q", rows)
 			}
 			b.says(".brand", "Zen Reporter")
-			equal(t, "time lost", b.texts("td > .warn:not(.pill, .badge)"), []string{"+312ms (0.2x)"})
+			equal(t, "time lost", b.texts("td > .warn:not(.pill, .badge)"), []string{"312ms lost (0.2x)"})
 			b.goTo("#/tests?size=100")
 			equal(t, "tests", b.texts(".list td.c-title"), s.values("title", "tests"))
 			b.goTo("#/trends")
