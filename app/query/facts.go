@@ -70,7 +70,7 @@ func (s *Summary) addCode(facts *factList) {
 	facts.add("Commit", CommitOf(s.Run), CommitURL(s.Run))
 	if s.Tested != "" {
 		merge := &model.Run{Label: model.Label{Git: model.Git{Commit: s.Tested, Repository: s.Repository}}}
-		facts.add("Tested as merge", CommitOf(merge), CommitURL(merge))
+		facts.add("Tested", CommitOf(merge), CommitURL(merge))
 	}
 	facts.add("Message", s.Message, "")
 	facts.add("Work tree", [...]string{"", "clean", "had uncommitted changes"}[s.Dirty], "")

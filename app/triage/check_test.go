@@ -45,9 +45,9 @@ func (j gateJob) calledBy(caller string, attempt int) gateJob {
 	return j
 }
 
-func (j gateJob) shard(shard, shards int) gateJob {
+func (j gateJob) shardOfTwo(shard int) gateJob {
 	j.Shard = shard
-	j.Shards = shards
+	j.Shards = 2
 	j.Caller = j.ShardName()
 	return j
 }
@@ -234,9 +234,9 @@ func TestNoExcuseCoversTestsThatDidNotRun(t *testing.T) {
 		{
 			name: "shards traded a file",
 			before: slices.Repeat([]gateRun{
-				onMain(unit("x/a !x/b y/c").shard(1, 2), unit("z/d z/e").shard(2, 2)),
+				onMain(unit("x/a !x/b y/c").shardOfTwo(1), unit("z/d z/e").shardOfTwo(2)),
 			}, 3),
-			now: onMain(unit("x/a !x/b z/d").shard(1, 2)), caller: "1/2",
+			now: onMain(unit("x/a !x/b z/d").shardOfTwo(1)), caller: "1/2",
 		},
 	} {
 		c.run(t, triage.Gate{AllowBroken: true})
@@ -275,14 +275,14 @@ func TestGateIsNeverRedForANeighbour(t *testing.T) {
 		{name: "its failure", now: onMain(named("e2e", "!x"), green), caller: "unit"},
 		{name: "its crash", now: onMain(crashed, green), caller: "unit"},
 		{name: "the same name and tests", now: onMain(sameName, green), caller: "unit"},
-		{name: "its missing shard", now: onMain(green.shard(1, 2)), caller: "1/2"},
+		{name: "its missing shard", now: onMain(green.shardOfTwo(1)), caller: "1/2"},
 		{
 			name: "its earlier attempt", caller: "again",
 			now: onMain(sameName.calledBy("other", 1), green.calledBy("first", 1), green.calledBy("again", 2)),
 		},
 		{name: "the pipeline has the failure", now: onMain(named("e2e", "!x"), green), reason: "1 new"},
 		{name: "the pipeline has the crash", now: onMain(crashed, green), reason: "Job e2e: out of memory"},
-		{name: "the pipeline lacks the shard", now: onMain(green.shard(1, 2)), reason: "Missing 1 shard: 2/2"},
+		{name: "the pipeline lacks the shard", now: onMain(green.shardOfTwo(1)), reason: "Missing 1 shard: 2/2"},
 		{name: "a job has its own failure", now: onMain(sameName, green), caller: "other", reason: "1 new"},
 	} {
 		c.run(t, triage.Gate{})
