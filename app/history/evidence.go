@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/testlore/testlore/app/history/column"
@@ -234,7 +235,7 @@ func (l *Loader) ReadEvidenceFiles(ctx context.Context, files []*EvidenceRow) ([
 
 // EvidenceID refers to the evidence of the result's latest attempt that has any. It needs WithDetails.
 func (s *Stored) EvidenceID() string {
-	for i := len(s.details) - 1; i >= 0; i-- {
+	for i := range slices.Backward(s.details) {
 		if s.details[i].EvidenceID != "" {
 			return s.details[i].EvidenceID
 		}
