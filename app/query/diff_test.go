@@ -75,11 +75,12 @@ func TestMatchScore(t *testing.T) {
 func TestLiningUpLosesAndRepeatsNoRow(t *testing.T) {
 	dice := rand.New(rand.NewPCG(5, 6))
 	page := func() []model.Table {
-		text := "a"
+		words := []string{"a"}
 		for range dice.IntN(12) {
-			text += [...]string{" ", "/", ";"}[dice.IntN(3)] + [...]string{"a", "b", "ab", "a!"}[dice.IntN(4)]
+			separator := [...]string{" ", "/", ";"}[dice.IntN(3)]
+			words = append(words, separator, [...]string{"a", "b", "ab", "a!"}[dice.IntN(4)])
 		}
-		return tablesOf(text)
+		return tablesOf(strings.Join(words, ""))
 	}
 	sorted := func(tables []model.Table) (texts []string) {
 		for _, rows := range tables {

@@ -1,10 +1,10 @@
 package query
 
 import (
-	"github.com/testlore/testlore/app/table"
 	"strings"
 
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/app/table"
 )
 
 // LastRuns names the n newest runs.

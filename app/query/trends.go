@@ -49,7 +49,8 @@ func (s *Selection) TrendTable(summaries []Summary) *table.Table {
 	for _, step := range at.steps() {
 		columns = append(columns, step.Only(table.OnPage|table.InData).IfAny())
 	}
-	runs.Columns = append(columns, commitColumn(at.run).Only(table.InData), branchColumn(at.run).Only(table.InData))
+	columns = append(columns, commitColumn(at.run).Only(table.InData), branchColumn(at.run).Only(table.InData))
+	runs.Columns = columns
 	return runs
 }
 
