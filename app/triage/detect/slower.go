@@ -152,7 +152,7 @@ func (search *slowdownSearch) testLevels(s *series) levels {
 
 // findPaceLevels is strict, since a rise in the pace accuses every test.
 func (search *slowdownSearch) findPaceLevels() {
-	const leastNoise, leastSpikes, trials = 0.04, 0.05, 200
+	const leastNoise, leastSpikes, trials, lastingRuns = 0.04, 0.05, 200, 5
 	values := search.paceSeries.values
 	if len(values) < fewestFastRuns+fewestSlowRuns {
 		return
@@ -163,9 +163,18 @@ func (search *slowdownSearch) findPaceLevels() {
 	steps := make([]float32, len(search.runs))
 	marked := false
 	for i, cut := range l.cuts {
-		marked = marked || i > 0 && math.Abs(l.mean(i)-l.mean(i-1)) >= math.Log(leastRatio)
+		end := len(values)
+		if i+1 < len(l.cuts) {
+			end = l.cuts[i+1]
+		}
+		if i > 0 && end-cut < lastingRuns { // a few slow runs in a row are no new level
+			continue
+		}
+		level := float32(l.mean(i))
+		step := math.Abs(float64(level - steps[search.paceSeries.runs[cut]]))
+		marked = marked || i > 0 && step >= math.Log(leastRatio)
 		for _, run := range search.paceSeries.runs[cut:] {
-			steps[run] = float32(l.mean(i))
+			steps[run] = level
 		}
 	}
 	if marked {
