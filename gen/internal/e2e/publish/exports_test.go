@@ -23,7 +23,8 @@ func projectFile(t *testing.T, name string) string {
 // documented gives the code blocks of a language in the manual.
 func documented(t *testing.T, language string) []string {
 	var blocks []string
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(projectFile(t, "docs/publishing.md"), -1) {
+	pages := projectFile(t, "docs/publishing.md") + projectFile(t, "docs/getting-started.md")
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(pages, -1) {
 		blocks = append(blocks, match[1])
 	}
 	return blocks
