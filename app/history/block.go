@@ -2,10 +2,11 @@ package history
 
 import (
 	"errors"
-	"github.com/testlore/testlore/app/model"
 	"slices"
 	"sort"
 	"sync"
+
+	"github.com/testlore/testlore/app/model"
 
 	"github.com/testlore/testlore/app/history/column"
 )

@@ -1,10 +1,11 @@
 package history
 
 import (
-	"github.com/testlore/testlore/app/model"
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/testlore/testlore/app/model"
 )
 
 // BenchmarkDecode is worth running as WASM too: GOOS=js GOARCH=wasm, with $(go env GOROOT)/lib/wasm on PATH.

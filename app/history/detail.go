@@ -2,9 +2,10 @@ package history
 
 import (
 	"cmp"
-	"github.com/testlore/testlore/app/model"
 	"slices"
 	"strings"
+
+	"github.com/testlore/testlore/app/model"
 )
 
 // DetailRow is one stored attempt. A last attempt that is blank has no row.

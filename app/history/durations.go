@@ -1,8 +1,9 @@
 package history
 
 import (
-	"github.com/testlore/testlore/app/model"
 	"math"
+
+	"github.com/testlore/testlore/app/model"
 
 	"github.com/testlore/testlore/app/history/column"
 )

@@ -1,13 +1,14 @@
 package history
 
 import (
-	"github.com/testlore/testlore/app/model"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/testlore/testlore/app/model"
 )
 
 func TestIDsAreFixedForever(t *testing.T) {

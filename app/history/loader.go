@@ -3,10 +3,11 @@ package history
 import (
 	"context"
 	"fmt"
-	"github.com/testlore/testlore/app/model"
 	"runtime"
 	"strings"
 	"sync"
+
+	"github.com/testlore/testlore/app/model"
 
 	"golang.org/x/sync/errgroup"
 )

@@ -2,8 +2,9 @@ package history
 
 import (
 	"context"
-	"github.com/testlore/testlore/app/model"
 	"slices"
+
+	"github.com/testlore/testlore/app/model"
 )
 
 // Span is the part of one segment that a scan asks for.

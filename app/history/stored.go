@@ -2,8 +2,9 @@ package history
 
 import (
 	"context"
-	"github.com/testlore/testlore/app/model"
 	"slices"
+
+	"github.com/testlore/testlore/app/model"
 )
 
 // Stored is a result as read back, with its place in the history.

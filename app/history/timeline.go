@@ -2,9 +2,10 @@ package history
 
 import (
 	"context"
-	"github.com/testlore/testlore/app/model"
 	"slices"
 	"sort"
+
+	"github.com/testlore/testlore/app/model"
 )
 
 // Timeline holds the results of chosen runs, grouped by test and oldest first.
