@@ -35,7 +35,7 @@ func absolute(t *testing.T, path string) string {
 }
 
 func TestExportedCTRFIsValidAndComesBackTheSame(t *testing.T) {
-	validator := absolute(t, "../e2e/node_modules/ctrf/dist/index.js")
+	validator := absolute(t, "../internal/e2e/node_modules/ctrf/dist/index.js")
 	if _, err := os.Stat(validator); err != nil {
 		storetest.Unavailable(t, "npm's ctrf is not installed; make test installs it")
 	}
