@@ -69,8 +69,11 @@ func TestDocumentedCommandsRun(t *testing.T) {
 		t.Fatalf("only %d commands were found", len(lines))
 	}
 	for line := range lines {
-		dir := t.TempDir()
+		dir := filepath.Join(t.TempDir(), "checkout")
 		if err := os.CopyFS(dir, os.DirFS(start)); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.CopyFS(filepath.Join(dir, "../gh-pages"), os.DirFS("../../testdata/allure-site/site")); err != nil {
 			t.Fatal(err)
 		}
 		script := strings.Replace(line, "go test -json ./...", `echo '{"Action":"pass","Package":"p","Test":"TestA"}'`, 1)
