@@ -17,6 +17,17 @@ type storedAnswer struct {
 	Output json.RawMessage `json:"output"`
 }
 
+// changedAnswers turns a stored answer into today's, where CHANGELOG.md says that it differs.
+var changedAnswers = strings.NewReplacer(
+	`"parts":[{"name":"part 1",`,
+	`"parts":[{"name":"job 1",`,
+
+	// One of the two cells agrees, and the shapes do: seven twelfths.
+	`{"change":"deleted","score":0,"a":"total & tax | 4","b":null},`+
+		`{"change":"inserted","score":0,"a":null,"b":"total & tax | 4"}`,
+	`{"change":"changed","score":0.5833333333333334,"a":"total & tax | 4","b":"total & tax | 4"}`,
+)
+
 func TestReleasedFormatsOpenWhole(t *testing.T) {
 	formats, _ := filepath.Glob("../../testdata/format-*")
 	if len(formats) == 0 {
@@ -47,7 +58,7 @@ func checkStoredAnswers(t *testing.T, dir string) {
 	if err != nil || len(text) == 0 {
 		t.Fatalf("no stored answers: %v", err)
 	}
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(changedAnswers.Replace(string(text))) {
 		var stored storedAnswer
 		if err := json.Unmarshal([]byte(line), &stored); err != nil {
 			t.Fatal(err)
