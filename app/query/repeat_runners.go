@@ -177,6 +177,9 @@ func outermostName(t target) string {
 
 // pytestNode is FILE::CLASS::TITLE. The suite is the file as a dotted module, and then the classes.
 func pytestNode(t target) string {
+	if t.File != "" && path.Ext(t.File) != ".py" && !strings.Contains(t.File, "/") {
+		return allurePytestNode(t)
+	}
 	levels := strings.Split(t.Suite, ".")
 	firstClass := len(levels)
 	for firstClass > 1 && strings.IndexFunc(levels[firstClass-1], unicode.IsUpper) == 0 {
@@ -198,6 +201,23 @@ func pytestNode(t target) string {
 		title, _, _ = strings.Cut(title, "[") // all its parameters, as these are lost
 	}
 	return strings.Join(slices.Concat([]string{file}, levels[firstClass:], []string{title}), "::")
+}
+
+// allurePytestNode is for Allure's names: the file is a dotted module, and the suite ends in that module and a class.
+// A test may set its own suite and title, which hide the class and the function. Then the node is the whole file.
+func allurePytestNode(t target) string {
+	file := t.file
+	if t.Path == "" {
+		file = notAFlag(strings.ReplaceAll(t.File, ".", "/") + ".py")
+	}
+	levels := strings.Split(t.Suite, model.SuiteSeparator)
+	module := slices.Index(levels, strings.TrimSuffix(path.Base(file), ".py"))
+	function, _, _ := strings.Cut(t.Title, "[")
+	function = strings.TrimSpace(function)
+	if module < 0 || strings.Contains(function, " ") {
+		return file
+	}
+	return strings.Join(slices.Concat([]string{file}, levels[module+1:], []string{function}), "::")
 }
 
 func prefixed(prefix, value string) string {

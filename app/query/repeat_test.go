@@ -84,3 +84,20 @@ func TestJobNamesMayLeaveOutWhatTellsCopiesApart(t *testing.T) {
 		}
 	}
 }
+
+func TestRepeatCommandsTurnAllureNamesIntoPytestNodes(t *testing.T) {
+	const module = "tests.test_cart"
+	for want, entry := range map[string]history.Entry{
+		"pytest tests/test_cart.py::test_sums": {File: module, Suite: "tests > test_cart", Title: "test_sums [qty=1]"},
+		"pytest api/tests/test_cart.py::TestTotal::test_sums": {
+			File: module, Path: "api/tests/test_cart.py", Suite: "tests > test_cart > TestTotal", Title: "test_sums",
+		},
+		"pytest tests/test_cart.py": {File: module, Suite: "tests > test_cart", Title: "Sums the cart"},
+		"pytest tests/test_pay.py":  {File: "tests.test_pay", Suite: "tests > Checkout", Title: "test_pays"},
+	} {
+		got := repeatOf(model.Job{Tool: "pytest"}, entry)
+		if got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
