@@ -62,6 +62,7 @@ linters:
           files: ["**/app/history/**", "!$test"]
           deny: *module
           allow:
+            - github.com/testlore/testlore/app/codeowners
             - github.com/testlore/testlore/app/history
             - github.com/testlore/testlore/app/model
         table:
@@ -70,6 +71,10 @@ linters:
           deny: *module
           allow:
             - github.com/testlore/testlore/app/model
+        codeowners:
+          list-mode: lax
+          files: ["**/app/codeowners/**", "!$test"]
+          deny: *module
         errortext:
           list-mode: lax
           files: ["**/app/errortext/**", "!$test"]
@@ -137,6 +142,7 @@ linters:
           files: ["**/gen/ingest/**", "!$test"]
           deny: *module
           allow:
+            - github.com/testlore/testlore/app/codeowners
             - github.com/testlore/testlore/gen/internal/spool
             - github.com/testlore/testlore/gen/archive
             - github.com/testlore/testlore/gen/assemble
@@ -161,6 +167,7 @@ linters:
           files: ["**/gen/repo/**", "!$test"]
           deny: *module
           allow:
+            - github.com/testlore/testlore/app/codeowners
             - github.com/testlore/testlore/gen/internal/spool
             - github.com/testlore/testlore/gen/archive
             - github.com/testlore/testlore/gen/seal
@@ -207,6 +214,16 @@ linters:
           allow:
             - github.com/testlore/testlore/gen/archive
             - github.com/testlore/testlore/app/model
+        post:
+          list-mode: lax
+          files: ["**/gen/post/**", "!$test"]
+          deny: *module
+        split:
+          list-mode: lax
+          files: ["**/gen/split/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/testlore/testlore/app/
         go-app:
           files: ["!**/app/ui/**", "!**/wasm/**"]
           deny:

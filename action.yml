@@ -48,6 +48,9 @@ inputs:
   gate:
     description: Whether a failed check fails this step. By default it does, unless an earlier step ran the tests.
     default: ""
+  comment:
+    description: Whether to keep a comment on the pull request. The job needs "pull-requests" set to write.
+    default: "false"
   artifact-name:
     description: How the names of the report artifacts begin.
     default: testlore-report
@@ -132,6 +135,7 @@ runs:
         INPUT_ADD_ARGS: ${{ inputs.add-args }}
         INPUT_CHECK_ARGS: ${{ inputs.check-args }}
         INPUT_GATE: ${{ inputs.gate }}
+        INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_ARTIFACT_NAME: ${{ inputs.artifact-name }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_JOB_TOKEN: ${{ github.token }}

@@ -14,7 +14,9 @@ type Entry struct {
 	ID                          string
 	Project, File, Suite, Title string
 	Path                        string // in the repository, if known
+	Repository                  string // the one that Path is in
 	TagLines                    string // one tag a line
+	Owners                      string // separated by spaces; worked out when reading, and not stored
 }
 
 // Tags splits TagLines.

@@ -99,7 +99,8 @@ func (h *History) Catalogue(ctx context.Context) (*Catalogue, error) {
 	}
 	entries, entryRequests := wantList(h.Tests, entryBytes, EntrySchema().Decode)
 	joins, joinRequests := wantList(h.Joins, joinBytes, JoinSchema().Decode)
-	if err := h.load(ctx, append(entryRequests, joinRequests...)); err != nil {
+	rules, ruleRequests := wantList(h.ownerFiles(), ownerRuleBytes, OwnerRuleSchema().Decode)
+	if err := h.load(ctx, slices.Concat(entryRequests, joinRequests, ruleRequests)); err != nil {
 		return nil, err
 	}
 	catalogue := NewCatalogue(entries, WithJoins(h.Aliases, slices.Concat(joins...)))
@@ -110,6 +111,7 @@ func (h *History) Catalogue(ctx context.Context) (*Catalogue, error) {
 			}
 		}
 	}
+	catalogue.setOwners(h.Ownerships, rules)
 	h.catalogue = catalogue
 	return catalogue, nil
 }

@@ -41,6 +41,11 @@ type Manifest struct {
 	Aliases   []Alias    `json:"aliases,omitempty"`
 	Retention *Retention `json:"retention,omitempty"`
 
+	Quarantines []Quarantine `json:"quarantines,omitempty"`
+	Notes       []Note       `json:"notes,omitempty"`
+	Channels    []Channel    `json:"channels,omitempty"`
+	Ownerships  []Ownership  `json:"owners,omitempty"`
+
 	// Projects and Tags are the filter bar's choices, so that it needs no catalogue.
 	Projects []string `json:"projects,omitempty"`
 	Tags     []string `json:"tags,omitempty"`
@@ -185,7 +190,7 @@ func (m *Manifest) Lists() []*[]File {
 
 // Files lists the live Parquet files.
 func (m *Manifest) Files() []File {
-	var files []File
+	files := m.ownerFiles()
 	for _, list := range m.Lists() {
 		files = append(files, *list...)
 	}

@@ -15,7 +15,7 @@ import (
 type Feature string
 
 // knownFeatures are those that this program can read and write.
-var knownFeatures = []Feature{FeatureEvidence}
+var knownFeatures = []Feature{FeatureEvidence, FeatureOwners}
 
 // ErrNotManifest is a JSON file that testlore did not write.
 var ErrNotManifest = errors.New(ManifestName + " was not written by testlore; choose another folder for the site")

@@ -98,7 +98,7 @@ func JoinSchema() column.Schema[Alias] {
 
 // EntrySchema is the layout of a tests file.
 func EntrySchema() column.Schema[Entry] {
-	return column.Schema[Entry]{
+	schema := column.Schema[Entry]{
 		column.IntField("test", func(e *Entry) *int32 { return &e.Number }),
 		column.TextField("id", func(e *Entry) *string { return &e.ID }),
 		column.TextField("project", func(e *Entry) *string { return &e.Project }),
@@ -108,6 +108,8 @@ func EntrySchema() column.Schema[Entry] {
 		column.TextField("tags", func(e *Entry) *string { return &e.TagLines }),
 		column.TextField("path", func(e *Entry) *string { return &e.Path }),
 	}
+	repository := column.TextField("repository", func(e *Entry) *string { return &e.Repository })
+	return append(schema, column.Sparse(repository)...)
 }
 
 // DetailSchema is the layout of a details file.

@@ -114,6 +114,17 @@ var Attributes = []Attribute{
 			return table.TextColumn("tags", "Tags", joined("", ", ")).Only(table.InData).Finding(joined("@", " "))
 		},
 	},
+	{
+		Name: "owner", Plural: "owners", Usage: "only tests of this owner in CODEOWNERS", Sparse: true,
+		Field:   func(f *Filter) *string { return &f.Owner },
+		Choices: func(h *history.History) []string { return h.OwnerNames() },
+		matches: history.SameOwner,
+		testHas: (*history.Entry).OwnedBy,
+		column: func(entry EntryOf) table.Column {
+			owners := func(row int) string { return entry(row).Owners }
+			return table.TextColumn("owners", "Owners", owners).Search().IfAny().Needed(table.Minor).Trail()
+		},
+	},
 }
 
 // TestColumns name a test: its id, title and suite, its attributes, and its path in the repository.

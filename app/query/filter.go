@@ -24,6 +24,7 @@ type Filter struct {
 	Spec    string // a piece of a file's path
 	Project string
 	Tag     string
+	Owner   string
 }
 
 // Pinned turns a range that ends today into dates.
@@ -93,7 +94,7 @@ func (f Filter) bounds() (from, until int64) {
 		from = start(f.From.Time(), f.Zone)
 	}
 	if f.To != "" {
-		until = start(f.To.Time().AddDate(0, 0, 1), f.Zone)
+		until = f.To.End(f.Zone)
 	}
 	return from, until
 }
@@ -131,4 +132,9 @@ func (f Filter) Words() []string {
 		words = append(words, c.wanted)
 	}
 	return words
+}
+
+// End is the first moment after the day, in Unix ms.
+func (d Date) End(zone table.Zone) int64 {
+	return start(d.Time().AddDate(0, 0, 1), cmp.Or(zone, table.UTC))
 }

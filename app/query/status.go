@@ -64,7 +64,7 @@ func Mark(status string) string {
 		return "■"
 	case "already_broken":
 		return "↻"
-	case "skipped", "empty", "removed":
+	case "skipped", "empty", "removed", "quarantined":
 		return "○"
 	case "incomplete":
 		return "◐"

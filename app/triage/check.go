@@ -15,7 +15,7 @@ import (
 	"github.com/testlore/testlore/app/triage/detect"
 )
 
-// Gate is what a run must meet. The zero Gate allows no failure and no incomplete job.
+// Gate is what a run must meet. The zero Gate allows no incomplete job, and no failure but a quarantined one.
 type Gate struct {
 	AllowBroken, AllowFlaky bool
 	// MinPassRate, if above zero, replaces the rule that no test may fail.
@@ -27,6 +27,8 @@ type Gate struct {
 // allows reports whether the gate has an excuse for failures with a label.
 func (g Gate) allows(label detect.Label) bool {
 	switch {
+	case label == detect.LabelQuarantined:
+		return true
 	case !g.AllowBroken && !g.AllowFlaky:
 		return g.MinPassRate > 0
 	case label == detect.LabelBroken:

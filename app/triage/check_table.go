@@ -40,6 +40,7 @@ func FailuresTable(checks ...*Checked) *table.Table {
 	isExcused := func(row int) float64 { return table.BoolNumber(excused[row]) }
 	firstCommit := func(row int) string { return cmp.Or(failure(row).FirstFailing, &model.Run{}).Commit }
 	reason := func(row int) string { return failure(row).Reason }
+	notes := func(row int) string { return NoteWords(failure(row).Notes) }
 	repeat := func(row int) string { return query.RepeatOne(result(row)) }
 
 	t := all.Table()
@@ -54,6 +55,7 @@ func FailuresTable(checks ...*Checked) *table.Table {
 		query.ErrorColumn(func(row int) string { return checkOf[row].ErrorOf(failure(row)) }),
 		table.TextColumn("first_failing_commit", "First failing commit", firstCommit).Only(table.InData),
 		table.TextColumn("reason", "Reason", reason).Only(table.InData).Trail(),
+		table.TextColumn("notes", "Notes", notes).IfAny().Trail(),
 		table.TextColumn("repeat", "Repeat", repeat).Only(table.InData),
 	)
 	return t

@@ -41,10 +41,11 @@ type Digest struct {
 type Latest struct {
 	Run string `json:"run"`
 	// Branch are the names of the branch that is judged.
-	Branch []string `json:"branch,omitempty"`
-	New    int      `json:"new,omitempty"`
-	Broken int      `json:"broken,omitempty"`
-	Flaky  int      `json:"flaky,omitempty"`
+	Branch      []string `json:"branch,omitempty"`
+	New         int      `json:"new,omitempty"`
+	Broken      int      `json:"broken,omitempty"`
+	Flaky       int      `json:"flaky,omitempty"`
+	Quarantined int      `json:"quarantined,omitempty"`
 	// NotRun counts the broken tests that the branch's last run did not run. They are not fixed.
 	NotRun int  `json:"not_run,omitempty"`
 	Slower int  `json:"slower,omitempty"` // tests that got slower in its last few runs
@@ -248,6 +249,7 @@ func (w *Window) digestStreams(ctx context.Context, d *Digest, causes []*Cause) 
 		latest := Latest{
 			Run: judged.Run.ID, Branch: []string{st.branch}, Outage: judged.Outage, New: judged.Count(detect.LabelNew),
 			Broken: judged.Count(detect.LabelBroken), Flaky: judged.Count(detect.LabelFlaky),
+			Quarantined: judged.Count(detect.LabelQuarantined),
 		}
 		if st.main.Holds(st.branch) {
 			latest.Branch = append([]string{st.main.Name}, st.main.Former...)
@@ -303,7 +305,7 @@ func failuresItem(g FailureGroup) Item {
 	item := itemOf(first.Entry)
 	item.Route = query.ResultRoute(first.Run.ID, first.Entry.ID)
 	item.Error = table.Gist(first.ErrorText())
-	item.Note = first.Reason
+	item.Note = first.Remarks()
 	tests := g.Tests()
 	if len(tests) > 1 {
 		item = Item{Title: table.Plural(len(tests), "test"), Where: exampleWords(tests), Note: g.Shared}

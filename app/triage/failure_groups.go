@@ -41,6 +41,9 @@ func GroupFailures(failures []Failure) []FailureGroup {
 		if f.Label == detect.LabelNew { // a new test's failure is as much news as any, so its error counts too
 			k.cause += f.Signature
 		}
+		if f.Label == detect.LabelQuarantined {
+			k.cause = f.Reason
+		}
 		at, ok := index[k]
 		if !ok {
 			at = len(groups)
@@ -94,12 +97,21 @@ func (g *FailureGroup) Tests() (tests []*history.Entry) {
 
 // Headline is `30 tests already broken since 2ba78b2 “Load gallery images lazily”, only on webkit`.
 func (g *FailureGroup) Headline() string {
-	words := [...]string{"newly failing", "already broken", "known to be flaky"}[g.Label]
+	words := [...]string{"newly failing", "already broken", "known to be flaky", "in quarantine"}[g.Label]
 	headline := table.Plural(len(g.Tests()), "test") + " " + words
 	if g.FirstFailing != nil {
 		headline += " " + sinceWords(g.FirstFailing)
 	}
 	return strings.TrimSuffix(headline+", "+g.Shared, ", ")
+}
+
+// Remarks are those of its failures, if they all have the same.
+func (g *FailureGroup) Remarks() string {
+	remarks := g.Failures[0].Remarks()
+	if slices.ContainsFunc(g.Failures, func(f Failure) bool { return f.Remarks() != remarks }) {
+		return ""
+	}
+	return remarks
 }
 
 // Route is the viewer's page for the group's cause, or "".

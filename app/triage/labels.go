@@ -17,7 +17,7 @@ import (
 type Failure struct {
 	history.Stored
 	Label detect.Label
-	// Reason is a sentence on why a flaky test's failure is, or is not, put down to that. It is otherwise "".
+	// Reason is a sentence on why a flaky test's failure is, or is not, put down to that, or on a quarantine.
 	Reason string
 	// LastPassing and FirstFailing are the main line's if the test was already broken, and otherwise the branch's
 	// own. Both are nil for a flake, and for a breakage that began before the runs that were judged.
@@ -26,9 +26,11 @@ type Failure struct {
 	Signature string
 	// CauseID leads to its cause. It is "" without FirstFailing.
 	CauseID string
+	// Notes are those on its test and on its error.
+	Notes []history.Note
 }
 
-// LabelName is a label as a status: new, already_broken or known_flaky.
+// LabelName is a label as a status: new, already_broken, known_flaky or quarantined.
 func LabelName(label detect.Label) string { return strings.ReplaceAll(label.String(), " ", "_") }
 
 // Judged is a run's failures, new ones first.
@@ -81,6 +83,9 @@ func Judge(ctx context.Context, s *query.Selection, run *model.Run) (*Judged, er
 		return judged, err
 	}
 	if err := judged.label(ctx, s.History.Whole()); err != nil {
+		return nil, err
+	}
+	if err := judged.applyRules(ctx, s); err != nil {
 		return nil, err
 	}
 	judged.sort()
@@ -216,9 +221,17 @@ func (j *Judged) LabelColumn(result func(row int) *history.Stored) table.Column 
 // Explanation says since when the test has failed, and what its flakiness has to do with it.
 func (f *Failure) Explanation() string {
 	if f.FirstFailing == nil || f.FirstFailing == f.Run {
+		return f.Remarks()
+	}
+	return strings.TrimSpace("Failing " + sinceWords(f.FirstFailing) + ". " + f.Remarks())
+}
+
+// Remarks are the reason and the notes, on one line.
+func (f *Failure) Remarks() string {
+	if len(f.Notes) == 0 {
 		return f.Reason
 	}
-	return strings.TrimSpace("Failing " + sinceWords(f.FirstFailing) + ". " + f.Reason)
+	return strings.TrimSpace(f.Reason + " Note: " + NoteWords(f.Notes))
 }
 
 // Table lists the failures.

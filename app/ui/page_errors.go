@@ -49,6 +49,7 @@ func (v *view) errorGroup() error {
 		return stat(title, string(query.DateOf(run.StartedAt, v.zone)), "", link)
 	}
 	v.head(table.Gist(group.Signature), nil, el.With("p.meta", "Results with this error, newest first."))
+	v.add(v.errorRules(group.ID()))
 	v.add(el.New("div.stats",
 		count("Failures", group.Failures), count("Passed on retry", group.Retried), count("Tests", group.Tests),
 		seen("First seen", group.First), seen("Last seen", group.Last)))

@@ -117,7 +117,7 @@ func (v *view) overviewInsights(summaries []query.Summary) error {
 // headline is "3 failures: 1 new, 2 already broken", or how a run without failures ended.
 func headline(s *query.Summary, latest *triage.Latest) string {
 	var kinds []string
-	for label, n := range [...]int{latest.New, latest.Broken, latest.Flaky} {
+	for label, n := range [...]int{latest.New, latest.Broken, latest.Flaky, latest.Quarantined} {
 		if n > 0 && n == s.Failing() {
 			return table.Plural(n, "failure") + ", " + table.Either(n > 1, "all ", "") + detect.Label(label).String()
 		}

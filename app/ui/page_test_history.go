@@ -46,6 +46,11 @@ func (v *view) test() error {
 		place.Add(el.With("span.token", tag))
 	}
 	v.head(entry.Title, nil, place, v.resultStrip(entry.ID, cells).Class("large"))
+	rules, err := v.testRules(entry)
+	if err != nil {
+		return err
+	}
+	v.add(rules)
 	if len(data.Results) == 0 {
 		v.add(v.noRuns())
 		return nil

@@ -40,6 +40,7 @@ func routes() []route {
 		{pattern: "files/*", page: (*view).file, section: "Tests", parent: "files", ahead: chartsOfTests},
 		{pattern: "suites/*", page: (*view).suite, section: "Tests", parent: "files", ahead: chartsOfTests},
 		{pattern: "renames", page: (*view).renames, section: "Tests", tab: "Likely renames"},
+		{pattern: "owners", page: (*view).owners, section: "Tests", tab: "Owners", ahead: ahead{Totals: true}},
 
 		{pattern: "causes", page: (*view).causes, section: "Triage", tab: "Causes", ahead: recentResults},
 		{pattern: "causes/*", page: (*view).cause, section: "Triage", parent: "causes", ahead: recentResults},
@@ -48,8 +49,10 @@ func routes() []route {
 		{pattern: "slower", page: (*view).slower, section: "Triage", tab: "Slower", ahead: ahead{Durations: 2}},
 		{pattern: "errors", page: (*view).errors, section: "Triage", tab: "Errors", ahead: ahead{Details: 2}},
 		{pattern: "errors/*", page: (*view).errorGroup, section: "Triage", parent: "errors"},
+		{pattern: "quarantine", page: (*view).quarantine, section: "Triage", tab: "Quarantine"},
 
 		{pattern: "trends", page: (*view).trends, section: "Trends", tab: "Run by run", ahead: chartsOfRuns},
+		{pattern: "health", page: (*view).health, section: "Trends", tab: "Health"},
 
 		{pattern: "about", page: (*view).about, section: "About", withoutRuns: true, ahead: ahead{RunsOnly: true}},
 	}

@@ -111,6 +111,9 @@ else
   if ((${#results[@]} > 0)); then add_and_check; else check "--site=$site" "${chosen[@]}"; fi
   head -c 1000000 "$scratch/summary.md" >>"$GITHUB_STEP_SUMMARY" # GitHub drops a summary above 1 MiB
 fi
+if [[ $INPUT_COMMENT == true ]] && ! GITHUB_TOKEN=$INPUT_TOKEN "$INPUT_BINARY" comment "--site=$site"; then
+  echo "::warning title=testlore::The pull request's comment was not updated. The log above says why."
+fi
 
 if [[ -z $INPUT_SITE && -f $site/manifest.json ]]; then
   output folder "$site"

@@ -11,10 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/testlore/testlore/app/codeowners"
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
+	"github.com/testlore/testlore/app/triage/detect"
 	"github.com/testlore/testlore/gen/ingest"
 	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/store"
@@ -162,9 +164,18 @@ func (a *adding) input() repo.Input {
 	}
 	if a.files != nil {
 		input.Records = a.files.Records()
+		input.Owners = a.ownerRules
 		input.SourceTitle = func() string { return a.files.Report().Title }
 	}
 	return input
+}
+
+// ownerRules takes none from a pull request, which could give its tests to anyone.
+func (a *adding) ownerRules(run *model.Run, stream []*model.Run, mainBranch string) ([]codeowners.Rule, bool) {
+	if run.PullRequest != "" || !detect.FindMainLine(stream, mainBranch).Holds(run.Branch) {
+		return nil, false
+	}
+	return a.files.OwnerRules(&run.Git)
 }
 
 func (a *adding) saySummary(report ingest.Report, added repo.Added) {

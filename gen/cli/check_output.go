@@ -99,8 +99,9 @@ func (r *reading) printFailureGroups(groups []triage.FailureGroup) {
 	var lines []string
 	for _, group := range groups[:min(len(groups), most)] {
 		line := strings.TrimSuffix(group.Headline()+": "+table.Gist(group.Signature), ": ")
-		if len(group.Failures) == 1 && group.Failures[0].Reason != "" {
-			line += " (" + group.Failures[0].Reason + ")"
+		remarks := group.Remarks()
+		if remarks != "" {
+			line += " (" + remarks + ")"
 		}
 		lines = append(lines, line)
 	}

@@ -11,9 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/testlore/testlore/app/codeowners"
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 	"github.com/testlore/testlore/app/query"
+	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/gen/repo"
 	"github.com/testlore/testlore/gen/sample"
 )
@@ -63,13 +65,43 @@ func (a *app) demo(ctx context.Context, s *repo.Site) error {
 		return err
 	}
 	input := add.input()
-	input.Records = sample.WithDemoEvidence(input.Records, time.Now())
+	input.Records = sample.WithDemoPaths(sample.WithDemoEvidence(input.Records, time.Now()))
+	input.Owners = func(*model.Run, []*model.Run, string) ([]codeowners.Rule, bool) {
+		return codeowners.Parse(sample.DemoCodeOwners, codeowners.GitHub), true
+	}
 	added, err := s.Add(ctx, input)
 	if err != nil {
+		return err
+	}
+	if err := setDemoRules(ctx, s); err != nil {
 		return err
 	}
 	add.saySummary(add.files.Report(), added)
 	a.sayWhere(s.Store, added.History.Manifest)
 	a.say("or ask here: testlore broken --site %s", query.ShellQuote(cmp.Or(a.site, demoSite)))
 	return nil
+}
+
+// setDemoRules quarantines the flakiest test, and leaves a note on the next.
+func setDemoRules(ctx context.Context, s *repo.Site) error {
+	site, err := s.Read(ctx)
+	if err != nil {
+		return err
+	}
+	defer site.Close()
+	now := time.Now()
+	selection := query.Select(site.History, query.Filter{}, now.UnixMilli())
+	flakes, err := triage.Open(selection).Flaky(ctx, false)
+	if err != nil || len(flakes) < 2 {
+		return err
+	}
+	since := now.AddDate(0, 0, -9)
+	return s.Configure(ctx, func(m *history.Manifest) error {
+		m.Quarantines = []history.Quarantine{{
+			Test: flakes[0].Entry.ID, Reason: "Fails when the sandbox is slow.", Ticket: sample.DemoRepository + "/issues/412",
+			Since: since.UnixMilli(), Until: since.Add(usualQuarantine).UnixMilli(), ChangedAt: since.UnixMilli(),
+		}}
+		m.Notes = []history.Note{{Subject: flakes[1].Entry.ID, Text: "Seen only on busy runners.", At: since.UnixMilli()}}
+		return nil
+	})
 }

@@ -17,7 +17,7 @@ var (
 	commandLine = regexp.MustCompile(`(?m)^(?:\$ |\s*(?:- )?)((?:go test -json \S+ \| )?testlore [a-z]+.*)$`)
 	codeBlock   = regexp.MustCompile("(?ms)^```.*?^```|(?:^    [^\n]*\n)+")
 	// notRunnable lines need a remote store or a name of the reader's own, or do not end.
-	notRunnable = regexp.MustCompile(`://|git\+|\$|\bRUN\b|[0-9a-f]{8}|testlore serve`)
+	notRunnable = regexp.MustCompile(`://|git\+|\$|\bRUN\b|[0-9a-f]{8}|testlore (serve|comment)`)
 	docLink     = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
 )
 

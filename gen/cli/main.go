@@ -100,6 +100,10 @@ Exit codes: 0 fine, 1 check failed, 2 error.`,
 		{"Record", []*cobra.Command{a.runCommand(), a.addCommand(), a.demoCommand(), a.serveCommand()}},
 		{"Read", []*cobra.Command{a.runsCommand(), a.filesCommand(), a.testsCommand(), a.showCommand(), a.testCommand(), a.compareCommand(), a.insightsCommand()}},
 		{"Triage", []*cobra.Command{a.checkCommand(), a.brokenCommand(), a.causesCommand(), a.flakyCommand(), a.slowerCommand(), a.errorsCommand(), a.gridCommand(), a.renamesCommand()}},
+		{"Act", []*cobra.Command{
+			a.quarantineCommand(), a.noteCommand(), a.ownersCommand(), a.commentCommand(), a.notifyCommand(),
+			a.healthCommand(), a.splitCommand(),
+		}},
 		{"Maintain", []*cobra.Command{a.exportCommand(), a.pruneCommand(), a.rmCommand(), a.aliasCommand(), a.verifyCommand(), a.repairCommand(), a.configCommand(),
 			a.keyCommand(), a.encryptCommand(), a.decryptCommand()}},
 	} {

@@ -23,6 +23,15 @@ var addressEscapes = strings.NewReplacer(
 
 // markdownLink links escaped text to a web address, or to a route if the report's address is known.
 func (r *reading) markdownLink(text, link string) string {
+	address := r.addressOf(link)
+	if address == "" {
+		return text
+	}
+	return "[" + text + "](" + addressEscapes.Replace(oneLine(address)) + ")"
+}
+
+// addressOf gives the web address of a route or a link, or "" if it has none.
+func (r *reading) addressOf(link string) string {
 	for _, run := range r.unpublished {
 		if strings.HasPrefix(link+"/", run+"/") {
 			link = strings.TrimPrefix(link, run) // the test's page in place of the result's
@@ -36,9 +45,9 @@ func (r *reading) markdownLink(text, link string) string {
 		link = base + "#" + link
 	}
 	if !query.IsWebAddress(link) {
-		return text
+		return ""
 	}
-	return "[" + text + "](" + addressEscapes.Replace(oneLine(link)) + ")"
+	return link
 }
 
 func (r *reading) writeMarkdownTable(t *table.Table, rows []int32) {

@@ -39,6 +39,7 @@ type Import struct {
 	ownMasks []*regexp.Regexp // the caller's
 	inputs   *inputs
 	report   Report
+	checkout *checkout // once the records have been read
 
 	opened    time.Time
 	unwritten []string // the paths at which the runner left nothing

@@ -34,6 +34,7 @@ type pass struct {
 
 func newPass(im *Import, yield func(*model.Record) error) *pass {
 	p := &pass{Import: im, yield: yield, context: newRunContext(&im.options)}
+	im.checkout = p.context.checkout
 	p.report = Report{Errors: map[string]string{}, Problems: map[string]string{}}
 	p.cleaner = newCleaner(&im.options, p.context.workspace)
 	p.attacher = newAttacher(im.inputs, p.cleaner)

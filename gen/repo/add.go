@@ -31,6 +31,8 @@ type Input struct {
 	SourceTitle func() string
 	Aliases     []history.Alias
 	Joins       []history.Alias
+	// Owners, if set, is asked after the records.
+	Owners OwnerSource
 	// Evidence is the caller's choice for the sites that are copied. Nil leaves it to the settings.
 	Evidence *bool
 	// Restore lets removed runs come back.
@@ -116,6 +118,9 @@ func (a *adder) addAll(ctx context.Context, input Input) error {
 		if err := a.addRecords(ctx, records); err != nil {
 			return err
 		}
+	}
+	if err := a.takeOwners(input.Owners); err != nil {
+		return a.site.locate(err)
 	}
 	a.setTitle(input)
 	if err := a.addAliases(ctx, input); err != nil {

@@ -98,7 +98,7 @@ func (x *entryIndex) numbers(run *model.Run, results []model.Result) []int32 {
 	entries := make([]int32, len(results))
 	isLatest := x.tags.admit(run)
 	for i := range results {
-		entries[i] = x.number(results[i].Test)
+		entries[i] = x.number(results[i].Test, run.Repository)
 		if isLatest {
 			x.tags.makeCurrent(x.test.of[entries[i]], entries[i])
 		}
@@ -107,7 +107,7 @@ func (x *entryIndex) numbers(run *model.Run, results []model.Result) []int32 {
 	return entries
 }
 
-func (x *entryIndex) number(test *model.Test) int32 {
+func (x *entryIndex) number(test *model.Test, repository string) int32 {
 	if number, ok := x.byPointer[test]; ok {
 		return number
 	}
@@ -116,9 +116,12 @@ func (x *entryIndex) number(test *model.Test) int32 {
 	number, ok := x.known[key]
 	if !ok {
 		number = int32(len(x.test.of))
+		if key.path == "" {
+			repository = ""
+		}
 		x.added = append(x.added, history.Entry{
 			Number: number, ID: id, Project: test.Project, File: test.File, Suite: test.Suite, Title: test.Title,
-			Path: key.path, TagLines: key.tags,
+			Path: key.path, Repository: repository, TagLines: key.tags,
 		})
 		x.note(&x.added[len(x.added)-1])
 	}

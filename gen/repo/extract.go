@@ -53,6 +53,10 @@ func (x *Extract) fill(ctx context.Context, h *history.History, runs []*model.Ru
 	if err := a.addAll(ctx, input); err != nil {
 		return err
 	}
+	if err := d.inheritOwners(ctx, h); err != nil {
+		return err
+	}
+	d.manifest.InheritRules(&history.Manifest{Quarantines: h.Quarantines, Notes: h.Notes})
 	if err := d.settle(ctx); err != nil {
 		return err
 	}

@@ -67,11 +67,15 @@ func (a *adder) inherit(ctx context.Context, sources []*history.History) error {
 	for _, source := range sources {
 		err := a.editManifest(func(m *history.Manifest) error {
 			m.InheritSettings(source.Manifest)
+			m.InheritRules(source.Manifest)
 			if takesRetention {
 				m.Retention = source.Retention
 			}
 			return nil
 		})
+		if err == nil {
+			err = a.inheritOwners(ctx, source)
+		}
 		if err == nil && !a.restore {
 			err = a.inheritRemovals(ctx, source, known)
 		}

@@ -57,6 +57,8 @@ func (s *salvage) unlist(lost []history.File) error {
 	for _, list := range s.manifest.Lists() {
 		*list = slices.DeleteFunc(*list, isLost)
 	}
+	hasLostRules := func(o history.Ownership) bool { return isLost(o.Rules) } // the next main-line run brings them back
+	s.manifest.Ownerships = slices.DeleteFunc(s.manifest.Ownerships, hasLostRules)
 	for i := range s.manifest.Segments {
 		segment := &s.manifest.Segments[i]
 		for _, file := range segment.Files() {

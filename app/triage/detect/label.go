@@ -14,9 +14,13 @@ const (
 	LabelNew Label = iota
 	LabelBroken
 	LabelFlaky
+	// LabelQuarantined comes from a site's rules, and not from its history.
+	LabelQuarantined
 )
 
-func (l Label) String() string { return [...]string{"new", "already broken", "known flaky"}[l] }
+func (l Label) String() string {
+	return [...]string{"new", "already broken", "known flaky", "quarantined"}[l]
+}
 
 // Result is a failed result to label.
 type Result struct {
