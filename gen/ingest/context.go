@@ -49,14 +49,15 @@ func (c *runContext) endOf(r *archive.Report) time.Time {
 	return end.Add(assemble.WidestZone)
 }
 
-// committedAt is when the commit under test was made, or zero.
+// committedAt is when the commit under test was made. It is zero if that is unknown, or in the future by its
+// author's clock: no results would then be of this commit.
 func (c *runContext) committedAt() time.Time {
 	head := c.checkout.head()
 	committed := cmp.Or(head.CommittedAt, c.ci.Git.CommittedAt)
 	if !model.SameCommit(head.Commit, c.ci.Git.Commit) { // a job that only publishes has something else checked out
 		committed = cmp.Or(c.ci.Git.CommittedAt, committed)
 	}
-	if committed == 0 {
+	if committed == 0 || committed > time.Now().UnixMilli() {
 		return time.Time{}
 	}
 	return time.UnixMilli(committed)
@@ -118,8 +119,13 @@ func (c *runContext) fromCI(record *model.Record, r *archive.Report, mayBeCurren
 		record.Name = cmp.Or(record.Name, ci.RunName)
 		job.Name = c.jobName(ci, job)
 		job.Attempt = ci.Attempt
+	case record.Key == "" && c.options.Each:
+		return
 	case record.Key == "":
-		return // an earlier run that lay in the same folder
+		// An earlier run in the same folder may be another job of a matrix, so the pipeline answers for it.
+		job.Caller = c.ci.Caller
+		job.Pipeline = ci.RunKey
+		return
 	case record.KeySource == model.KeyShared && isRecent:
 		job.Attempt = ci.Attempt
 	}

@@ -99,3 +99,18 @@ func TestWorkflowStartedByAnother(t *testing.T) {
 	equal(t, []string{theirs.Key, theirs.Stream, theirs.Commit}, []string{"800", "Tests", "abc123"})
 	equal(t, []string{ours.Key, ours.Stream, ours.Commit}, []string{"900", "CI", "abc123"})
 }
+
+func TestCommitDatedInTheFuture(t *testing.T) {
+	committed := time.Now().Add(time.Hour).Format(time.RFC3339)
+	dir := files{
+		"a.xml":      junit(time.Now(), "a"),
+		"event.json": `{"head_commit":{"id":"abc123","timestamp":"` + committed + `"}}`,
+	}.write(t)
+	environ := append([]string{"GITHUB_SHA=abc123", "GITHUB_EVENT_PATH=" + filepath.Join(dir, "event.json")}, onGitHub...)
+	ci, _ := ingest.DetectCI(environ)
+	equal(t, ci.Git.CommittedAt > time.Now().UnixMilli(), true)
+
+	record := importOne(t, ingest.Options{Dir: dir, Environ: environ}, "a.xml")
+	equal(t, []string{record.Key, record.Stream, record.Commit, record.Branch}, []string{"900", "CI", "abc123", "main"})
+	equal(t, record.CommittedAt, 0)
+}

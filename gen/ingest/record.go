@@ -28,6 +28,9 @@ func (p *pass) emit(piece assemble.Piece) error {
 	for i := range record.Jobs { // a run in the future would hide every later one
 		record.Jobs[i].StartedAt = min(record.Jobs[i].StartedAt, p.grouper.Now.UnixMilli())
 	}
+	if record.CommittedAt > p.grouper.Now.UnixMilli() { // and so would its commit
+		record.CommittedAt = 0
+	}
 	links := countLinks(&record)
 	p.cleaner.cleanRun(&record)
 	if countLinks(&record) < links {
