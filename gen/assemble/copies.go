@@ -8,7 +8,7 @@ import (
 )
 
 // isCopy reports whether an added job has the input of a stored one. Undated input can come out
-// the same from another execution, so the CI must also say that it is the same one.
+// the same from another execution, so the CI and the file's time must also say that it is the same one.
 func isCopy(stored, added *model.Job, source model.KeySource) bool {
 	if !stored.Holds(added.Digest) || stored.Shard != added.Shard {
 		return false
@@ -16,7 +16,9 @@ func isCopy(stored, added *model.Job, source model.KeySource) bool {
 	if source == model.KeyDerived {
 		return true // only its content says where it belongs
 	}
-	sameExecution := stored.Attempt == added.Attempt && stored.Caller == added.Caller
+	sameCaller := stored.Attempt == added.Attempt && stored.Caller == added.Caller
+	writtenAgain := min(stored.WrittenAt, added.WrittenAt) > 0 && stored.WrittenAt != added.WrittenAt
+	sameExecution := sameCaller && !writtenAgain
 	return stored.Name == added.Name && (sameExecution || !added.Undated)
 }
 

@@ -191,6 +191,15 @@ func TestARunIsNeverLaterThanItsImport(t *testing.T) {
 		"in Tokyo, days before the import": {
 			morning.Add(9 * time.Hour), true, morning.Add(time.Second), nil, morning,
 		},
+		"in this machine's own, east, and downloaded": {
+			morning.Add(9 * time.Hour), true, morning.Add(20 * time.Minute), time.FixedZone("", 9*3600), morning,
+		},
+		"in this machine's own, west, and downloaded": {
+			morning.Add(-8 * time.Hour), true, morning.Add(20 * time.Minute), time.FixedZone("", -8*3600), morning,
+		},
+		"in UTC, and downloaded an hour east": {
+			morning, true, morning.Add(20 * time.Minute), time.FixedZone("", 3600), morning,
+		},
 		"copied later":       {morning, true, now, time.FixedZone("", 9*3600), morning},
 		"by a wrong clock":   {now.AddDate(3, 0, 0), false, ran, nil, ran.Add(-2 * time.Second)},
 		"and a wrong file's": {now.AddDate(3, 0, 0), false, now.AddDate(3, 0, 0), nil, now.Add(-2 * time.Second)},

@@ -129,6 +129,11 @@ func TestRepeatsWithoutAttemptNumbers(t *testing.T) {
 			job(0, facts{Undated: true, Attempt: 1}, "a=failed"), job(5, facts{Undated: true, Attempt: 2}, "a=passed"),
 			job(9, facts{Undated: true, Attempt: 3}, "a=failed"),
 		), "failed: a=failed/3"},
+		"equal undated bytes that a shard wrote again": {records(
+			job(0, facts{Shard: 1, Shards: 1, Undated: true, WrittenAt: at(0)}, "a=failed"),
+			job(5, facts{Shard: 1, Shards: 1, Undated: true, WrittenAt: at(5)}, "a=passed"),
+			job(9, facts{Shard: 1, Shards: 1, Undated: true, WrittenAt: at(9)}, "a=failed"),
+		), "failed: a=failed/3"},
 		"a folder that grew": {records(job(0, facts{}, "a=passed"), job(0, facts{}, "a=passed b=failed")), "failed: a=passed b=failed"},
 		"the exit code of a copy": {records(
 			job(0, facts{}, "a=passed"), job(0, facts{ExitCode: new(1)}, "a=passed"), job(0, facts{ExitCode: new(0)}, "a=passed"),

@@ -43,8 +43,13 @@ func zoneOffset(ended, written time.Time, local *time.Location) time.Duration {
 	ahead := ended.Sub(written)
 	_, seconds := written.In(cmp.Or(local, time.UTC)).Zone()
 	localOffset := time.Duration(seconds) * time.Second
+	// A file is written or downloaded some time after its tests end. The zone with the shorter delay is the likelier.
+	utcDelay := -ahead
+	localDelay := localOffset - ahead
+	utcFitsBetter := utcDelay >= -writingTime && utcDelay < localDelay
+	localFits := localDelay >= -writingTime && localDelay <= RunGap
 	switch {
-	case (ahead - localOffset).Abs() <= writingTime:
+	case localFits && !utcFitsBetter:
 		return localOffset
 	case ahead > writingTime && ahead <= WidestZone+writingTime:
 		return (ahead - writingTime).Truncate(zoneStep) + zoneStep
