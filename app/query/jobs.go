@@ -23,14 +23,7 @@ func JobLabel(job *model.Job) string {
 // JobName is JobLabel with the attempt, among the jobs of a run.
 func JobName(jobs []model.Job, job *model.Job) string {
 	name := JobLabel(job)
-	attempt := 1 // some CIs number attempts by job id, so count them
-	for i := range jobs {
-		other := &jobs[i]
-		isEarlier := cmp.Or(cmp.Compare(other.Attempt, job.Attempt), cmp.Compare(other.StartedAt, job.StartedAt)) < 0
-		if other.Superseded && other.SameName(job) && isEarlier {
-			attempt++
-		}
-	}
+	attempt := attemptOf(jobs, job)
 	if attempt > 1 {
 		name += fmt.Sprintf(" attempt %d", attempt)
 	}
@@ -38,6 +31,27 @@ func JobName(jobs []model.Job, job *model.Job) string {
 		name += " (superseded)"
 	}
 	return strings.TrimSpace(name)
+}
+
+// attemptOf counts a job's attempts up to this one, since some CIs number them by job id.
+// An attempt may have run several commands, or have been followed by one that repeated none of its tests.
+func attemptOf(jobs []model.Job, job *model.Job) int {
+	earlierNumbers := map[int]bool{}
+	repeats := 0 // for jobs without a number
+	for i := range jobs {
+		other := &jobs[i]
+		switch {
+		case !other.SameName(job) || other.Attempt > job.Attempt:
+		case other.Attempt < job.Attempt:
+			earlierNumbers[other.Attempt] = true
+		case other.Superseded && other.StartedAt < job.StartedAt:
+			repeats++
+		}
+	}
+	if job.Attempt > 0 {
+		return len(earlierNumbers) + 1
+	}
+	return repeats + 1
 }
 
 // JobIs reports whether a name that a user gave means a job. It may leave out what tells copies of
