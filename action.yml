@@ -99,7 +99,8 @@ runs:
         go-version: stable
         cache: false
 
-    - if: steps.source.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
+    - id: build
+      if: steps.source.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/gen/action/build.sh" build
 

@@ -90,7 +90,7 @@ func checkWheel(t *testing.T, dist string) {
 }
 
 // runStep runs a step of the action as a runner would at a ref, and gives its outputs.
-func runStep(t *testing.T, id, server, ref, temp string) (outcome, map[string]string) {
+func runStep(t *testing.T, id, server, ref, temp string, environ ...string) (outcome, map[string]string) {
 	t.Helper()
 	steps := readAction(t).Runs.Steps
 	step := steps[slices.IndexFunc(steps, func(s actionStep) bool { return s.ID == id })]
@@ -102,6 +102,7 @@ func runStep(t *testing.T, id, server, ref, temp string) (outcome, map[string]st
 		"GITHUB_ACTION_PATH="+root, "GITHUB_SERVER_URL="+server, "GITHUB_OUTPUT="+outputFile, "RUNNER_TEMP="+temp,
 		"RUNNER_OS="+cmp.Or(map[string]string{"darwin": "macOS"}[runtime.GOOS], "Linux"),
 		"RUNNER_ARCH="+cmp.Or(map[string]string{"arm64": "ARM64"}[runtime.GOARCH], "X64"))
+	cmd.Env = append(cmd.Env, environ...)
 	context := map[string]string{"${{ github.action_ref }}": ref, "${{ github.action_repository }}": "team/testlore"}
 	for variable, expression := range step.Env {
 		cmd.Env = append(cmd.Env, variable+"="+context[expression])
@@ -148,4 +149,19 @@ func checkDownload(t *testing.T, dist string) {
 	if result.code == 0 || outputs["binary"] != "" || !strings.Contains(result.stdout, "does not have the sum") {
 		t.Errorf("a changed archive gave %+v and %v", result, outputs)
 	}
+}
+
+func TestActionBuildsItselfAwayFromARelease(t *testing.T) {
+	t.Parallel()
+	source, temp := t.TempDir(), t.TempDir()
+	storetest.Git(t, source, "clone", "--branch=main", string(publishSource(t, "v0.0.1")), ".")
+	inSource := "GITHUB_ACTION_PATH=" + source
+	_, before := runStep(t, "source", "", "main", temp, inSource)
+	result, _ := runStep(t, "build", "", "main", temp, inSource, "GOPROXY=off")
+	if result.code != 0 {
+		t.Fatalf("the build gave %+v", result)
+	}
+	newProject(t).addsAndChecks(t, before["binary"])
+	_, after := runStep(t, "source", "", "main", temp, inSource)
+	equal(t, "the cache's key after a build", after["key"], before["key"])
 }
