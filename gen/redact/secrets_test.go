@@ -135,6 +135,18 @@ func TestVariables(t *testing.T) {
 	})
 }
 
+func TestAPasswordInAVariablesAddressIsMaskedAlone(t *testing.T) {
+	secrets := redact.NewSecrets([]string{
+		"DATABASE_URL=postgres://app:x9f2%40k1Q@db/shop", "DSN=app:Zq81mmT4@tcp(db)/shop",
+		"CACHE_URL=redis://grocer:grocer@cache", "REMOTE=git@shop.test:team/shop.git",
+	})
+	check(t, secrets.Mask, map[string]string{
+		"connect('db', 'app', 'x9f2@k1Q') with x9f2%40k1Q": "connect('db', 'app', '***') with ***",
+		"denied: Zq81mmT4":            "denied: ***",
+		"the grocer of team/shop.git": "",
+	})
+}
+
 func TestAValueFoundInOneTextIsMaskedInARelatedOne(t *testing.T) {
 	_, found := noVariables.Find("password = 'opensesame'")
 	check(t, noVariables.With(found).Mask, map[string]string{"assert 'opensesame' in []": "assert '***' in []"})

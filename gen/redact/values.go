@@ -19,12 +19,16 @@ type knownValue struct {
 	wholeWord bool
 }
 
-// NewSecrets also masks the values of the secret-named variables in environ, plain or encoded.
+// NewSecrets also masks the values of the secret-named variables in environ,
+// and the passwords in any variable's addresses, plain or encoded.
 func NewSecrets(environ []string) *Secrets {
 	s := &Secrets{}
 	var values []string
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
+		for _, password := range addressPasswords(value) {
+			values = append(values, spellings(password)...)
+		}
 		if !isSecretVariable(name) {
 			continue
 		}
@@ -43,6 +47,23 @@ func NewSecrets(environ []string) *Secrets {
 	s.known = knownValues(slices.Compact(values))
 	slices.SortFunc(s.formerValues, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return s
+}
+
+// addressPasswords gives the passwords in a value such as DATABASE_URL's, as a driver would print them.
+func addressPasswords(value string) (passwords []string) {
+	f := finder{text: value}
+	f.findAddresses()
+	for _, password := range f.found {
+		if decoded, err := url.PathUnescape(password); err == nil {
+			password = decoded
+		}
+		// A plain word there is a local service's, and mostly the name of the project too.
+		isWord := !hasByte(password, func(c byte) bool { return !isLower(c) && !isOneOf(c, "_-") })
+		if len(password) >= shortestVariable && !isWord {
+			passwords = append(passwords, password)
+		}
+	}
+	return passwords
 }
 
 func isSecretVariable(name string) bool {
