@@ -9,7 +9,9 @@ import (
 	"io"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -142,7 +144,7 @@ func (a *attacher) inspect(attachment *model.Attachment, texts *textCleaner) err
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	attachment.Form, attachment.ContentType = formOf(head, attachment.ContentType)
+	attachment.Form, attachment.ContentType = formOf(head, attachment.Name, attachment.ContentType)
 	if attachment.Form != model.FormText {
 		return nil
 	}
@@ -154,18 +156,42 @@ func (a *attacher) inspect(attachment *model.Attachment, texts *textCleaner) err
 	return err
 }
 
+// terminalControls are bytes that a terminal's output holds, and that a browser takes for a sign of binary content.
+const terminalControls = "\a\b\v\x0e\x0f"
+
 // formOf goes by the content, as a browser would. What a report says can only make a file count as text.
-func formOf(head []byte, declared string) (model.Form, string) {
+func formOf(head []byte, name, declared string) (model.Form, string) {
 	found, _, _ := strings.Cut(http.DetectContentType(head), ";")
 	form := model.FormOf(found)
 	if form != model.FormBinary {
 		return form, found
 	}
-	isText := strings.HasPrefix(found, "text/") || strings.HasPrefix(declared, "text/")
-	if isText || strings.HasSuffix(declared, "json") || strings.HasSuffix(declared, "xml") {
+	if isTextType(found) || isTextType(declared) {
 		return model.FormText, cmp.Or(declared, found)
 	}
+	isUnknown := found == "application/octet-stream"
+	if isUnknown && isLog(head, name) {
+		return model.FormText, "text/plain"
+	}
 	return model.FormBinary, cmp.Or(declared, found)
+}
+
+func isTextType(contentType string) bool {
+	isStructured := strings.HasSuffix(contentType, "json") || strings.HasSuffix(contentType, "xml")
+	return isStructured || strings.HasPrefix(contentType, "text/")
+}
+
+// isLog knows text that has control characters, by its name or by their being a terminal's.
+func isLog(head []byte, name string) bool {
+	if slices.Contains([]string{".log", ".txt"}, strings.ToLower(path.Ext(name))) {
+		return true
+	}
+	printed := slices.DeleteFunc(slices.Clone(head), func(c byte) bool {
+		return strings.IndexByte(terminalControls, c) >= 0
+	})
+	const cutCharacter = utf8.UTFMax - 1 // the head may end inside one
+	isUTF8 := len(bytes.ToValidUTF8(printed, nil)) >= len(printed)-cutCharacter
+	return isUTF8 && isTextType(http.DetectContentType(printed))
 }
 
 func copyMasked(w io.Writer, text io.Reader, texts *textCleaner) error {

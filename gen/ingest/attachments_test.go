@@ -217,3 +217,14 @@ func TestWhatPlaywrightAttachedIsNotReadAsResults(t *testing.T) {
 		t.Errorf("%d files were passed over, and these are broken: %v", report.PassedOver, report.Broken)
 	}
 }
+
+func TestALogWithControlCharactersIsMasked(t *testing.T) {
+	const secret = " password=hunter2-secret"
+	const binary = "\b\xff\xfe\xfd\xfc\xfb"
+	root := layOut(t, map[string]string{
+		"work/junit.xml": attaching("console", "docker.LOG", "data"),
+		"work/console":   "10%\b\b\b\a" + secret, "work/docker.LOG": "\x01\x00\x00\x00up" + secret, "work/data": binary,
+	})
+	_, got := evidenceIn(t, root, "junit.xml")
+	sameAttachments(t, got, "txt 10% password=***", "txt up password=***", "bin "+binary)
+}
