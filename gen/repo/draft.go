@@ -225,12 +225,7 @@ func (d *draft) checkWritable(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	// Files of revision 1 alone are what a first writer leaves when it is stopped.
-	committedBefore := func(name string) bool {
-		revision, ok := revisionOf(name)
-		return ok && revision > 1
-	}
-	if slices.ContainsFunc(files, committedBefore) || (len(files) > 0 && d.edition.HasPage()) {
+	if slices.ContainsFunc(files, followsACommit) || (len(files) > 0 && d.edition.HasPage()) {
 		return &history.DamageError{File: history.ManifestName, Missing: true}
 	}
 	return nil

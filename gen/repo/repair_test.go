@@ -295,3 +295,19 @@ func TestRepairWithoutTheKeyChangesNothing(t *testing.T) {
 	}
 	same(t, "the site is unchanged", maps.Equal(before, contentsOf(t, f.folder)), true)
 }
+
+func TestReadersNameRepairForALostManifest(t *testing.T) {
+	s, folder := folderSite(t)
+	add(t, s, record("a", model.Job{}, "pays=passed"))
+	add(t, s, record("b", model.Job{}, "pays=passed"))
+	if err := os.Remove(filepath.Join(folder, history.ManifestName)); err != nil {
+		t.Fatal(err)
+	}
+	_, readErr := s.Read(t.Context())
+	_, verifyErr := s.Verify(t.Context())
+	for _, err := range []error{readErr, verifyErr} {
+		if err == nil || !strings.Contains(err.Error(), "testlore repair") {
+			t.Errorf("the error is %v", err)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/testlore/testlore/app/history"
@@ -64,7 +65,7 @@ func (s *Site) Read(ctx context.Context) (*Snapshot, error) {
 }
 
 func (s *Site) historyOf(ctx context.Context, state *seal.State) (*history.History, error) {
-	manifest, err := s.manifestOf(state)
+	manifest, err := s.manifestToRead(ctx, state)
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +87,23 @@ func (s *Site) manifestOf(state store.State) (*history.Manifest, error) {
 	}
 	manifest, err := history.ParseManifest(state.Manifest())
 	return manifest, s.locate(err)
+}
+
+// manifestToRead is manifestOf, and tells a lost manifest from a site that never had one if the store can list files.
+func (s *Site) manifestToRead(ctx context.Context, state store.State) (*history.Manifest, error) {
+	if state.Manifest() == nil {
+		files, err := state.List(ctx, dataFolder)
+		if err == nil && slices.ContainsFunc(files, followsACommit) {
+			return nil, s.locate(&history.DamageError{File: history.ManifestName, Missing: true})
+		}
+	}
+	return s.manifestOf(state)
+}
+
+// followsACommit is false for a file of revision 1, which a first writer leaves when it is stopped.
+func followsACommit(name string) bool {
+	revision, ok := revisionOf(name)
+	return ok && revision > 1
 }
 
 func (s *Site) noHistory() error {

@@ -29,7 +29,7 @@ func (s *Site) Verify(ctx context.Context) (Verified, error) {
 		return Verified{}, err
 	}
 	defer state.Close()
-	manifest, err := s.manifestOf(state)
+	manifest, err := s.manifestToRead(ctx, state)
 	if err != nil {
 		return Verified{}, err
 	}
