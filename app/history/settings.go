@@ -57,7 +57,12 @@ func (m *Manifest) InheritSettings(from *Manifest) {
 			s.Masks = append(s.Masks, mask)
 		}
 	}
-	s.Evidence = cmp.Or(s.Evidence, source.Evidence)
+	// Leave to store evidence under a key is no leave to publish it.
+	allowsEvidence := source.Evidence != nil && *source.Evidence
+	losesKey := from.Encrypted() && !m.Encrypted()
+	if !allowsEvidence || !losesKey {
+		s.Evidence = cmp.Or(s.Evidence, source.Evidence)
+	}
 	s.EvidenceDays = cmp.Or(s.EvidenceDays, source.EvidenceDays)
 	s.EvidenceBytes = cmp.Or(s.EvidenceBytes, source.EvidenceBytes)
 }

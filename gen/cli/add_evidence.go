@@ -39,12 +39,19 @@ func (a *adding) sayEvidence(added repo.Added) {
 	}
 	switch {
 	case e.LeftOut == 0 || a.evidence != nil && !*a.evidence:
+	case e.FromEncrypted && a.evidence == nil:
+		a.say("Left out the evidence of %s, as it is encrypted and this site is plain. To keep it, give --evidence.",
+			attempts(e.LeftOut))
 	case a.options.Evidence != nil && a.options.Evidence():
 		a.say("Left out the evidence of %s, as errors are not stored in full. To keep it, give --errors full.",
 			attempts(e.LeftOut))
 	default:
 		a.say("Left out the steps, output and attachments of %s, as screenshots and traces cannot be masked. "+
 			"To keep them, give --evidence or run `testlore config evidence true`.", attempts(e.LeftOut))
+	}
+	if e.Damaged > 0 {
+		a.say("Could not copy %s of evidence: the site to add is damaged. `testlore verify` on that site says where.",
+			table.Plural(e.Damaged, "file"))
 	}
 	if e.NoRoom > 0 {
 		a.say("The evidence of %s had no room: the site keeps %s. `testlore config evidence-size` raises that.",

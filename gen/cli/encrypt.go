@@ -117,6 +117,11 @@ func (a *app) encrypt(ctx context.Context, s *repo.Site, purge bool) error {
 		a.say("Changed the key of %s. Every job that uses it now needs the new %s.", s.Store, keyVariable)
 		copies = "Copies that the old key opens"
 	}
+	if converted.EvidenceNeeds > 0 {
+		const megabyte = 1_000_000
+		a.say("In a folder, encrypted evidence takes more room, and it is now past the site's limit. The next change "+
+			"drops the oldest, unless you first run `testlore config evidence-size %dMB`.", converted.EvidenceNeeds/megabyte+1)
+	}
 	if purge {
 		return a.purgeBranch(ctx, purger)
 	}

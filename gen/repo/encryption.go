@@ -45,6 +45,8 @@ type Converted struct {
 	// FormerKeyID is that of the key that the site had, or empty if it was plain.
 	FormerKeyID string
 	Deleted     int // files
+	// EvidenceNeeds is the size limit that the evidence needs now, or 0 if the site's is enough.
+	EvidenceNeeds int64
 }
 
 // Convert gives a site that has one of s.OtherKeys the key s.Key, in one commit, and deletes its files of any
@@ -74,7 +76,11 @@ func (s *Site) Convert(ctx context.Context) (Converted, error) {
 	if err != nil {
 		return Converted{}, err
 	}
-	return Converted{FormerKeyID: last.state.Key().ID(), Deleted: last.deletedOld}, nil
+	converted := Converted{FormerKeyID: last.state.Key().ID(), Deleted: last.deletedOld}
+	if last.manifest.Evidence.Bytes > last.manifest.EvidenceBytes() {
+		converted.EvidenceNeeds = last.manifest.Evidence.Bytes
+	}
+	return converted, nil
 }
 
 // rewriteAll makes every live file part of the commit. It refuses damage, as the

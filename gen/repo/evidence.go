@@ -28,6 +28,9 @@ type EvidenceAdded struct {
 	LeftOut int   // attempts whose evidence was not read
 	NoRoom  int   // attempts whose evidence did not fit the site's limit
 	Absent  int   // attachments that are only named
+	Damaged int   // files that another site lists and could not give
+	// FromEncrypted is set if some of what was left out is an encrypted site's, and this site is plain.
+	FromEncrypted bool
 	// Old is set if a run is past the site's days already, so that the next change drops its evidence.
 	Old bool
 }

@@ -16,18 +16,18 @@ import (
 	"github.com/testlore/testlore/gen/store"
 )
 
-// takesEvidenceOf reports whether a copy brings a site's evidence along. What a plain site
-// has published goes on by default, and what an encrypted one holds goes only where evidence is kept.
+// takesEvidenceOf reports whether a copy brings a site's evidence along. It does by default, but
+// only the caller's own choice takes it out of encryption: a setting may have come from another site.
 func (a *adder) takesEvidenceOf(source *history.History, choice *bool) bool {
-	choice = cmp.Or(choice, a.manifest.Settings.Evidence)
-	switch {
-	case choice == nil:
-		return a.manifest.Encrypted() || !source.Encrypted()
-	case source.Encrypted() && !a.manifest.Encrypted():
-		// The setting may just have been inherited, and was then made for an encrypted site.
-		return *choice && choice != source.Settings.Evidence
+	if choice != nil {
+		return *choice
 	}
-	return *choice
+	setting := a.manifest.Settings.Evidence
+	return !a.wouldDecrypt(source) && (setting == nil || *setting)
+}
+
+func (a *adder) wouldDecrypt(source *history.History) bool {
+	return source.Encrypted() && !a.manifest.Encrypted()
 }
 
 // withoutEvidenceOf marks the attempts whose evidence stays behind, so that it is not taken to have expired.
@@ -40,6 +40,7 @@ func (a *adder) withoutEvidenceOf(
 			err = cmp.Or(err, indexErr)
 			if err == nil && len(index) > 0 {
 				a.evidence.added.LeftOut += markLeftOut(record, index)
+				a.evidence.added.FromEncrypted = a.evidence.added.FromEncrypted || a.wouldDecrypt(source)
 			}
 			if !yield(record, err) {
 				return
@@ -96,10 +97,12 @@ func (a *adder) fetchEvidence(ctx context.Context, source *history.History, runs
 		return err
 	}
 	for i, piece := range pieces {
-		if piece != nil {
-			file := store.File{Open: piece.Open, Size: piece.Size}
-			a.nameEvidence(kindOf(files[i]), contentKey(files[i].Name), file)
+		if piece == nil {
+			e.added.Damaged++
+			continue
 		}
+		file := store.File{Open: piece.Open, Size: piece.Size}
+		a.nameEvidence(kindOf(files[i]), contentKey(files[i].Name), file)
 	}
 	for id, rows := range index {
 		e.taken[id] = intactRows(rows, func(name string) string { return e.names[contentKey(name)] })

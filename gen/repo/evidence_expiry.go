@@ -116,6 +116,7 @@ func (c *evidenceChoice) has(row *history.EvidenceRow) bool {
 
 // chooseEvidence takes whole attempts, from the newest run back, until the next one has no room.
 // The input's own are spared the limit on age for this one change, as the caller has just asked for them.
+// A conversion is spared the limit on size, as it alone can make the same evidence weigh more.
 func (d *draft) chooseEvidence(rows []history.EvidenceRow) *evidenceChoice {
 	runs := map[int32]*model.Run{}
 	for _, run := range d.runs.All() {
@@ -139,7 +140,7 @@ func (d *draft) chooseEvidence(rows []history.EvidenceRow) *evidenceChoice {
 				weight += d.weightOf(file)
 			}
 		}
-		if weight > d.manifest.EvidenceBytes() {
+		if weight > d.manifest.EvidenceBytes() && !d.converting {
 			break
 		}
 		choice.runs[files[0].ID] = files[0].Run
@@ -160,10 +161,16 @@ func (d *draft) countTaken(staying *evidenceChoice) {
 		case staying.has(&rows[0]):
 			e.added.Stored++
 			e.added.Old = e.added.Old || d.isTooOld(d.byNumber[rows[0].Run].StartedAt)
-		case e.fresh[rows[0].Run]:
+		case e.fresh[rows[0].Run] || d.isRecent(rows[0].Run):
 			e.added.NoRoom++
 		}
 	}
+}
+
+// isRecent reports whether a run is listed, and young enough to have evidence.
+func (d *draft) isRecent(number int32) bool {
+	run := d.byNumber[number]
+	return run != nil && d.dropped[number] == nil && !d.isTooOld(run.StartedAt)
 }
 
 // retireEvidence gives the stored names of the listed files that no attempt needs any more.

@@ -280,3 +280,72 @@ func TestRepairRestoresOrGivesUpEvidence(t *testing.T) {
 	add(t, s, failure("d", 3, model.Job{}, screenshot(2, 100)))
 	verify(t, s)
 }
+
+func copyFrom(t *testing.T, source *repo.Site) repo.Input {
+	return repo.Input{Sources: []*history.History{read(t, source)}}
+}
+
+func encrypt(t *testing.T, s *repo.Site) repo.Converted {
+	s.Key = must(seal.ParseKey(seal.NewKey()))
+	s.OtherKeys = []*seal.Key{nil}
+	return must(s.Convert(t.Context()))
+}
+
+func TestOnlyTheCallerTakesEvidenceOutOfEncryption(t *testing.T) {
+	source, _ := evidenceSite(t, 0, 0)
+	add(t, source, failure("a", 0, model.Job{}, screenshot(1, 100)))
+	encrypt(t, source)
+	keepEvidence := func(m *history.Manifest) error {
+		m.Settings.Evidence = new(true)
+		return nil
+	}
+	plain, folder := evidenceSite(t, 0, 0)
+	for _, s := range []*repo.Site{source, plain} {
+		if read(t, plain).Settings.Evidence != nil {
+			t.Error("the plain site inherited the setting")
+		}
+		if err := s.Configure(t.Context(), keepEvidence); err != nil {
+			t.Fatal(err)
+		}
+		for range 2 {
+			if added := must(plain.Add(t.Context(), copyFrom(t, source))); !added.Evidence.FromEncrypted {
+				t.Errorf("the copy reports %+v", added.Evidence)
+			}
+			wantFiles(t, folder, "*", 0)
+		}
+	}
+	input := copyFrom(t, source)
+	input.Evidence = new(true)
+	must(plain.Add(t.Context(), input))
+	wantEvidence(t, plain, "a stored shot1")
+}
+
+func TestEncryptionKeepsEvidenceThatOutgrowsTheLimit(t *testing.T) {
+	s, _ := evidenceSite(t, 0, 250_000)
+	add(t, s, failure("a", 0, model.Job{}, screenshot(1, 100_000)))
+	add(t, s, failure("b", 1, model.Job{}, screenshot(2, 100_000)))
+	needs := encrypt(t, s).EvidenceNeeds
+	wantEvidence(t, s, "a stored shot1, b stored shot2")
+	if needs <= 250_000 {
+		t.Fatalf("the evidence is said to need %d bytes", needs)
+	}
+	limitEvidence(t, s, 0, needs)
+	wantEvidence(t, s, "a stored shot1, b stored shot2")
+	limitEvidence(t, s, 0, 250_000)
+	wantEvidence(t, s, "a expired, b stored shot2")
+}
+
+func TestACopySaysWhatEvidenceItLacks(t *testing.T) {
+	source, folder := evidenceSite(t, 0, 0)
+	add(t, source, failure("a", 0, model.Job{}, screenshot(1, 100)))
+	if err := os.Remove(must(filepath.Glob(filepath.Join(folder, "evidence", "*.png")))[0]); err != nil {
+		t.Fatal(err)
+	}
+	add(t, source, failure("b", 1, model.Job{}, screenshot(2, 100_000)))
+	add(t, source, failure("c", 2, model.Job{}, screenshot(3, 100_000)))
+	small, _ := evidenceSite(t, 0, 150_000)
+	got := must(small.Add(t.Context(), copyFrom(t, source))).Evidence
+	if got.Stored != 1 || got.NoRoom != 2 || got.Damaged != 1 {
+		t.Errorf("the copy reports %+v", got)
+	}
+}
