@@ -41,10 +41,10 @@ func (p project) command(words ...string) *exec.Cmd {
 }
 
 // addsAndChecks does what people install testlore for.
-func (p project) addsAndChecks(t *testing.T, testlore ...string) {
+func (p project) addsAndChecks(t *testing.T, version string, testlore ...string) {
 	t.Helper()
 	with := func(args ...string) *exec.Cmd { return p.command(slices.Concat(testlore, args)...) }
-	contains(t, "the version", succeed(t, with("--version")).stdout, "v1.2.3")
+	contains(t, "the version", succeed(t, with("--version")).stdout, version)
 	succeed(t, with("add", "results"))
 	viewerOf(t, siteAt(t, filepath.Join(p.dir, "testlore-report")))
 	equal(t, "the exit code of a red check", execute(with("check")).code, 1)
@@ -67,7 +67,7 @@ func checkNPM(t *testing.T, dist string) {
 	contains(t, "the message", alone.stderr, "is missing. Install it")
 
 	succeed(t, p.command(append(install, packages...)...))
-	p.addsAndChecks(t, testlore...)
+	p.addsAndChecks(t, "v1.2.3", testlore...)
 	lock, err := os.ReadFile(filepath.Join(p.dir, "package-lock.json"))
 	must(t, err)
 	lacks(t, "the lock file", string(lock), "hasInstallScript")
@@ -81,7 +81,7 @@ func checkWheel(t *testing.T, dist string) {
 	succeed(t, p.command(pip, "install", "--no-index", "--disable-pip-version-check",
 		"--find-links", filepath.Join(dist, "wheels"), "testlore==1.2.3"))
 	installed := filepath.Join(environment, "bin", "testlore")
-	p.addsAndChecks(t, installed)
+	p.addsAndChecks(t, "v1.2.3", installed)
 
 	succeed(t, p.command(pip, "uninstall", "--yes", "testlore"))
 	if _, err := os.Stat(installed); err == nil {
@@ -142,7 +142,7 @@ func checkDownload(t *testing.T, dist string) {
 	}
 
 	_, outputs := runStep(t, "release", server.URL, "v1.2.3", t.TempDir())
-	newProject(t).addsAndChecks(t, outputs["binary"])
+	newProject(t).addsAndChecks(t, "v1.2.3", outputs["binary"])
 
 	tampered = true
 	result, outputs := runStep(t, "release", server.URL, "v1.2.3", t.TempDir())
@@ -161,7 +161,7 @@ func TestActionBuildsItselfAwayFromARelease(t *testing.T) {
 	if result.code != 0 {
 		t.Fatalf("the build gave %+v", result)
 	}
-	newProject(t).addsAndChecks(t, before["binary"])
+	newProject(t).addsAndChecks(t, "devel", before["binary"])
 	_, after := runStep(t, "source", "", "main", temp, inSource)
 	equal(t, "the cache's key after a build", after["key"], before["key"])
 }
