@@ -2,7 +2,8 @@
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 GO_BUILD := -trimpath -ldflags='-s -w -X github.com/testlore/testlore/gen/cli.Version=$(VERSION)'
-BROWSER_PACKAGES := ./app/... ./wasm/...
+# The packages with code for the browser alone. The tests of the others use the generator, which is not built for it.
+BROWSER_PACKAGES := ./app/ui/live/... ./wasm/...
 
 export CGO_ENABLED ?= 0
 
