@@ -2,9 +2,10 @@ package history
 
 import (
 	"cmp"
-	"github.com/testlore/testlore/app/model"
 	"slices"
 	"strings"
+
+	"github.com/testlore/testlore/app/model"
 )
 
 // Entry is a row of the catalogue: a test with one set of tags. A test whose

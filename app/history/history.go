@@ -3,10 +3,11 @@ package history
 import (
 	"context"
 	"fmt"
-	"github.com/testlore/testlore/app/model"
 	"slices"
 	"sort"
 	"sync"
+
+	"github.com/testlore/testlore/app/model"
 )
 
 // History is one revision of a site.

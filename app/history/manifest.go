@@ -2,8 +2,9 @@ package history
 
 import (
 	"encoding/json"
-	"github.com/testlore/testlore/app/model"
 	"slices"
+
+	"github.com/testlore/testlore/app/model"
 )
 
 // FormatVersion is the storage format that this program writes, and the newest that it reads.

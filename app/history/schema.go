@@ -2,8 +2,9 @@ package history
 
 import (
 	"encoding/json"
-	"github.com/testlore/testlore/app/model"
 	"slices"
+
+	"github.com/testlore/testlore/app/model"
 
 	"github.com/testlore/testlore/app/history/column"
 )

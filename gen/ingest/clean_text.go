@@ -163,7 +163,7 @@ func (c *cleaner) cleanRun(record *model.Record) {
 	record.Repository = webAddress(record.Repository)
 	record.Spec = c.workspace.locate(record.Spec).file
 	rewrite := (&textCleaner{cleaner: c}).rewrite
-	record.Label.RewriteText(rewrite)
+	record.RewriteText(rewrite)
 	for i := range record.Jobs {
 		record.Jobs[i].RewriteText(rewrite)
 	}

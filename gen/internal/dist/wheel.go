@@ -14,22 +14,22 @@ func (r release) wheel(p platform, c contents) (file, error) {
 	stem := "testlore-" + version
 	info := stem + ".dist-info"
 
-	metadata := "Metadata-Version: 2.4\nName: testlore\nVersion: " + version + "\nSummary: " + summary +
-		"\nProject-URL: Repository, https://" + repository + "\nLicense-Expression: MIT\n"
+	metadata := []byte("Metadata-Version: 2.4\nName: testlore\nVersion: " + version + "\nSummary: " + summary +
+		"\nProject-URL: Repository, https://" + repository + "\nLicense-Expression: MIT\n")
 	for _, license := range c.licenses {
-		metadata += "License-File: " + license.name + "\n"
+		metadata = fmt.Appendf(metadata, "License-File: %s\n", license.name)
 	}
-	metadata += "Description-Content-Type: text/markdown\n\n" + description
+	metadata = fmt.Appendf(metadata, "Description-Content-Type: text/markdown\n\n%s", description)
 
-	tags := "Wheel-Version: 1.0\nGenerator: testlore\nRoot-Is-Purelib: false\n"
+	tags := []byte("Wheel-Version: 1.0\nGenerator: testlore\nRoot-Is-Purelib: false\n")
 	for tag := range strings.SplitSeq(p.wheelTags, ".") {
-		tags += "Tag: py3-none-" + tag + "\n"
+		tags = fmt.Appendf(tags, "Tag: py3-none-%s\n", tag)
 	}
 
 	files := slices.Concat(
 		inFolder(stem+".data/scripts", c.binary),
 		inFolder(info+"/licenses", c.licenses...),
-		inFolder(info, file{name: "METADATA", data: []byte(metadata)}, file{name: "WHEEL", data: []byte(tags)}))
+		inFolder(info, file{name: "METADATA", data: metadata}, file{name: "WHEEL", data: tags}))
 	files = append(files, recordOf(info+"/RECORD", files))
 	return packZip(fmt.Sprintf("wheels/%s-py3-none-%s.whl", stem, p.wheelTags), files)
 }
