@@ -113,13 +113,13 @@ func (c *Column) textKey(row int) (key string, known bool) {
 	}
 	text = strings.ToLower(text)
 	if c.Kind == KindText || c.Role == RoleName {
-		text = naturalKey(text)
+		text = NaturalKey(text)
 	}
 	return text, text != ""
 }
 
-// naturalKey sorts #2 before #10. It puts each number's length before its digits.
-func naturalKey(text string) string {
+// NaturalKey sorts #2 before #10. It puts each number's length before its digits.
+func NaturalKey(text string) string {
 	const digits = "0123456789"
 	var key []byte
 	for {

@@ -69,7 +69,8 @@ func streamRows(digest *triage.Digest, summaries []query.Summary) []*streamRow {
 		}
 	}
 	slices.SortFunc(rows, func(a, b *streamRow) int {
-		return cmp.Or(a.urgency()-b.urgency(), strings.Compare(a.summary.Stream, b.summary.Stream))
+		byName := strings.Compare(table.NaturalKey(a.summary.Stream), table.NaturalKey(b.summary.Stream))
+		return cmp.Or(a.urgency()-b.urgency(), byName)
 	})
 	return rows
 }
