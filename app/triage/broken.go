@@ -20,10 +20,11 @@ type Breakage struct {
 	// LastPassing is nil if it never passed, and EndedIn until it is fixed or removed.
 	LastPassing, FirstFailing, LastFailing, EndedIn *model.Run
 	FailingRuns                                     int
-	// Sudden and Job are those of detect.Breakage.
-	Sudden bool
-	Job    string
-	Cause  *Cause
+	// Sudden, Chronic and Job are those of detect.Breakage.
+	Sudden  bool
+	Chronic bool
+	Job     string
+	Cause   *Cause
 	// Latest is its last failure. It is loaded with a table.
 	Latest *history.Stored
 
@@ -33,7 +34,7 @@ type Breakage struct {
 // breakages lists those of every stream's branch, whatever the filter's dates and tests.
 func (w *Window) breakages(ctx context.Context) ([]*Breakage, error) {
 	var all []*Breakage
-	for _, st := range w.streams {
+	for _, st := range w.relatedStreams() {
 		a, err := w.analyse(ctx, st, 0)
 		if err != nil {
 			return nil, err
@@ -54,7 +55,7 @@ func (w *Window) breakagesIn(ctx context.Context, st *stream, a *analysis) ([]*B
 		list[i] = &Breakage{
 			Subject: a.subject(b.Test), State: b.State, FailingRuns: b.FailingRuns, Sudden: b.Sudden, Job: b.Job,
 			LastPassing: a.run(b.LastPassing), FirstFailing: a.run(b.FirstFailing),
-			LastFailing: a.run(b.LastFailing), EndedIn: a.run(b.EndedIn), stream: st,
+			LastFailing: a.run(b.LastFailing), EndedIn: a.run(b.EndedIn), Chronic: b.Chronic, stream: st,
 		}
 	}
 	return list, err

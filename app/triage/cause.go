@@ -44,6 +44,8 @@ type Cause struct {
 	// Wide is set for a slowdown of most tests, and for a breakage of many that has lasted only one run.
 	// Either may lie outside the code.
 	Wide bool
+	// Chronic is set if all its tests mostly failed before it as well.
+	Chronic bool
 
 	// Tests and Streams are those in its State, or all of them once it is closed.
 	Tests   []*history.Entry

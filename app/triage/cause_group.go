@@ -68,7 +68,7 @@ func (w *Window) spansOf(members []*member) map[*member]span {
 		note(m.bad)
 		note(cmp.Or(m.good, m.bad))
 	}
-	for _, st := range w.streams {
+	for _, st := range w.relatedStreams() {
 		for _, run := range st.judged {
 			if first[run.Commit] != nil {
 				note(run)
@@ -107,10 +107,10 @@ func (w *Window) nearOpen(members []*member) []*member {
 
 // codeLines numbers the streams, so that those which test the same line of code share a number.
 // They do if the branches that they are judged on have a commit in common.
-func (w *Window) codeLines() map[string]int {
+func codeLines(streams []*stream) map[string]int {
 	lines := map[string]int{}
 	testedBy := map[string]string{}
-	for i, st := range w.streams {
+	for i, st := range streams {
 		lines[st.name] = i
 		for _, run := range st.judged {
 			if run.Commit == "" || !st.onBranch(run) {
@@ -151,7 +151,7 @@ func (w *Window) group(members []*member) []*group {
 		neverPassed bool
 	}
 	spans := w.spansOf(members)
-	lines := w.codeLines()
+	lines := codeLines(w.relatedStreams())
 	slices.SortStableFunc(members, func(a, b *member) int {
 		x, y := spans[a], spans[b]
 		return cmp.Or((x.bad-x.good)-(y.bad-y.good), x.bad-y.bad)
@@ -168,8 +168,41 @@ func (w *Window) group(members []*member) []*group {
 		}
 		g.add(m, spans[m])
 	}
+	for k, candidates := range alike {
+		if k.kind == KindSlower {
+			joinMisdated(candidates)
+		}
+	}
+	groups = slices.DeleteFunc(groups, func(g *group) bool { return len(g.members) == 0 })
 	nameGroups(groups)
 	return groups
+}
+
+// joinMisdated empties each group of slowdowns into one that begins a run earlier or later, and has the
+// same tests in more streams. Noise often moves the start of a slowdown by one run.
+func joinMisdated(groups []*group) {
+	for _, g := range groups {
+		at := slices.IndexFunc(groups, func(other *group) bool {
+			adjacent := other.span.good == g.span.bad || other.span.bad == g.span.good
+			return adjacent && other.outweighs(g)
+		})
+		if at >= 0 {
+			groups[at].members = append(groups[at].members, g.members...)
+			g.members = nil
+		}
+	}
+}
+
+// outweighs reports whether a group has each test of another in more streams.
+func (g *group) outweighs(other *group) bool {
+	lead := map[int32]int{}
+	for _, m := range g.members {
+		lead[m.Test]++
+	}
+	for _, m := range other.members {
+		lead[m.Test]--
+	}
+	return !slices.ContainsFunc(other.members, func(m *member) bool { return lead[m.Test] <= 0 })
 }
 
 // bestGroup prefers one that has the member's test in another stream, and then one that began at its commit.
@@ -299,7 +332,9 @@ func (c *Cause) count(members []*member) {
 func (c *Cause) describe(members []*member) {
 	var shared commonGround
 	wide := 0
+	c.Chronic = c.Kind == KindBroken
 	for _, m := range members {
+		c.Chronic = c.Chronic && m.breakage.Chronic
 		shared.add(m.Entry, m.bad, m.job)
 		if m.wide {
 			wide++

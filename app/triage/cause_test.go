@@ -46,6 +46,21 @@ func TestCauses(t *testing.T) {
 			{name: "x", tests: []string{"a PPPPPPPP", "b PPPPPPPP"}, slowFrom: map[string]int{"a": 4}},
 			{name: "y", tests: []string{"a PPPPPPPP", "b PPPPPPPP"}, slowFrom: map[string]int{"a": 4, "b": 4}},
 		}, "slower 2x2 d..e"},
+		"one stream dates a slowdown a run early": {[]drawn{
+			{name: "x", tests: []string{"a PPPPPPPP"}, slowFrom: map[string]int{"a": 3}},
+			{name: "y", tests: []string{"a PPPPPPPP"}, slowFrom: map[string]int{"a": 4}},
+			{name: "z", tests: []string{"a PPPPPPPP"}, slowFrom: map[string]int{"a": 4}},
+		}, "slower 1x3 d..e"},
+		"another test slowed a run earlier": {[]drawn{
+			{name: "x", tests: []string{"b PPPPPPPP"}, slowFrom: map[string]int{"b": 3}},
+			{name: "y", tests: []string{"a PPPPPPPP"}, slowFrom: map[string]int{"a": 4}},
+			{name: "z", tests: []string{"a PPPPPPPP"}, slowFrom: map[string]int{"a": 4}},
+		}, "slower 1x2 d..e; slower 1x1 c..d"},
+		"it seldom passes": {
+			[]drawn{{tests: []string{"a FFFFFPFFFFFFFPFFFFFFF"}}},
+			"broken 1x1 n..o F mostly failed before too, so perhaps not this commit",
+		},
+		"a fix was undone":       {[]drawn{{tests: []string{"a PPPFFFFFFFPFFFFFFF"}}}, "broken 1x1 k..l F"},
 		"deleted":                {one("a PPFF--"), ""},
 		"its job did not run":    {[]drawn{{tests: []string{"A:a PFF---", "B:b PPPPPP"}}}, "broken 1x1 a..b F only in job A"},
 		"its job ran without it": {[]drawn{{tests: []string{"A:a PFF---", "A:c PPP-PP", "B:b PPPPPP"}}}, ""},

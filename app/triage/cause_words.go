@@ -107,12 +107,16 @@ func exampleWords(tests []*history.Entry) string {
 
 // Remark is what its tests share, and why it may lie outside the code.
 func (c *Cause) Remark() string {
-	if !c.Wide {
-		return c.Shared
-	}
-	doubt := "one run so far, so perhaps an outage"
-	if c.Kind == KindSlower {
+	var doubt string
+	switch {
+	case c.Wide && c.Kind == KindSlower:
 		doubt = mostSlowedWords
+	case c.Wide:
+		doubt = "one run so far, so perhaps an outage"
+	case c.Chronic:
+		doubt = "mostly failed before too, so perhaps not this commit"
+	default:
+		return c.Shared
 	}
 	return strings.TrimPrefix(c.Shared+", "+doubt, ", ")
 }

@@ -36,7 +36,7 @@ func (s *Slowdown) AddedMs() int64 { return s.AfterMs - s.BeforeMs }
 // slowdowns lists those of every stream's branch, whatever the filter's dates and tests.
 func (w *Window) slowdowns(ctx context.Context, ended bool) ([]*Slowdown, error) {
 	var all []*Slowdown
-	for _, st := range w.streams {
+	for _, st := range w.relatedStreams() {
 		a, err := w.analyse(ctx, st, history.WithDurations)
 		if err != nil {
 			return nil, err

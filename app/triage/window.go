@@ -26,6 +26,7 @@ type Window struct {
 	Bounded bool
 
 	streams []*stream
+	related []*stream // see relatedStreams
 	// only, if set, are the tests to load, for a view that needs nothing of the others.
 	only       []int32
 	signatures signatures
@@ -38,7 +39,7 @@ type stream struct {
 	branch string // on which breakages and slowdowns are looked for
 
 	all    []*model.Run // oldest first
-	chosen []*model.Run // oldest first
+	chosen []*model.Run // oldest first; empty in a stream that the filter leaves out
 	// judged are the chosen runs and those around them, of every branch, in commit order.
 	judged []*model.Run
 	// from and to say which stretch of all the judged runs span.
@@ -68,6 +69,37 @@ func Open(s *query.Selection) *Window {
 	slices.SortFunc(chosen, model.CompareRuns)
 	w.Selection = s.Of(chosen)
 	return w
+}
+
+// relatedStreams are the window's streams, and those that the filter leaves out which test the same line of code.
+// A cause spans them all, so that it has one id and one range of commits under any filter.
+func (w *Window) relatedStreams() []*stream {
+	if w.related != nil {
+		return w.related
+	}
+	var leftOut []*stream
+	whole := query.Streams(w.History.AllRuns)
+	for _, runs := range whole {
+		if slices.ContainsFunc(w.streams, func(st *stream) bool { return st.name == runs[0].Stream }) {
+			continue
+		}
+		st := &stream{name: runs[0].Stream, all: runs, main: detect.FindMainLine(runs, w.History.Settings.MainBranch)}
+		st.chooseRuns(runs, false, mostResults/len(whole))
+		st.chosen = nil
+		st.branch = cmp.Or(w.Filter.Branch, st.main.Name)
+		leftOut = append(leftOut, st)
+	}
+	w.related = slices.Clone(w.streams)
+	if len(leftOut) == 0 {
+		return w.related
+	}
+	lines := codeLines(slices.Concat(w.streams, leftOut))
+	for _, other := range leftOut {
+		if slices.ContainsFunc(w.streams, func(st *stream) bool { return lines[st.name] == lines[other.name] }) {
+			w.related = append(w.related, other)
+		}
+	}
+	return w.related
 }
 
 // chooseRuns judges the same runs as no filter would, if the filter's runs are among them.
@@ -118,6 +150,9 @@ func (st *stream) onBranch(run *model.Run) bool {
 
 // reaches reports whether something that lasted from one run to another, or up to now, touches the chosen runs.
 func (st *stream) reaches(from, to *model.Run) bool {
+	if len(st.chosen) == 0 {
+		return false
+	}
 	began := model.CompareRuns(from, st.chosen[len(st.chosen)-1]) <= 0
 	return began && (to == nil || model.CompareRuns(to, st.chosen[0]) >= 0)
 }

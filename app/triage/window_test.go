@@ -18,6 +18,7 @@ func TestAFilterChoosesRowsAndChangesNothing(t *testing.T) {
 		many(30, "webkit/t", "PPPPPFFF"), []string{"chromium/t0 PPPPPFFF"}, many(29, "chromium/u", "PPPPPPPP"))}
 	flaky := drawn{tests: []string{"a PRPRPRPPPPPPF", "b PPPPPPPPPPPPP"}}
 	docs := drawn{branches: "mmmmxx", tests: []string{"a PPFFFF"}}
+	wide := drawn{branches: "mmmmmmmmx", tests: slices.Concat(many(20, "t", "PPPPPPFFF"), many(20, "u", "PPPPPPPPP"))}
 	past := drawn{tests: []string{"fixed PPFFFPPP", "lasting PFFFFFFF", "later PPPPPPGG"}}
 	for name, c := range map[string]struct {
 		stream drawn
@@ -28,6 +29,7 @@ func TestAFilterChoosesRowsAndChangesNothing(t *testing.T) {
 		"one project of a wide breakage": {browsers, query.Filter{Project: "chromium"}, false, "broken 1x1 e..f F"},
 		"a flake, in its last week":      {flaky, query.Filter{From: day(6)}, false, ""},
 		"a branch of a broken main line": {docs, query.Filter{Branch: "x"}, false, "broken 1x1 b..c F"},
+		"a branch of a wide breakage":    {wide, query.Filter{Branch: "x"}, false, "broken 20x1 f..g F"},
 		"a past range":                   {past, query.Filter{From: day(3), To: day(4)}, false, "broken 1x1 a..b F"},
 		"a past range, with what closed": {
 			past, query.Filter{From: day(3), To: day(4)}, true, "broken 1x1 a..b F; fixed 1x1 b..c F",
@@ -38,6 +40,23 @@ func TestAFilterChoosesRowsAndChangesNothing(t *testing.T) {
 		outages := must(triage.Open(selection(h, c.filter)).Outages(t.Context()))
 		if got != c.want || outages != nil {
 			t.Errorf("%s: got %q and outages %q, want %q", name, got, outages, c.want)
+		}
+	}
+}
+
+func TestAStreamKeepsTheCausesThatItShares(t *testing.T) {
+	h := historyOf(t,
+		drawn{name: "each", tests: []string{"a PPFFFF", "b PPPPFF", "c PGGGGG"}},
+		drawn{name: "nightly", commits: "a    f", tests: []string{"a P----F", "b P----F"}})
+	all := causesOf(t, h, query.Filter{}, false)
+	nightly := causesOf(t, h, query.Filter{Stream: "nightly"}, false)
+	got := spell(nightly)
+	if got != "broken 1x1 d..e F; broken 1x1 b..c F" {
+		t.Fatalf("got %q", got)
+	}
+	for i, cause := range nightly {
+		if cause.ID != all[i].ID {
+			t.Errorf("the filter changed the id %s to %s", all[i].ID, cause.ID)
 		}
 	}
 }

@@ -70,7 +70,7 @@ func (b *background) chance(a *Analysis, s *streak) float64 {
 			expected += b.perTest(longer)
 		}
 	}
-	return expected/float64(max(places, 5)) + s.surge
+	return expected / float64(max(places, 5))
 }
 
 // learningRounds is enough for the background to settle.

@@ -38,6 +38,9 @@ type Breakage struct {
 	FailingRuns  int // on the branch, outages aside
 	// Sudden is set if it failed in one run only, along with many others, so that it may yet prove an outage.
 	Sudden bool
+	// Chronic is set if it mostly failed before as well, and never passed twice in a row.
+	// Its last pass may then have been chance.
+	Chronic bool
 	// Job is the only job in which it last failed, if that run has several.
 	Job string
 }
@@ -121,7 +124,7 @@ func (a *Analysis) breakage(h *testHistory, s *streak) Breakage {
 	b := Breakage{
 		Test: h.test, LastPassing: int(s.before), FirstFailing: int(s.first()), LastFailing: int(s.last()),
 		EndedIn: int(s.after), FailingRuns: len(s.runs), Job: a.onlyJob(h.test, s.last(), failed),
-		Sudden: s.open() && len(s.runs) == 1 && s.surge >= suddenShare,
+		Sudden: s.open() && len(s.runs) == 1 && a.newSurge(s) >= suddenShare, Chronic: h.chronicBefore(s),
 	}
 	switch {
 	case s.inheritedFrom != model.Unknown && s.inheritedFrom < s.first():
@@ -144,6 +147,27 @@ func (a *Analysis) breakage(h *testHistory, s *streak) Breakage {
 		b.State = NeverPassed
 	}
 	return b
+}
+
+// chronicBefore reports whether a branch's results before a streak are failures with a few lone passes.
+func (h *testHistory) chronicBefore(s *streak) bool {
+	const fewestPasses, failuresPerPass = 2, 2
+	passes, failures := 0, 0
+	lastPass := int32(model.Unknown)
+	for i := range h.streaks {
+		earlier := &h.streaks[i]
+		if earlier.branch != s.branch || earlier.first() >= s.first() {
+			continue
+		}
+		if earlier.before != lastPass {
+			return false
+		}
+		lastPass = earlier.after
+		passes++
+		failures += len(earlier.runs)
+	}
+	mostlyFailed := passes >= fewestPasses && failures >= failuresPerPass*passes
+	return mostlyFailed && s.before == lastPass
 }
 
 func (a *Analysis) lastPassOnMain(test int, before int32) int {

@@ -79,6 +79,16 @@ func TestAFailureAfterALongOutageIsNew(t *testing.T) {
 	}
 }
 
+func TestAFlakeIsKnownWhileOtherTestsAreBroken(t *testing.T) {
+	tests := slices.Concat(beside("PFPPFPPFPFPPFPPPPPPF", 19), slices.Repeat([]string{passes(17) + "FFF"}, 20))
+	for _, branches := range []string{"", strings.Repeat("m", 19) + "x"} {
+		got := labelOf(board{tests: tests, branches: branches}, 19)
+		if got != "known flaky" {
+			t.Errorf("branches %q: got %q", branches, got)
+		}
+	}
+}
+
 func TestWideBreakagesAreAlreadyBroken(t *testing.T) {
 	rows := func(row string, n int) []string { return slices.Repeat([]string{row}, n) }
 	for name, tests := range map[string][]string{

@@ -100,7 +100,7 @@ func (a *Analysis) weigh(h *testHistory, known *background, rates []hypothesis) 
 		if s.explained {
 			continue
 		}
-		breakage := a.breakageChance(s, known)
+		breakage := a.breakageChance(s, known) + s.surge
 		for i, r := range rates {
 			products[i] *= 1 + power(r.rate, len(s.runs))/breakage
 			if products[i] > nearOverflow {
@@ -132,7 +132,7 @@ func (a *Analysis) apportion(h *testHistory, known *background, rates []hypothes
 		if s.explained || len(s.runs) > longestFlake {
 			continue
 		}
-		breakage := a.breakageChance(s, known)
+		breakage := a.breakageChance(s, known) + a.newSurge(s)
 		for _, r := range rates {
 			chance := power(r.rate, len(s.runs))
 			s.flakeChance += r.weight * chance / (chance + breakage)

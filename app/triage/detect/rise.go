@@ -21,6 +21,7 @@ type noisiness struct {
 
 // rise is a lasting step up in a series. Its fields are positions in the series.
 type rise struct {
+	from             int     // where the values begin that say whether it hops or has spikes
 	fastFrom, fastTo int     // the earlier level
 	since            int     // the step
 	current          int     // where the latest level begins
@@ -73,9 +74,40 @@ func (l *levels) rise() (rise, bool) {
 		}
 		r.before = medianOf(l.values[r.fastFrom:r.fastTo])
 		r.after = medianOf(l.values[r.current:])
+		r.from = l.afterSpeedUp(&r)
 		return r, l.lasts(&r) && l.separate(&r) && !l.hops(&r)
 	}
 	return rise{}, false
+}
+
+// stays is the times that a series was at the slow level for two values or more, before the fast level ended.
+type stays struct{ count, longest, lastEnd int }
+
+func (l *levels) staysBefore(r *rise) (found stays) {
+	level := max(r.midway(), r.before+float32(2*l.noise.deviation))
+	length := 0
+	for i := r.from; i < r.fastTo; i++ {
+		if l.values[i] >= level {
+			length++
+			continue
+		}
+		if length > 1 {
+			found = stays{found.count + 1, max(found.longest, length), i}
+		}
+		length = 0
+	}
+	return found
+}
+
+// afterSpeedUp gives the position at which the series' only stay ended, if that was long, and else 0.
+// Such a stay is neither spikes nor a hop: the code was slow, and was made faster.
+func (l *levels) afterSpeedUp(r *rise) int {
+	const longStay = 10
+	earlier := l.staysBefore(r)
+	if earlier.count == 1 && earlier.longest >= longStay {
+		return earlier.lastEnd
+	}
+	return 0
 }
 
 func countAtLeast(values []float32, level float32) (n int) {
@@ -99,8 +131,8 @@ func (l *levels) lasts(r *rise) bool {
 	if recovered || slow < fewestSlowRuns {
 		return false
 	}
-	earlier := countAtLeast(l.values[:r.since], max(r.midway(), r.after-deviation))
-	spikes := min(max(l.noise.spikes, float64(earlier)/float64(r.since)), mostSpikes)
+	earlier := countAtLeast(l.values[r.from:r.since], max(r.midway(), r.after-deviation))
+	spikes := min(max(l.noise.spikes, float64(earlier)/float64(r.since-r.from)), mostSpikes)
 	chance := power(spikes, slow)
 	// A machine that disturbs tests at all does so for several runs in a row, though seldom by very much.
 	if r.after-r.before < float32(math.Log(beyondBursts)) {
@@ -124,25 +156,13 @@ func (l *levels) separate(r *rise) bool {
 // A test does so on mixed hardware.
 func (l *levels) hops(r *rise) bool {
 	const fewestAfterTwoStays = 15
-	level := max(r.midway(), r.before+float32(2*l.noise.deviation))
-	stays, longest, length := 0, 0, 0
-	for _, value := range l.values[:r.fastTo] {
-		if value >= level {
-			length++
-			continue
-		}
-		if length > 1 {
-			stays++
-			longest = max(longest, length)
-		}
-		length = 0
-	}
-	if stays < 2 {
-		return len(l.values)-r.since <= 2*longest
+	earlier := l.staysBefore(r)
+	if earlier.count < 2 {
+		return len(l.values)-r.since <= 2*earlier.longest
 	}
 	unbroken := 0
 	for unbroken < len(l.values) && l.values[len(l.values)-1-unbroken] >= r.midway() {
 		unbroken++
 	}
-	return unbroken < max(3*longest, fewestAfterTwoStays)
+	return unbroken < max(3*earlier.longest, fewestAfterTwoStays)
 }

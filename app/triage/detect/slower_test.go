@@ -78,6 +78,9 @@ func TestSlower(t *testing.T) {
 		"slower again, for long": {
 			tests: one(level(50, 9), level(90, 3), level(50, 12), level(90, 9)), want: "1x 50 to 90 at 24 for 9",
 		},
+		"a speed-up that was undone": {
+			tests: one(level(900, 40), level(100, 15), level(900, 4)), want: "1x 100 to 900 at 55 for 4",
+		},
 		"runs without timing": {
 			tests: append(
 				slices.Repeat([][]int32{append(level(0, 3), level(600, 9)...)}, 12),

@@ -149,3 +149,34 @@ func (a *Analysis) describe(s *streak) {
 	short := len(s.runs) <= longest && s.surge == 0
 	s.proven = short && alsoPassed == len(s.runs)
 }
+
+// newSurge is a streak's surge, or 0 if the streak is open and as many tests were failing before it began.
+// Such trouble has spared its test so far, and is more likely a breakage of other tests than an outage.
+func (a *Analysis) newSurge(s *streak) float64 {
+	if s.surge == 0 || !s.open() {
+		return s.surge
+	}
+	before := a.runBefore(s)
+	if before == model.Unknown || a.runs[before].outage {
+		return s.surge
+	}
+	failures := failuresOf(a.timeline.Runs[s.first()])
+	added := (s.surge - a.runs[before].surge) * failures.ran
+	// Where nearly everything fails, too few tests are left for an outage to add many.
+	if added < totalOutageTests && !failures.total() {
+		return 0
+	}
+	return s.surge
+}
+
+// runBefore is the pass before a streak or, if it opens a side branch, the main line's last run. It may be Unknown.
+func (a *Analysis) runBefore(s *streak) int32 {
+	if s.before != model.Unknown || s.branch == mainLine {
+		return s.before
+	}
+	earlier, _ := slices.BinarySearch(a.byBranch[mainLine], s.first())
+	if earlier == 0 {
+		return model.Unknown
+	}
+	return a.byBranch[mainLine][earlier-1]
+}
