@@ -32,6 +32,8 @@ type session struct {
 	page   *ui.Page // on screen
 	newer  bool     // the site has a later revision
 	reopen bool
+	// focused is the key of the control that had the focus as the last render began.
+	focused string
 	// wantSearch is set when / has led to another page's search box.
 	wantSearch bool
 	// settled is the last page that was given its scroll position and focus, and shownHash is its link.

@@ -11,11 +11,7 @@ import (
 
 // listen takes events at the document, so that pages are data and carry no handlers.
 func (s *session) listen() {
-	moved := func(js.Value) {
-		if currentHash() != s.hash {
-			s.readURL()
-		}
-	}
+	moved := func(js.Value) { s.followURL() }
 	on(window, "popstate", moved)
 	on(window, "hashchange", moved)
 	on(document, "input", s.typed)
@@ -40,6 +36,13 @@ func (s *session) visit(state ui.State, replace bool) {
 		s.readURL()
 	} else {
 		window.Get("location").Set("hash", hash)
+		s.followURL() // the browser's event may come after the next key
+	}
+}
+
+func (s *session) followURL() {
+	if currentHash() != s.hash {
+		s.readURL()
 	}
 }
 

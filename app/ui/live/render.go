@@ -16,7 +16,6 @@ import (
 
 // show puts a page on screen. It is no longer busy once its charts are drawn too.
 func (s *session) show(ctx context.Context, page *ui.Page) {
-	focused := focusKey()
 	s.page = page
 	if s.dispatch == nil {
 		s.dispatch = s.start().Dispatch
@@ -27,7 +26,10 @@ func (s *session) show(ctx context.Context, page *ui.Page) {
 	}
 	setBusy(true)
 	if ctx.Err() == nil {
-		s.settle(focused)
+		s.settle(s.focused)
+	} else { // the render may still have replaced a control that is in use
+		s.fillControls()
+		refocus(s.focused)
 	}
 	s.media.watch()
 	if err := s.charts.draw(ctx, page.Charts); err != nil && ctx.Err() == nil {
@@ -66,6 +68,7 @@ func (s *session) OnMount(c app.Context) {
 
 // Render implements app.Composer.
 func (s *session) Render() app.UI {
+	s.focused = focusKey()
 	var banner *el.Node
 	if s.newer {
 		banner = ui.NewerRuns()
