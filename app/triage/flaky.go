@@ -18,6 +18,9 @@ type Flake struct {
 	Subject
 	detect.Flake
 	Last *model.Run // in which it showed
+	// RedRuns and LostMs total its losses in the chosen runs. LostMs is Unknown without durations.
+	RedRuns int
+	LostMs  int64
 }
 
 // Flaky ranks the flaky tests that showed in the chosen runs, those that are probably
@@ -48,7 +51,7 @@ func (w *Window) Flaky(ctx context.Context, timed bool) ([]Flake, error) {
 		for _, f := range found {
 			showed := slices.ContainsFunc(f.Incidents, func(run int32) bool { return isChosen[a.run(int(run))] })
 			if showed && chosen(int32(f.Test)) {
-				flakes = append(flakes, Flake{a.subject(f.Test), f, a.run(int(f.Incidents[len(f.Incidents)-1]))})
+				flakes = append(flakes, a.flake(f, isChosen))
 			}
 		}
 	}
@@ -60,6 +63,24 @@ func (w *Window) Flaky(ctx context.Context, timed bool) ([]Flake, error) {
 		)
 	})
 	return flakes, nil
+}
+
+// flake keeps the evidence of all judged runs, and totals the losses of the chosen ones.
+func (a *analysis) flake(found detect.Flake, isChosen map[*model.Run]bool) Flake {
+	f := Flake{Subject: a.subject(found.Test), Flake: found, LostMs: model.Unknown}
+	for i, loss := range found.Losses {
+		f.Last = a.run(int(found.Incidents[i]))
+		if !isChosen[f.Last] {
+			continue
+		}
+		if loss.Failed {
+			f.RedRuns++
+		}
+		if loss.Ms != model.Unknown {
+			f.LostMs = max(f.LostMs, 0) + loss.Ms
+		}
+	}
+	return f
 }
 
 // Evidence is "7 retry passes, 4 flips in 120 runs".
@@ -87,7 +108,7 @@ func (f *Flake) TrendWords() string {
 
 // FlakyTable lists flakes.
 func (w *Window) FlakyTable(flakes []Flake) *Findings {
-	const lostHint = "Its failed attempts, and its share of each run that only flaky tests made red"
+	const lostHint = "One attempt for each run that it disturbed, or its share of a run that only flaky tests made red"
 	count := func(key, title string, n func(*Flake) int) table.Column {
 		return table.CountColumn(key, title, func(row int) int { return n(&flakes[row]) }).Only(table.InData)
 	}

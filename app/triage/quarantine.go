@@ -160,22 +160,24 @@ func (q *Quarantined) State() string {
 }
 
 // QuarantineTable lists quarantines.
-func QuarantineTable(list []Quarantined, nowMs int64) *table.Table {
+func QuarantineTable(list []Quarantined, nowMs int64, zone table.Zone) *table.Table {
+	age := func(row int) int64 { return max(nowMs-list[row].Since, 0) }
 	ticket := func(row int) string { return list[row].Ticket }
 	columns := append(query.TestColumns(func(row int) *history.Entry { return list[row].Entry }),
-		table.TextColumn("reason", "Reason", func(row int) string { return list[row].Reason }).Search(),
-		table.TextColumn("ticket", "Ticket", ticket).IfAny().Linking(ticket).Needed(table.Extra),
+		table.TextColumn("state", "State", func(row int) string { return list[row].State() }).Cutting(table.CutNever).
+			Toning(func(row int) string { return table.Either(list[row].Ready, "good", "") }),
 		table.TimeColumn("since", "Since", func(row int) int64 { return list[row].Since }).Only(table.InData),
-		table.DurationColumn("age_ms", "Age", func(row int) int64 { return max(nowMs-list[row].Since, 0) }),
-		table.TimeColumn("until", "Ends", func(row int) int64 { return list[row].Until }).Needed(table.Minor),
+		table.DurationColumn("age_ms", "Age", age).Showing(func(row int) string { return table.FormatAge(age(row)) }),
+		table.TimeColumn("until", "Ends", func(row int) int64 { return list[row].Until }).Needed(table.Minor).
+			Showing(func(row int) string { return string(query.DateOf(list[row].Until-1, zone)) }),
 		table.CountColumn("passed", "Passed since", func(row int) int { return list[row].Passes }),
 		table.CountColumn("failed", "Failed since", func(row int) int { return list[row].Troubles }).
 			Hinting(func(int) string { return "Runs in which it failed, or passed only on a retry" }),
 		table.CountColumn("clean_runs", "Clean runs", func(row int) int { return list[row].CleanRuns }).Only(table.InData),
 		table.NumberColumn("ready", "Ready", table.KindBool, func(row int) float64 { return table.BoolNumber(list[row].Ready) }).
 			Only(table.InData),
-		table.TextColumn("state", "State", func(row int) string { return list[row].State() }).Cutting(table.CutNever).
-			Toning(func(row int) string { return table.Either(list[row].Ready, "good", "") }),
+		table.TextColumn("reason", "Reason", func(row int) string { return list[row].Reason }).Search(),
+		table.TextColumn("ticket", "Ticket", ticket).IfAny().Linking(ticket).Needed(table.Extra),
 	)
 	return &table.Table{Noun: "quarantined test", Rows: len(list), Columns: columns}
 }

@@ -11,7 +11,7 @@ import (
 func (v *view) quarantine() error {
 	t, err := remember(v, "quarantine", func() (*table.Table, error) {
 		quarantines, err := triage.Quarantines(v.ctx, v.selection)
-		return triage.QuarantineTable(quarantines, v.selection.Now), err
+		return triage.QuarantineTable(quarantines, v.selection.Now, v.zone), err
 	})
 	if err != nil {
 		return err

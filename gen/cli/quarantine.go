@@ -58,7 +58,7 @@ func (q *quarantining) run(ctx context.Context, args []string) error {
 	case len(args) == 0:
 		return q.read(ctx, func(s *query.Selection) error {
 			list, err := triage.Quarantines(ctx, s)
-			return cmp.Or(err, q.printList(triage.QuarantineTable(list, s.Now)))
+			return cmp.Or(err, q.printList(triage.QuarantineTable(list, s.Now, s.Filter.Zone)))
 		})
 	case q.undo && describes:
 		return errors.New("--undo goes without --reason, --ticket and --until")

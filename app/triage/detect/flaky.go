@@ -17,14 +17,17 @@ type Flake struct {
 	SameCommit  int     // times that it passed and failed on one commit
 	Flips       int     // between pass and fail on a branch, breakages aside
 	Incidents   []int32 // oldest first
-	RedRuns     int     // the incidents in which it failed
+	Losses      []Loss  // one for each incident
 	CleanRuns   int     // its passes since the last incident
 	// ProbablyFixed is set if it has stayed clean for longer than chance explains.
 	ProbablyFixed bool
-	// LostMs is its failed attempts, and its share of the runs that only flakes made red.
-	// It is Unknown without durations.
-	LostMs int64
-	Trend  int // -1 improving, 0 steady or too few to tell, +1 worsening
+	Trend         int // -1 improving, 0 steady or too few to tell, +1 worsening
+}
+
+// Loss is what one incident cost.
+type Loss struct {
+	Failed bool  // not just retried
+	Ms     int64 // one attempt, or its share of a run that only flakes made red; Unknown without durations
 }
 
 // Flaky lists the flaky tests that the main line has not deleted, highest score first.
@@ -49,7 +52,10 @@ func (a *Analysis) Flaky(read Reader) ([]Flake, error) {
 		}
 	}
 	for i := range flakes {
-		flakes[i].LostMs = a.lostMs(&flakes[i], flakeFailures)
+		f := &flakes[i]
+		for _, run := range f.Incidents {
+			f.Losses = append(f.Losses, a.loss(f.Test, run, flakeFailures[run]))
+		}
 	}
 	slices.SortFunc(flakes, func(x, y Flake) int {
 		return cmp.Or(cmp.Compare(y.Score, x.Score), cmp.Compare(x.Test, y.Test))
@@ -63,7 +69,6 @@ func (a *Analysis) flake(h *testHistory, doubted *streak) Flake {
 	for i := range h.streaks {
 		s := &h.streaks[i]
 		if h.isFlake(s) && s != doubted {
-			f.RedRuns += len(s.runs)
 			f.SameCommit += count(s.sameCommit)
 			f.Flips += count(s.before != model.Unknown) + count(!s.open())
 		}
@@ -143,26 +148,21 @@ func (a *Analysis) failuresIn(test int, run int32) (failures int) {
 	return failures
 }
 
-// lostMs charges a whole run only if flakes alone made it red, and then shares it among them.
-func (a *Analysis) lostMs(f *Flake, flakeFailures []int) int64 {
+// loss charges a whole run only if flakes alone made it red, and then shares it among them.
+func (a *Analysis) loss(test int, run int32, flakeFailures int) Loss {
 	t := a.timeline
-	lost := int64(model.Unknown)
+	own := a.failuresIn(test, run)
+	loss := Loss{Failed: own > 0, Ms: model.Unknown}
 	if t.Duration == nil {
-		return lost
+		return loss
 	}
-	for _, run := range f.Incidents {
-		from, to := a.rowsIn(f.Test, run)
-		cost := int64(slices.Max(t.Duration[from:to]))
-		own := a.failuresIn(f.Test, run)
-		onlyFlakes := own > 0 && flakeFailures[run] >= t.Runs[run].Failing()
-		if onlyFlakes && t.Runs[run].DurationMs != model.Unknown {
-			cost = max(cost, t.Runs[run].DurationMs*int64(own)/int64(flakeFailures[run]))
-		}
-		if cost != model.Unknown {
-			lost = max(lost, 0) + cost
-		}
+	from, to := a.rowsIn(test, run)
+	loss.Ms = int64(slices.Max(t.Duration[from:to]))
+	onlyFlakes := loss.Failed && flakeFailures >= t.Runs[run].Failing()
+	if onlyFlakes && t.Runs[run].DurationMs != model.Unknown {
+		loss.Ms = max(loss.Ms, t.Runs[run].DurationMs*int64(own)/int64(flakeFailures))
 	}
-	return lost
+	return loss
 }
 
 // trend compares the incidents in the two halves of a test's results.

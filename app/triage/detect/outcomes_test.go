@@ -130,17 +130,20 @@ func TestFlakeEvidence(t *testing.T) {
 	if !low || flakes[0].Score <= flakes[1].Score {
 		t.Fatalf("want the frequent flake first and the single retry with a low score, got %+v", flakes)
 	}
+	red := detect.Loss{Failed: true, Ms: drawnRunMs}
+	retried := detect.Loss{Ms: drawnTestMs}
 	want := detect.Flake{
 		Test: 1, Score: flakes[0].Score, Runs: 9, RetryPasses: 1, SameCommit: 1, Flips: 6,
-		Incidents: []int32{1, 3, 5, 8}, RedRuns: 3, CleanRuns: 1, LostMs: drawnTestMs + 3*drawnRunMs,
+		Incidents: []int32{1, 3, 5, 8}, CleanRuns: 1,
+		Losses: []detect.Loss{red, retried, red, red},
 	}
 	if diff := cmp.Diff(want, flakes[0]); diff != "" {
 		t.Error(diff)
 	}
 	timeline.Duration = nil
-	lost := flakesOf(timeline)[0].LostMs
+	lost := flakesOf(timeline)[0].Losses[0].Ms
 	if lost != model.Unknown {
-		t.Errorf("without durations LostMs = %d", lost)
+		t.Errorf("without durations it lost %d ms", lost)
 	}
 }
 
@@ -171,7 +174,10 @@ func TestTimeLostCountsOnlyRunsThatFlakesMadeRed(t *testing.T) {
 		"beside a broken test": {"FFFFFFFF", 3 * drawnTestMs},
 		"beside another flake": {flaky, 3 * drawnRunMs / 2},
 	} {
-		got := flakesOf(board{tests: []string{flaky, c.other}}.timeline())[0].LostMs
+		var got int64
+		for _, loss := range flakesOf(board{tests: []string{flaky, c.other}}.timeline())[0].Losses {
+			got += loss.Ms
+		}
 		if got != c.want {
 			t.Errorf("%s: lost %d ms, want %d", name, got, c.want)
 		}
