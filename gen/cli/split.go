@@ -86,7 +86,7 @@ func (s *splitting) readNames() (names []string, err error) {
 	}
 	seen := map[string]bool{"": true}
 	for line := range strings.Lines(text) {
-		name := strings.TrimSpace(line)
+		name := unquotePath(strings.TrimSpace(line))
 		if !seen[name] {
 			seen[name] = true
 			names = append(names, name)
@@ -96,6 +96,15 @@ func (s *splitting) readNames() (names []string, err error) {
 		return nil, errors.New("standard input names nothing to split; pipe in the test files, one a line")
 	}
 	return names, nil
+}
+
+// unquotePath undoes the quoting that git gives a path with letters outside ASCII.
+func unquotePath(name string) string {
+	path, err := strconv.Unquote(name)
+	if err != nil || !strings.Contains(name, `\`) {
+		return name
+	}
+	return path
 }
 
 func (s *splitting) sayCoverage(items []split.Item) {
