@@ -178,7 +178,7 @@ func (h *Health) Figures() []Figure {
 		return f
 	}
 	return []Figure{
-		figure("green_run_rate", "Green runs", table.OutOf(h.GreenRuns, h.Period.Runs, "runs on the main line"),
+		figure("green_run_rate", "Green runs", table.OutOf(h.GreenRuns, h.Runs, "runs on the main line"),
 			table.KindRate, func(p *Period) float64 { return p.GreenRunRate }),
 		figure("time_to_green_ms", "Red to green", "The median of "+table.Plural(h.Recoveries, "red period")+" that ended",
 			table.KindDuration, func(p *Period) float64 { return p.TimeToGreenMs }),
