@@ -61,7 +61,7 @@ func TestExportedCTRFIsValidAndComesBackTheSame(t *testing.T) {
 	}
 }
 
-// runWithoutHistory is the latest run, less what depends on other runs.
+// runWithoutHistory is the latest run, less what depends on other runs or on the CODEOWNERS that the site keeps.
 func runWithoutHistory(t *testing.T, dir, site string) string {
 	t.Helper()
 	var run map[string]json.RawMessage
@@ -74,6 +74,7 @@ func runWithoutHistory(t *testing.T, dir, site string) string {
 	}
 	for _, result := range results {
 		delete(result, "label")
+		delete(result, "owners")
 	}
 	delete(run, "previous")
 	run["results"], _ = json.Marshal(results)
