@@ -52,7 +52,7 @@ func (m *team) call(code int, args ...string) string {
 }
 
 // build commits, and runs the card's and the cart's test under the gate. An outcome is pass, retry or fail.
-func (m *team) build(code int, card, cart string) string {
+func (m *team) build(code int, card, cart string) {
 	m.t.Helper()
 	m.runs++
 	storetest.Git(m.t, m.dir, "commit", "--allow-empty", "--message", fmt.Sprint("Change ", m.runs))
@@ -60,7 +60,7 @@ func (m *team) build(code int, card, cart string) string {
 	storetest.WriteFiles(m.t, m.dir, map[string]string{"next.xml": fmt.Sprintf(`<testsuite name="Shop">
 <testcase file="pay/card.test.js" name="charges" time="1.%03d">%s</testcase>
 <testcase file="cart.test.js" name="sums @everyone" time="1">%s</testcase></testsuite>`, m.runs, bodies[card], bodies[cart])})
-	return m.call(code, "run", "--results", "junit.xml", "--", "sh", "-c", "cp next.xml junit.xml; ! grep -q '<failure' junit.xml")
+	m.call(code, "run", "--results", "junit.xml", "--", "sh", "-c", "cp next.xml junit.xml; ! grep -q '<failure' junit.xml")
 }
 
 // notify calls it from three jobs at once, and wants one message with these pieces, or none.
