@@ -3,6 +3,7 @@ package triage
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -48,6 +49,12 @@ func (w *Window) Flaky(ctx context.Context, timed bool) ([]Flake, error) {
 		if err != nil {
 			return nil, err
 		}
+		if timed {
+			err = a.timeRetries(ctx, w.History, found, isChosen)
+		}
+		if err != nil {
+			return nil, err
+		}
 		for _, f := range found {
 			showed := slices.ContainsFunc(f.Incidents, func(run int32) bool { return isChosen[a.run(int(run))] })
 			if showed && chosen(int32(f.Test)) {
@@ -63,6 +70,31 @@ func (w *Window) Flaky(ctx context.Context, timed bool) ([]Flake, error) {
 		)
 	})
 	return flakes, nil
+}
+
+// timeRetries charges a pass on retry with its failed attempts, where the source times them.
+func (a *analysis) timeRetries(
+	ctx context.Context, h *history.History, flakes []detect.Flake, isChosen map[*model.Run]bool,
+) error {
+	losses := map[place]*detect.Loss{}
+	for _, f := range flakes {
+		for i, incident := range f.Incidents {
+			run := a.run(int(incident))
+			if isChosen[run] && !f.Losses[i].Failed {
+				losses[place{run, int32(f.Test)}] = &f.Losses[i]
+			}
+		}
+	}
+	results, err := troubledAt(ctx, h.Whole(), slices.Collect(maps.Keys(losses)), 0)
+	for at, result := range results {
+		if result == nil {
+			continue
+		}
+		var failedMs int64
+		result.EarlierDurations(func(ms int32) { failedMs += int64(ms) })
+		losses[at].Ms = cmp.Or(failedMs, losses[at].Ms)
+	}
+	return err
 }
 
 // flake keeps the evidence of all judged runs, and totals the losses of the chosen ones.
@@ -108,7 +140,7 @@ func (f *Flake) TrendWords() string {
 
 // FlakyTable lists flakes.
 func (w *Window) FlakyTable(flakes []Flake) *Findings {
-	const lostHint = "One attempt for each run that it disturbed, or its share of a run that only flaky tests made red"
+	const lostHint = "The attempts that it wasted, or its share of a run that only flaky tests made red"
 	count := func(key, title string, n func(*Flake) int) table.Column {
 		return table.CountColumn(key, title, func(row int) int { return n(&flakes[row]) }).Only(table.InData)
 	}
