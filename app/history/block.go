@@ -53,7 +53,8 @@ var scratch = sync.Pool{New: func() any { return new([]int32) }}
 
 // decodeRuns reads run numbers, less the segment's first.
 func decodeRuns(file *column.File, segment *Segment) []uint16 {
-	base, limit := segment.FirstRun, segment.LastRun-segment.FirstRun
+	base := segment.FirstRun
+	limit := segment.LastRun - segment.FirstRun
 	buffer, _ := scratch.Get().(*[]int32)
 	defer scratch.Put(buffer)
 	*buffer = file.Int32("run", *buffer)

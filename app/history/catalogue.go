@@ -79,7 +79,11 @@ func NewCatalogue(files [][]Entry, aliases []Alias) *Catalogue {
 			size = max(size, int(entries[i].Number)+1)
 		}
 	}
-	c := &Catalogue{Entries: make([]*Entry, size), TestOf: slices.Repeat([]int32{model.Unknown}, size), byID: make(map[string]int32, size)}
+	c := &Catalogue{
+		Entries: make([]*Entry, size),
+		TestOf:  slices.Repeat([]int32{model.Unknown}, size),
+		byID:    make(map[string]int32, size),
+	}
 	renamed := resolveAliases(aliases)
 	for _, entries := range files {
 		for i := range entries {
@@ -183,9 +187,11 @@ func (c *Catalogue) Groups(key func(*Entry) string) (groupOf []int32, keys []str
 		if entry == nil {
 			continue
 		}
-		if k := key(entry); len(keys) == 0 || k != keys[group] { // neighbours mostly share it
+		k := key(entry)
+		if len(keys) == 0 || k != keys[group] { // neighbours mostly share it
 			var known bool
-			if group, known = index[k]; !known {
+			group, known = index[k]
+			if !known {
 				group = int32(len(keys))
 				index[k], keys = group, append(keys, k)
 			}

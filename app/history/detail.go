@@ -62,7 +62,8 @@ func (r *DetailRow) SetPage(page *model.Page) {
 		page = &model.Page{Right: model.Unknown, Wrong: model.Unknown, Ignored: model.Unknown, Exceptions: model.Unknown}
 	}
 	r.Right, r.Wrong = int32(page.Right), int32(page.Wrong)
-	r.Ignored, r.Exceptions = int32(page.Ignored), int32(page.Exceptions)
+	r.Ignored = int32(page.Ignored)
+	r.Exceptions = int32(page.Exceptions)
 	r.TablesJSON = listJSON(page.Tables)
 }
 

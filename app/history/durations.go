@@ -32,7 +32,8 @@ func (b *Block) EncodeDurations(first, end int) ([]byte, error) {
 			case ms < median-128 || ms > median+127:
 				base = max(median+(ms-median+128)&^255, 0) // a few values for each test
 			}
-			near, offsets = append(near, base), append(offsets, int8(ms-base))
+			near = append(near, base)
+			offsets = append(offsets, int8(ms-base))
 		}
 	}
 	w := column.NewWriter(rows)

@@ -108,7 +108,10 @@ func (h *History) Catalogue(ctx context.Context) (*Catalogue, error) {
 	for _, segment := range h.Segments {
 		for _, slice := range segment.Slices {
 			if int(slice.LastTest) >= len(catalogue.Entries) {
-				return nil, &DamageError{File: ManifestName, Cause: fmt.Sprintf("%s refers to tests that it does not list", slice.Outcomes.Name)}
+				return nil, &DamageError{
+					File:  ManifestName,
+					Cause: fmt.Sprintf("%s refers to tests that it does not list", slice.Outcomes.Name),
+				}
 			}
 		}
 	}

@@ -104,8 +104,10 @@ func (l *Loader) load(ctx context.Context, requests []request) error {
 			continue
 		}
 		missing = append(missing, r)
-		if _, asked := position[r.file.Name]; !asked {
-			position[r.file.Name], names = len(names), append(names, r.file.Name)
+		_, asked := position[r.file.Name]
+		if !asked {
+			position[r.file.Name] = len(names)
+			names = append(names, r.file.Name)
 		}
 	}
 	if len(missing) == 0 {
@@ -207,7 +209,8 @@ func (l *Loader) Forget(files []File) {
 	defer l.mutex.Unlock()
 	for _, file := range files {
 		for _, key := range [...]cacheKey{{file.Name, 0}, {file.Name, attemptsForm}} {
-			if entry := l.decoded[key]; entry != nil {
+			entry := l.decoded[key]
+			if entry != nil {
 				l.weight -= entry.weight
 				delete(l.decoded, key)
 			}
@@ -233,7 +236,12 @@ func (l *Loader) Blocks(ctx context.Context, wanted []SliceRef, columns Columns)
 			return withRows(decodeOutcomes(data, ref.Segment, slice))
 		}))
 		if columns&WithAttempts != 0 {
-			r := want(slice.Outcomes, 3, &into.attempts, func(data []byte) (*Block, int, error) { return withRows(decodeAttempts(data)) })
+			r := want(
+				slice.Outcomes,
+				3,
+				&into.attempts,
+				func(data []byte) (*Block, int, error) { return withRows(decodeAttempts(data)) },
+			)
 			r.key.form = attemptsForm
 			requests = append(requests, r)
 		}

@@ -107,7 +107,8 @@ func ClassesOf(run *model.Run) [3]Class {
 // TotalsOf gives the index of the totals that count a run, or Unknown.
 func (s *Segment) TotalsOf(run *model.Run) int {
 	for _, class := range ClassesOf(run) {
-		if i := slices.IndexFunc(s.Totals, func(t Totals) bool { return t.Class == class }); i >= 0 {
+		i := slices.IndexFunc(s.Totals, func(t Totals) bool { return t.Class == class })
+		if i >= 0 {
 			return i
 		}
 	}

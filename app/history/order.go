@@ -43,7 +43,8 @@ func CompareEntries(a, b *Entry) int {
 	if order := strings.Compare(a.File, b.File); order != 0 {
 		return order
 	}
-	if order := strings.Compare(a.Suite, b.Suite); order != 0 {
+	order := strings.Compare(a.Suite, b.Suite)
+	if order != 0 {
 		return order
 	}
 	return cmp.Or(strings.Compare(a.Title, b.Title), strings.Compare(a.Project, b.Project))

@@ -51,11 +51,17 @@ func (h *History) Spans(runs []*model.Run) []*Span {
 		segment := &h.Segments[i]
 		offset := uint16(run.Number - segment.FirstRun)
 		if spans[i] == nil {
-			spans[i] = &Span{Segment: segment, Low: offset, Index: slices.Repeat([]int32{model.Unknown}, int(segment.LastRun-segment.FirstRun)+1)}
+			spans[i] = &Span{
+				Segment: segment,
+				Low:     offset,
+				Index:   slices.Repeat([]int32{model.Unknown}, int(segment.LastRun-segment.FirstRun)+1),
+			}
 		}
 		span := spans[i]
 		span.Index[offset] = int32(place)
-		span.Low, span.High, span.Runs = min(span.Low, offset), max(span.High, offset), span.Runs+1
+		span.Low = min(span.Low, offset)
+		span.High = max(span.High, offset)
+		span.Runs = span.Runs + 1
 	}
 	return slices.DeleteFunc(spans, func(s *Span) bool { return s == nil })
 }

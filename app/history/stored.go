@@ -45,7 +45,8 @@ func (s *Stored) ErrorText() string {
 // EarlierDurations visits the known durations of the attempts before the last. It needs WithDetails.
 func (s *Stored) EarlierDurations(visit func(ms int32)) {
 	for i := range s.details {
-		if row := &s.details[i]; row.DurationMs >= 0 && row.Outcome != model.Skipped.String() {
+		row := &s.details[i]
+		if row.DurationMs >= 0 && row.Outcome != model.Skipped.String() {
 			visit(row.DurationMs)
 		}
 	}

@@ -48,7 +48,8 @@ func (h *History) Timeline(ctx context.Context, runs []*model.Run, entries Entry
 		t.Start[test+1] += t.Start[test]
 	}
 	rows := t.Start[len(catalogue.Tests)]
-	t.Run, t.Outcome = make([]int32, rows), make([]model.Outcome, rows)
+	t.Run = make([]int32, rows)
+	t.Outcome = make([]model.Outcome, rows)
 	if columns&WithDurations != 0 {
 		t.Duration = make([]int32, rows)
 	}
@@ -77,7 +78,8 @@ func (s *Span) EachEntry(entries EntrySet, visit func(b *Block, entry int32, fro
 	for _, b := range s.Blocks {
 		for i, entry := range b.Tests {
 			if entries.Has(entry) {
-				if from, to := b.Rows(i, s.Low, s.High); from < to {
+				from, to := b.Rows(i, s.Low, s.High)
+				if from < to {
 					visit(b, entry, from, to)
 				}
 			}
@@ -130,7 +132,8 @@ func (t *Timeline) sortRows(from, to int) {
 	runs, budget := t.Run[from:to], 8*(to-from)
 	for i := 1; i < len(runs); i++ {
 		for j := i; j > 0 && runs[j] < runs[j-1]; j-- {
-			if budget--; budget < 0 {
+			budget--
+			if budget < 0 {
 				sort.Stable(rows)
 				return
 			}

@@ -15,7 +15,9 @@ func (t *Total) Add(o *Total) {
 	for outcome, n := range o.Outcomes {
 		t.Outcomes[outcome] += n
 	}
-	t.Runs, t.Timed, t.TimeMs = t.Runs+o.Runs, t.Timed+o.Timed, t.TimeMs+o.TimeMs
+	t.Runs = t.Runs + o.Runs
+	t.Timed = t.Timed + o.Timed
+	t.TimeMs = t.TimeMs + o.TimeMs
 }
 
 // TotalRow is an entry's share of some Totals. Runs and FileRuns credit
@@ -73,7 +75,8 @@ func (b *Block) sum(from, to int, countedBy []int32, group int32) (total Total) 
 			distinct++
 		}
 		results++
-		if outcome := outcomes[i]; outcome != model.Passed {
+		outcome := outcomes[i]
+		if outcome != model.Passed {
 			total.Outcomes[outcome]++
 			results--
 			if outcome == model.Skipped {
@@ -85,6 +88,9 @@ func (b *Block) sum(from, to int, countedBy []int32, group int32) (total Total) 
 			timeMs += int64(durations[i])
 		}
 	}
-	total.Outcomes[model.Passed], total.Runs, total.Timed, total.TimeMs = results, distinct, timed, timeMs
+	total.Outcomes[model.Passed] = results
+	total.Runs = distinct
+	total.Timed = timed
+	total.TimeMs = timeMs
 	return total
 }

@@ -39,5 +39,9 @@ func PointOf(run *model.Run) string {
 	if run.Commit != "" {
 		return CommitOf(run)
 	}
-	return table.Either(strings.ContainsAny(run.Name, "0123456789"), run.Name, run.ID) // a name without a number is that of many runs
+	return table.Either(
+		strings.ContainsAny(run.Name, "0123456789"),
+		run.Name,
+		run.ID,
+	) // a name without a number is that of many runs
 }

@@ -34,7 +34,10 @@ func (s *Selection) RunResults(ctx context.Context, run *model.Run) (*Results, e
 		return nil, err
 	}
 	ranks := catalogue.Ranks()
-	list = history.Reorder(list, func(r *history.Stored) int32 { return int32(Severity(r.Outcome)*len(ranks)) + ranks[r.Entry.Number] })
+	list = history.Reorder(
+		list,
+		func(r *history.Stored) int32 { return int32(Severity(r.Outcome)*len(ranks)) + ranks[r.Entry.Number] },
+	)
 	test := TestColumns(func(row int) *history.Entry { return list[row].Entry })
 	job := JobColumn(func(row int) *history.Stored { return &list[row] })
 	if len(run.Jobs) == 1 {
@@ -49,8 +52,14 @@ func (s *Selection) TestResults(list []history.Stored) *Results {
 	slices.Reverse(list)
 	run := func(row int) *model.Run { return list[row].Run }
 	return resultsTable(list, []table.Column{
-		table.TextColumn("run", "Run", func(row int) string { return run(row).ID }).Search().Only(table.InTerminal | table.InData).As(table.KindCode),
-		table.TextColumn("name", "Run", func(row int) string { return NameOf(run(row)) }).InRole(table.RoleName).Search().Only(table.OnPage | table.InData).
+		table.TextColumn("run", "Run", func(row int) string { return run(row).ID }).
+			Search().
+			Only(table.InTerminal | table.InData).
+			As(table.KindCode),
+		table.TextColumn("name", "Run", func(row int) string { return NameOf(run(row)) }).
+			InRole(table.RoleName).
+			Search().
+			Only(table.OnPage | table.InData).
 			Linking(func(row int) string { return ResultRoute(run(row).ID, list[row].Entry.ID) }),
 		table.NumberColumn("started_at", "Started", table.KindTime, func(row int) float64 { return float64(run(row).StartedAt) }),
 		commitColumn(run),
@@ -64,7 +73,15 @@ func FailuresTable(list []history.Stored) *Results {
 	return resultsTable(list, slices.Concat(
 		TestColumns(func(row int) *history.Entry { return list[row].Entry }),
 		RunColumns("seen", "Run", func(row int) *model.Run { return list[row].Run })[:2],
-		[]table.Column{table.NumberColumn("started_at", "Started", table.KindTime, func(row int) float64 { return float64(list[row].Run.StartedAt) })}))
+		[]table.Column{
+			table.NumberColumn(
+				"started_at",
+				"Started",
+				table.KindTime,
+				func(row int) float64 { return float64(list[row].Run.StartedAt) },
+			),
+		},
+	))
 }
 
 func resultsTable(list []history.Stored, naming []table.Column) *Results {
@@ -74,7 +91,8 @@ func resultsTable(list []history.Stored, naming []table.Column) *Results {
 	detail := func(row int) model.Error { return list[row].Result().Last().Error }
 	assertions := func(key, title string, count func(*model.Page) int) table.Column {
 		return table.CountColumn(key, title, func(row int) int {
-			if page := list[row].Page(); page != nil {
+			page := list[row].Page()
+			if page != nil {
 				return count(page)
 			}
 			return model.Unknown
@@ -84,7 +102,12 @@ func resultsTable(list []history.Stored, naming []table.Column) *Results {
 		Noun: "result", Rows: len(list), Statuses: Statuses, StatusTitles: statusTitles,
 		HasStatus: func(row int, status string) bool { return outcomeIs(list[row].Outcome, status) },
 		Columns: slices.Concat([]table.Column{status}, naming, []table.Column{
-			table.NumberColumn("duration_ms", "Duration", table.KindDuration, func(row int) float64 { return table.Known(list[row].DurationMs) }),
+			table.NumberColumn(
+				"duration_ms",
+				"Duration",
+				table.KindDuration,
+				func(row int) float64 { return table.Known(list[row].DurationMs) },
+			),
 			table.CountColumn("attempts", "Attempts", func(row int) int { return int(list[row].AttemptCount) }),
 			assertions("right", "Right", func(p *model.Page) int { return p.Right }),
 			assertions("wrong", "Wrong", func(p *model.Page) int { return p.Wrong }),

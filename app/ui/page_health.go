@@ -37,7 +37,13 @@ func (v *view) health() error {
 	v.add(tiles)
 	for _, section := range data.sections {
 		if section.Table.Rows > 0 {
-			v.add(card(section.Title, v.link(section.Route, "See all"), v.smallTable(list{Table: section.Table, name: section.Key}, section.Most)))
+			v.add(
+				card(
+					section.Title,
+					v.link(section.Route, "See all"),
+					v.smallTable(list{Table: section.Table, name: section.Key}, section.Most),
+				),
+			)
 		}
 	}
 	return nil

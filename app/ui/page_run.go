@@ -52,7 +52,12 @@ func (v *view) run() error {
 	nothing := v.empty("p", "This run has no tests", "")
 	switch {
 	case summary.Narrowed:
-		nothing = v.empty("p", "This run has no tests that match the filter", "", el.With("a", "Clear the filter").Set("href", v.State.Unfiltered().Hash()))
+		nothing = v.empty(
+			"p",
+			"This run has no tests that match the filter",
+			"",
+			el.With("a", "Clear the filter").Set("href", v.State.Unfiltered().Hash()),
+		)
 	case !run.Whole():
 		nothing = v.empty("p", "No results for single tests", "The source of this run does not have them.")
 	}
@@ -109,10 +114,18 @@ func attempts(result *history.Stored) (nodes []*el.Node) {
 	for _, try := range query.AttemptsOf(result) {
 		repeated := try.Report != "" && try.Report == before
 		before = try.Report
-		nodes = append(nodes, el.New("div.attempt",
-			joined("p", el.With("strong", try.Label), chip(try.Outcome.String()), textIf(table.FormatDuration(table.Known(try.DurationMs))),
-				el.If(try.Location != "", el.With("code", try.Location)), el.If(repeated, el.With("span.quiet", "the same error"))),
-			el.If(try.Report != "" && !repeated, el.With("pre", try.Report))))
+		nodes = append(nodes, el.New(
+			"div.attempt",
+			joined(
+				"p",
+				el.With("strong", try.Label),
+				chip(try.Outcome.String()),
+				textIf(table.FormatDuration(table.Known(try.DurationMs))),
+				el.If(try.Location != "", el.With("code", try.Location)),
+				el.If(repeated, el.With("span.quiet", "the same error")),
+			),
+			el.If(try.Report != "" && !repeated, el.With("pre", try.Report)),
+		))
 	}
 	return nodes
 }
@@ -127,7 +140,11 @@ func (v *view) runActions(run *model.Run) []*el.Node {
 	}
 	return []*el.Node{
 		action("Compare with previous run", around.Previous, func() string { return query.CompareRoute(around.Previous.ID, run.ID) }),
-		action("Compare with last green run", around.LastGreen, func() string { return query.CompareRoute(around.LastGreen.ID, run.ID) }),
+		action(
+			"Compare with last green run",
+			around.LastGreen,
+			func() string { return query.CompareRoute(around.LastGreen.ID, run.ID) },
+		),
 		action("Previous run", around.Previous, func() string { return query.RunRoute(around.Previous.ID) }),
 		action("Next run", around.Next, func() string { return query.RunRoute(around.Next.ID) }),
 	}
@@ -137,10 +154,15 @@ func (v *view) runNotices(summary *query.Summary, judged *triage.Judged) (notice
 	for _, problem := range query.Problems(summary.Jobs) {
 		notices = append(notices, el.With("p.notice", problem))
 	}
-	return append(notices,
+	return append(
+		notices,
 		omissionNotice(query.RunOmissionWords(summary.Run)),
 		el.If(judged.Outage, el.With("p.notice", triage.OutageWords)),
-		el.If(summary.Narrowed, el.With("p.notice.info", "The filter leaves "+table.OutOf(summary.Total, summary.Results, "results of this run."))))
+		el.If(
+			summary.Narrowed,
+			el.With("p.notice.info", "The filter leaves "+table.OutOf(summary.Total, summary.Results, "results of this run.")),
+		),
+	)
 }
 
 func (v *view) facts(facts []query.Fact) *el.Node {

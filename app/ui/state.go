@@ -37,7 +37,9 @@ func ParseState(hash string, zones Zones) State {
 			s.take(unescape(name), unescape(value), zones)
 		}
 	}
-	from, to, last := s.Params["from"], s.Params["to"], s.Params["last"]
+	from := s.Params["from"]
+	to := s.Params["to"]
+	last := s.Params["last"]
 	switch {
 	case s.endsBeforeItBegins():
 		s.Ignored = append(s.Ignored, "from="+from+" and to="+to+" (the range ends before it begins)")

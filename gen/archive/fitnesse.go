@@ -49,12 +49,14 @@ type fitnesseFile struct {
 func readFitNesse(in *input) (*Report, error) {
 	f := &fitnesseFile{Scanner: in.xml(), report: newReport("fitnesse")}
 	r := f.report
-	folder, named := path.Base(path.Dir(in.Path)), f.parseName(path.Base(in.Name))
+	folder := path.Base(path.Dir(in.Path))
+	named := f.parseName(path.Base(in.Name))
 	for root := range f.Children() {
 		r.isSuite = string(root) == "suiteresults"
 		f.readRoot(folder)
 	}
-	if _, malformed := errors.AsType[*xmlscan.SyntaxError](f.Err()); malformed && named != nil {
+	_, malformed := errors.AsType[*xmlscan.SyntaxError](f.Err())
+	if malformed && named != nil {
 		f.page = cmp.Or(f.page, folder)
 		f.salvage(named)
 	} else if f.Err() != nil {
@@ -65,13 +67,15 @@ func readFitNesse(in *input) (*Report, error) {
 	if stamp, err := time.Parse(stampLayout, f.stamp); err == nil && (start.ms == 0 || start.zoneless) {
 		start = momentAt(stamp, true)
 	} else if err == nil {
-		start.ms = stamp.UnixMilli() - (time.Duration(stamp.UnixMilli()-start.ms) * time.Millisecond).Round(15*time.Minute).Milliseconds()
+		start.ms = stamp.UnixMilli() - (time.Duration(stamp.UnixMilli()-start.ms) * time.Millisecond).Round(15*time.Minute).
+			Milliseconds()
 		if !PlausibleTime(start.ms) {
 			start = f.date
 		}
 	}
 	r.Job().StartedAt = r.at(start)
-	if r.Name, r.Stream = f.page, wikiOf(f.page); f.stamp != "" {
+	r.Name, r.Stream = f.page, wikiOf(f.page)
+	if f.stamp != "" {
 		r.Key, r.KeySource = f.key(), model.KeyOwn
 	}
 	if f.final.Wrong+f.final.Exceptions > 0 { // a crashed test system shows only here
@@ -95,7 +99,15 @@ func (f *fitnesseFile) parseName(name string) *model.Page {
 	}
 	f.stamp = stamp
 	var c model.Page
-	if _, err := fmt.Sscanf(suffix, "%d_%d_%d_%d", &c.Right, &c.Wrong, &c.Ignored, &c.Exceptions); err != nil || min(c.Right, c.Wrong, c.Ignored, c.Exceptions) < 0 {
+	if _, err := fmt.Sscanf(
+		suffix,
+		"%d_%d_%d_%d",
+		&c.Right,
+		&c.Wrong,
+		&c.Ignored,
+		&c.Exceptions,
+	); err != nil ||
+		min(c.Right, c.Wrong, c.Ignored, c.Exceptions) < 0 {
 		return nil
 	}
 	return &c
@@ -105,13 +117,25 @@ func (f *fitnesseFile) parseName(name string) *model.Page {
 func (f *fitnesseFile) salvage(named *model.Page) {
 	r := f.report
 	r.note(fmt.Sprintf("%v; only the outcome in the file's name was read", f.Err()))
-	r.Results, r.pages, f.final, r.Job().DurationMs = nil, nil, *named, model.Unknown
+	r.Results = nil
+	r.pages = nil
+	f.final = *named
+	r.Job().DurationMs = model.Unknown
 	if r.isSuite {
 		failed := named.Wrong + named.Exceptions
-		r.setCounts(model.Counts{Total: named.Right + failed + named.Ignored, Passed: named.Right, Failed: failed, Errors: named.Exceptions, Skipped: named.Ignored})
+		r.setCounts(
+			model.Counts{
+				Total:   named.Right + failed + named.Ignored,
+				Passed:  named.Right,
+				Failed:  failed,
+				Errors:  named.Exceptions,
+				Skipped: named.Ignored,
+			},
+		)
 		return
 	}
-	r.Results, r.pages = []model.Result{newResult(pageTest(f.page), pageOutcome(f.page, named), math.NaN(), nil)}, []pageRun{f.pageRun}
+	r.Results = []model.Result{newResult(pageTest(f.page), pageOutcome(f.page, named), math.NaN(), nil)}
+	r.pages = []pageRun{f.pageRun}
 	r.Job().DetailsState = model.Partial
 }
 
@@ -122,7 +146,8 @@ func (f *fitnesseFile) readRoot(folder string) {
 		case "fitnesseversion":
 			r.Job().ToolVersion = f.value()
 		case "rootpath": // only the last name, in old files
-			if f.page = f.value(); strings.HasSuffix(folder, "."+f.page) {
+			f.page = f.value()
+			if strings.HasSuffix(folder, "."+f.page) {
 				f.page = folder
 			}
 		case "date":
@@ -132,7 +157,8 @@ func (f *fitnesseFile) readRoot(folder string) {
 		case "finalcounts":
 			f.readCounts(&f.final)
 		case "totalruntimeinmillis":
-			if ms := parseNumber(f.value()); ms > 0 {
+			ms := parseNumber(f.value())
+			if ms > 0 {
 				r.Job().DurationMs = runMs(ms)
 			}
 		}
@@ -143,7 +169,8 @@ func (f *fitnesseFile) value() string { return strings.TrimSpace(f.Text(maxText,
 
 // readDate keeps the first date. An old one repeats the stamp, in a spelling that is not read.
 func (f *fitnesseFile) readDate() {
-	if date := parseTime(f.value()); f.date.ms == 0 && date.ms != 0 {
+	date := parseTime(f.value())
+	if f.date.ms == 0 && date.ms != 0 {
 		f.date = date
 	}
 }
@@ -156,7 +183,8 @@ func (f *fitnesseFile) readPage() {
 		case "name":
 			run.page = f.value()
 		case "relativepagename": // a suite's own XML holds its pages' results
-			if relative := f.value(); relative != "" && !strings.HasSuffix("."+f.page, "."+relative) {
+			relative := f.value()
+			if relative != "" && !strings.HasSuffix("."+f.page, "."+relative) {
 				run.page = f.page + "." + relative
 			}
 		case "pagehistorylink":
@@ -248,8 +276,10 @@ func joinFitNesse(files []*Report) []*Report {
 			}
 			inSuite[run] = true
 			suite.Absorb(page)
-			if own := page.Results[0]; own.Last().Page != nil {
-				suite.Results[i].Test, suite.Results[i].Last().Page.Tables = own.Test, own.Last().Page.Tables
+			own := page.Results[0]
+			if own.Last().Page != nil {
+				suite.Results[i].Test = own.Test
+				suite.Results[i].Last().Page.Tables = own.Last().Page.Tables
 			}
 		}
 		if len(suite.Files) <= len(suite.pages) {

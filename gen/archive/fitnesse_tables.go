@@ -56,13 +56,15 @@ func (t *tableReader) start(tokens *html.Tokenizer) {
 	name, hasAttributes := tokens.TagName()
 	switch string(name) {
 	case "table":
-		if t.depth++; t.depth == 1 {
+		t.depth++
+		if t.depth == 1 {
 			t.tables = append(t.tables, nil)
 		} else if t.cell != nil {
 			t.cell.Nested = true
 		}
 	case "tr":
-		if t.text = append(t.text, '\n'); t.depth == 1 {
+		t.text = append(t.text, '\n')
+		if t.depth == 1 {
 			t.closeCell()
 			table := &t.tables[len(t.tables)-1]
 			*table = append(*table, []model.Cell{})
@@ -80,11 +82,13 @@ func (t *tableReader) start(tokens *html.Tokenizer) {
 	}
 	for hasAttributes && t.cell != nil {
 		var key, value []byte
-		if key, value, hasAttributes = tokens.TagAttr(); string(key) != "class" {
+		key, value, hasAttributes = tokens.TagAttr()
+		if string(key) != "class" {
 			continue
 		}
 		for class := range bytes.FieldsSeq(value) {
-			if rank := slices.Index(cellStatuses, string(class)); rank > slices.Index(cellStatuses, t.cell.Status) {
+			rank := slices.Index(cellStatuses, string(class))
+			if rank > slices.Index(cellStatuses, t.cell.Status) {
 				t.cell.Status = cellStatuses[rank]
 			}
 		}
@@ -92,9 +96,11 @@ func (t *tableReader) start(tokens *html.Tokenizer) {
 }
 
 func (t *tableReader) end(name []byte) {
-	switch t.hidden = false; string(name) {
+	t.hidden = false
+	switch string(name) {
 	case "table":
-		if t.depth = max(0, t.depth-1); t.depth == 0 {
+		t.depth = max(0, t.depth-1)
+		if t.depth == 0 {
 			t.closeCell()
 		}
 	case "td", "th":
@@ -123,12 +129,14 @@ func (t *tableReader) closeCell() {
 	}
 	tidy := t.text[:0]
 	for _, c := range bytes.TrimSpace(t.text) {
-		switch last := len(tidy) - 1; {
+		last := len(tidy) - 1
+		switch {
 		case c > ' ':
 			tidy = append(tidy, c)
 		case last < 0:
 		case tidy[last] > ' ':
-			if tidy = append(tidy, ' '); c == '\n' {
+			tidy = append(tidy, ' ')
+			if c == '\n' {
 				tidy[last+1] = c
 			}
 		case c == '\n':

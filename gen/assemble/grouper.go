@@ -114,7 +114,8 @@ func (g *Grouper) makeKeyUnique(r *archive.Report) {
 }
 
 func (g *Grouper) keepLoose(r *archive.Report) {
-	if original, isCopy := g.batch.files[r.Sum]; isCopy {
+	original, isCopy := g.batch.files[r.Sum]
+	if isCopy {
 		g.Note(fmt.Sprintf("%s is a copy of %s, and counts once", r.Files[0], original))
 		return
 	}

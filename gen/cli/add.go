@@ -130,7 +130,8 @@ func (a *adding) open(ctx context.Context, target store.Store, paths []string) (
 		if err != nil {
 			return closeAll, err
 		}
-		stores, closers = append(stores, remote), append(closers, remote.Close)
+		stores = append(stores, remote)
+		closers = append(closers, remote.Close)
 	}
 	if len(local) > 0 {
 		if a.files, err = a.openInput(local, a.options, target); err != nil {
@@ -150,7 +151,8 @@ func (a *adding) open(ctx context.Context, target store.Store, paths []string) (
 		if err != nil {
 			return closeAll, err
 		}
-		a.sites, closers = append(a.sites, snapshot), append(closers, snapshot.Close)
+		a.sites = append(a.sites, snapshot)
+		closers = append(closers, snapshot.Close)
 	}
 	return closeAll, nil
 }
@@ -186,14 +188,21 @@ func (a *adding) saySummary(report ingest.Report, added repo.Added) {
 		}
 		a.say("Read %s (%s)%s.", table.Plural(report.Files, "file"), strings.Join(report.Formats, ", "), passedOver)
 	}
-	switch run := added.Last; {
+	run := added.Last
+	switch {
 	case run != nil && added.New+added.Updated == 1 && added.Unchanged+added.Blocked == 0:
 		a.say("%s run %s: %s.", table.Either(added.New == 1, "Added", "Updated"), run.ID, query.CountWords(run.Counts))
-		if missing := model.MissingShards(run.Jobs); len(missing) > 0 {
+		missing := model.MissingShards(run.Jobs)
+		if len(missing) > 0 {
 			a.say("It is partial: it waits for %s.", table.Plural(len(missing), "more shard"))
 		}
 	case added.Updated > 0:
-		a.say("Added %s and updated %s, with %s.", table.Plural(added.New, "run"), table.FormatCount(added.Updated), table.Plural(added.Results, "result"))
+		a.say(
+			"Added %s and updated %s, with %s.",
+			table.Plural(added.New, "run"),
+			table.FormatCount(added.Updated),
+			table.Plural(added.Results, "result"),
+		)
 	case added.New > 0:
 		a.say("Added %s with %s.", table.Plural(added.New, "run"), table.Plural(added.Results, "result"))
 	case added.Evidence.Bytes == 0:

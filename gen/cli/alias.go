@@ -63,7 +63,12 @@ func (a *app) alias(ctx context.Context, s *repo.Site, filter query.Filter, name
 		}
 	case len(entries) == 2:
 		if err = s.Alias(ctx, history.Alias{Old: entries[0].ID, New: entries[1].ID}); err == nil {
-			a.say("Joined %s\n    to %s\nTo undo it: testlore alias --undo %s", entries[0].FullName(), entries[1].FullName(), entries[0].ID)
+			a.say(
+				"Joined %s\n    to %s\nTo undo it: testlore alias --undo %s",
+				entries[0].FullName(),
+				entries[1].FullName(),
+				entries[0].ID,
+			)
 		}
 	default:
 		a.listAliases(ctx, apart, snapshot.Aliases)

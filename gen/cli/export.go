@@ -30,15 +30,21 @@ func (a *app) exportCommand() *cobra.Command {
 		Example: `  testlore export --html report.html --last 30d
   testlore export --ctrf report.json latest
   testlore export --parquet results`,
-		Args: arguments(0, 1), ValidArgsFunction: a.completeRuns,
+		Args:              arguments(0, 1),
+		ValidArgsFunction: a.completeRuns,
 		RunE: func(command *cobra.Command, args []string) error {
 			if e.html+e.ctrf+e.parquet == "" {
 				return errors.New("say what to export: --html FILE, --ctrf FILE or --parquet DIR")
 			}
 			if e.ctrf == "" && (len(args) > 0 || e.baseline != "") {
-				return errors.New("RUN and --baseline go with --ctrf; choose the runs of other exports with filters such as --from and --to")
+				return errors.New(
+					"RUN and --baseline go with --ctrf; choose the runs of other exports with filters such as --from and --to",
+				)
 			}
-			return e.read(command.Context(), func(s *query.Selection) error { return e.export(command.Context(), s, append(args, "latest")[0]) })
+			return e.read(
+				command.Context(),
+				func(s *query.Selection) error { return e.export(command.Context(), s, append(args, "latest")[0]) },
+			)
 		},
 	}
 	flags := command.Flags()

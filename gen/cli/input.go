@@ -107,7 +107,8 @@ func (a *app) parseStarted(text string) (time.Time, error) {
 }
 
 func (a *app) openInput(paths []string, o ingest.Options, target store.Store) (*ingest.Import, error) {
-	if o.Stdin, o.Environ, o.Dir = a.Stdin, a.Environ, a.Dir; target.Kind() == store.KindFolder {
+	o.Stdin, o.Environ, o.Dir = a.Stdin, a.Environ, a.Dir
+	if target.Kind() == store.KindFolder {
 		o.Exclude = a.path(target.String())
 	}
 	o.Zone = a.localLocation()

@@ -89,7 +89,8 @@ Exit codes: 0 fine, 1 check failed, 2 error.`,
   testlore tests --last 30d --format csv`,
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.PersistentFlags().StringVar(&a.site, "site", "", "the `site`: a folder, s3://bucket/prefix, git+URL#branch or, to read, https://… (default $TESTLORE_SITE or ./"+defaultSite+")")
+	root.PersistentFlags().
+		StringVar(&a.site, "site", "", "the `site`: a folder, s3://bucket/prefix, git+URL#branch or, to read, https://… (default $TESTLORE_SITE or ./"+defaultSite+")")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee `%s --help`.", err, command.CommandPath()) //nolint:staticcheck // a whole message
 	})

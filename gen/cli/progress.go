@@ -22,7 +22,13 @@ func (a *app) progress() (report func(done, total int64), stop func()) {
 			return
 		}
 		shown, next = true, time.Now().Add(100*time.Millisecond)
-		fmt.Fprintf(a.Stderr, "\r\x1b[KReading %s of %s (%d%%)", table.FormatBytes(done), table.FormatBytes(total), 100*done/max(total, done, 1))
+		fmt.Fprintf(
+			a.Stderr,
+			"\r\x1b[KReading %s of %s (%d%%)",
+			table.FormatBytes(done),
+			table.FormatBytes(total),
+			100*done/max(total, done, 1),
+		)
 	}
 	return report, func() {
 		mutex.Lock()

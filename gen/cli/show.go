@@ -22,7 +22,8 @@ func (a *app) showCommand() *cobra.Command {
 		Long:  "Show one run with its results, failed first. With TEST, show that test's attempts, errors and evidence in the run.\n\n" + runHelp,
 		Example: `  testlore show latest
   testlore show latest~1 --status failed --format json`,
-		Args: arguments(0, 2), ValidArgsFunction: a.completeRuns,
+		Args:              arguments(0, 2),
+		ValidArgsFunction: a.completeRuns,
 	}, func(ctx context.Context, r *reading, s *query.Selection, args []string) error {
 		run, err := s.FindRun(append(args, "latest")[0])
 		if err != nil {
@@ -64,13 +65,18 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 func (r *reading) showRun(summary *query.Summary, results *query.Results) error {
-	r.title(summary.Status(), query.NameOf(summary.Run)+": "+cmp.Or(summary.Status(), "outcome unknown"), query.RunRoute(summary.ID))
+	r.title(
+		summary.Status(),
+		query.NameOf(summary.Run)+": "+cmp.Or(summary.Status(), "outcome unknown"),
+		query.RunRoute(summary.ID),
+	)
 	r.facts(append([]query.Fact{
 		{Label: "Run", Text: summary.ID},
 		{Label: "Results", Text: query.CountWords(summary.Counts)},
 		{Label: "Pass rate", Text: table.FormatRate(query.PassRate(summary.Counts)) + " " + parenthesis(summary.PassedOfTotal())},
 	}, summary.Facts(r.filter.Zone)...))
-	if problems := query.Problems(summary.Jobs); len(problems) > 0 {
+	problems := query.Problems(summary.Jobs)
+	if len(problems) > 0 {
 		r.heading("Problems")
 		r.bullets(problems)
 	}
@@ -131,7 +137,8 @@ func (r *reading) showJSON(
 	return r.printJSON(r.jsonRun(s, summary).
 		with("exit_code", encode(query.ExitCodeOf(summary.Jobs))).with("planned", numberOrNull(query.PlannedOf(summary.Jobs))).
 		with("tool", textOrNull(shared.Tool)).with("tool_version", textOrNull(shared.ToolVersion)).
-		with("commit_url", textOrNull(query.CommitURL(summary.Run))).with("pull_request_url", textOrNull(query.PullRequestURL(summary.Run))).
+		with("commit_url", textOrNull(query.CommitURL(summary.Run))).
+		with("pull_request_url", textOrNull(query.PullRequestURL(summary.Run))).
 		with("recipe", encode(shared.Recipe)).with("repeat", encode(repeat)).
 		with("links", encode(query.LinksOf(summary.Jobs))).
 		with("problems", encode(append([]string{}, query.Problems(summary.Jobs)...))).with("parts", jobs).

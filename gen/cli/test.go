@@ -16,7 +16,8 @@ import (
 const testHelp = "TEST is an id, a unique prefix of one, a title, or words that only one test's full name has."
 
 func baselineFlag(command *cobra.Command, into *string) *cobra.Command {
-	command.Flags().StringVar(into, "baseline", "", "a `RUN`, previous for as many days before the date range (the default), or none")
+	command.Flags().
+		StringVar(into, "baseline", "", "a `RUN`, previous for as many days before the date range (the default), or none")
 	return command
 }
 
@@ -49,7 +50,8 @@ func (r *reading) showTest(ctx context.Context, report *triage.TestReport, resul
 	entry := report.Entry
 	r.title("", entry.FullName(), query.TestRoute(entry.ID))
 	facts := []query.Fact{{Label: "ID", Text: entry.ID}, {Label: "Runs", Text: table.FormatCount(report.Insights.Runs)}}
-	if tags := entry.Tags(); tags != nil {
+	tags := entry.Tags()
+	if tags != nil {
 		facts = append(facts, query.Fact{Label: "Tags", Text: strings.Join(tags, ", ")})
 	}
 	for _, old := range report.Formerly {
@@ -62,7 +64,8 @@ func (r *reading) showTest(ctx context.Context, report *triage.TestReport, resul
 	for _, d := range found {
 		fact := query.Fact{Label: table.Capital(d.Status), Text: d.Text}
 		if d.Since != nil {
-			fact.Text, fact.URL = d.Text+", since "+query.PointOf(d.Since), query.RangeURL(d.Before, d.Since)
+			fact.Text = d.Text + ", since " + query.PointOf(d.Since)
+			fact.URL = query.RangeURL(d.Before, d.Since)
 		}
 		facts = append(facts, fact)
 	}

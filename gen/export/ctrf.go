@@ -95,7 +95,8 @@ func InsightsJSON(insights *query.Insights, runsKey string, nulls bool) map[stri
 		}
 		delta := map[string]*float64{}
 		for key, value := range map[string]float64{"current": m.Current, "baseline": m.Baseline, "change": m.Change()} {
-			if rounded := math.Round(value*scale) / scale; math.IsNaN(value) && nulls {
+			rounded := math.Round(value*scale) / scale
+			if math.IsNaN(value) && nulls {
 				delta[key] = nil
 			} else if !math.IsNaN(value) && m.Kind == table.KindRate && (rounded == 0 || rounded == 1) {
 				delta[key] = &value // never round to none or all
@@ -110,7 +111,15 @@ func InsightsJSON(insights *query.Insights, runsKey string, nulls bool) map[stri
 
 // CTRF writes a run, with insights over the selection's runs of its stream up to it. The baseline may be nil.
 func CTRF(ctx context.Context, s *query.Selection, run, baselineRun *model.Run) ([]byte, error) {
-	s = s.Of(append(slices.DeleteFunc(slices.Clone(s.Runs), func(r *model.Run) bool { return r.Stream != run.Stream || model.CompareRuns(r, run) >= 0 }), run))
+	s = s.Of(
+		append(
+			slices.DeleteFunc(
+				slices.Clone(s.Runs),
+				func(r *model.Run) bool { return r.Stream != run.Stream || model.CompareRuns(r, run) >= 0 },
+			),
+			run,
+		),
+	)
 	results, err := s.Of([]*model.Run{run}).Results(ctx, history.WithAll)
 	if err != nil {
 		return nil, err
@@ -123,7 +132,12 @@ func CTRF(ctx context.Context, s *query.Selection, run, baselineRun *model.Run) 
 	var baseline *query.Baseline
 	if baselineRun != nil {
 		baseline = s.BaselineOf(baselineRun)
-		report.Baseline = &ctrfBaseline{reportID(baselineRun), time.UnixMilli(baselineRun.StartedAt).UTC(), baselineRun.ID, baselineRun.Commit}
+		report.Baseline = &ctrfBaseline{
+			reportID(baselineRun),
+			time.UnixMilli(baselineRun.StartedAt).UTC(),
+			baselineRun.ID,
+			baselineRun.Commit,
+		}
 	}
 	insights, err := s.Insights(ctx, baseline)
 	if err != nil {

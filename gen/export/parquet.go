@@ -64,7 +64,8 @@ func Parquet(ctx context.Context, s *query.Selection, folder string) (results in
 		results, written[month], runs = results+count, true, runs[n:]
 	}
 	for _, entry := range stale {
-		if strings.HasPrefix(entry.Name(), "month=") && !written[entry.Name()] && os.Remove(filepath.Join(folder, entry.Name(), exportFile)) == nil {
+		if strings.HasPrefix(entry.Name(), "month=") && !written[entry.Name()] &&
+			os.Remove(filepath.Join(folder, entry.Name(), exportFile)) == nil {
 			_ = os.Remove(filepath.Join(folder, entry.Name())) // stays if it holds anything else
 		}
 	}
@@ -83,7 +84,8 @@ func exportMonth(ctx context.Context, s *query.Selection, folder string) (result
 	defer func() { err = errors.Join(err, file.Close()) }()
 	w := parquet.NewGenericWriter[flatResult](file, parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(1<<19))
 	const batch = 4096
-	rows, durations := make([]flatResult, 0, batch), make([]int32, batch)
+	rows := make([]flatResult, 0, batch)
+	durations := make([]int32, batch)
 	var writeErr error
 	flush := func() {
 		if writeErr == nil {
@@ -91,15 +93,21 @@ func exportMonth(ctx context.Context, s *query.Selection, folder string) (result
 		}
 		results, rows = results+len(rows), rows[:0]
 	}
-	err = s.History.EachResult(ctx, history.ResultQuery{Runs: s.Runs, Entries: entries, Columns: history.WithAll}, func(r history.Stored) {
-		row := flatten(&r, catalogue.Tests[r.Test])
-		if durations[len(rows)] = r.DurationMs; r.DurationMs != model.Unknown {
-			row.DurationMs = &durations[len(rows)]
-		}
-		if rows = append(rows, row); len(rows) == batch {
-			flush()
-		}
-	})
+	err = s.History.EachResult(
+		ctx,
+		history.ResultQuery{Runs: s.Runs, Entries: entries, Columns: history.WithAll},
+		func(r history.Stored) {
+			row := flatten(&r, catalogue.Tests[r.Test])
+			durations[len(rows)] = r.DurationMs
+			if r.DurationMs != model.Unknown {
+				row.DurationMs = &durations[len(rows)]
+			}
+			rows = append(rows, row)
+			if len(rows) == batch {
+				flush()
+			}
+		},
+	)
 	flush()
 	if err := errors.Join(err, writeErr, w.Close()); err != nil {
 		return 0, fmt.Errorf("%s: %w", file.Name(), err)

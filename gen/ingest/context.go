@@ -39,7 +39,8 @@ func (c *runContext) close() { c.checkout.close() }
 
 // endOf is the latest time at which a report's tests can have ended.
 func (c *runContext) endOf(r *archive.Report) time.Time {
-	if started := c.options.Started; !started.IsZero() {
+	started := c.options.Started
+	if !started.IsZero() {
 		return started.Add(time.Duration(max(r.Job().DurationMs, 0))*time.Millisecond + clockSkew)
 	}
 	end := time.UnixMilli(assemble.EndOf(r)).Add(clockSkew)

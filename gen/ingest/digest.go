@@ -52,8 +52,12 @@ func (p *pass) digest(r *archive.Report, sum uint64) string {
 // runSum stands in for the hash of a file, for a run that shares its file with others.
 func runSum(r *archive.Report) uint64 {
 	job := r.Job()
-	facts := binary.AppendVarint(binary.AppendVarint([]byte(r.Key+"\x00"+r.Commit+"\x00"+r.Spec+"\x00"+string(job.Verdict)), job.StartedAt), job.DurationMs)
-	if c := job.Counts; c != nil {
+	facts := binary.AppendVarint(
+		binary.AppendVarint([]byte(r.Key+"\x00"+r.Commit+"\x00"+r.Spec+"\x00"+string(job.Verdict)), job.StartedAt),
+		job.DurationMs,
+	)
+	c := job.Counts
+	if c != nil {
 		for _, n := range [...]int{c.Total, c.Passed, c.Failed, c.TimedOut, c.Interrupted, c.Skipped, c.Flaky, c.Errors} {
 			facts = binary.AppendVarint(facts, int64(n))
 		}

@@ -56,11 +56,14 @@ func Open(paths []string, o Options) (*Import, error) {
 	}
 	im.inputs = newInputs(&im.options)
 	if o.Query != "" {
-		query, err := archive.ReadText(archive.File{Open: func() (io.ReadCloser, error) { return os.Open(im.inputs.absolute(o.Query)) }})
+		query, err := archive.ReadText(
+			archive.File{Open: func() (io.ReadCloser, error) { return os.Open(im.inputs.absolute(o.Query)) }},
+		)
 		if err != nil {
 			return nil, fmt.Errorf("--query %s: %w", o.Query, withoutPath(err))
 		}
-		if im.query = query; query == "" {
+		im.query = query
+		if query == "" {
 			return nil, fmt.Errorf("--query %s: the file is empty", o.Query)
 		}
 	}
@@ -86,7 +89,8 @@ func (im *Import) Records() iter.Seq2[*model.Record, error] {
 			return nil
 		})
 		err := p.run()
-		if im.report = p.report; err != nil && !errors.Is(err, errStopped) {
+		im.report = p.report
+		if err != nil && !errors.Is(err, errStopped) {
 			yield(nil, err)
 		}
 	}

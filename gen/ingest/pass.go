@@ -114,12 +114,17 @@ func (p *pass) nothingRead() error {
 	case p.report.Files > 0:
 		return errors.New("the input holds no runs")
 	}
-	return fmt.Errorf("found no test results among %d files; the formats read are %s", p.report.PassedOver, strings.Join(archive.FormatNames(), ", "))
+	return fmt.Errorf(
+		"found no test results among %d files; the formats read are %s",
+		p.report.PassedOver,
+		strings.Join(archive.FormatNames(), ", "),
+	)
 }
 
 func (p *pass) note(text string) {
 	const most = 20
-	switch n := len(p.report.Notes); {
+	n := len(p.report.Notes)
+	switch {
 	case n < most && !slices.Contains(p.report.Notes, text):
 		p.report.Notes = append(p.report.Notes, text)
 	case n == most:

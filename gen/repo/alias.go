@@ -17,7 +17,9 @@ func (s *Site) Alias(ctx context.Context, alias history.Alias) error {
 		if err := checkAlias(d.manifest.Aliases, alias); err != nil {
 			return err
 		}
-		d.manifest.Aliases, d.changed, d.summary = append(d.manifest.Aliases, alias), true, "Join a renamed test"
+		d.manifest.Aliases = append(d.manifest.Aliases, alias)
+		d.changed = true
+		d.summary = "Join a renamed test"
 		return nil
 	})
 }
@@ -29,7 +31,9 @@ func (s *Site) Unalias(ctx context.Context, old string) error {
 		if i < 0 {
 			return errors.New("that test has no alias; `testlore alias` lists them")
 		}
-		d.manifest.Aliases, d.changed, d.summary = slices.Delete(d.manifest.Aliases, i, i+1), true, "Part a renamed test"
+		d.manifest.Aliases = slices.Delete(d.manifest.Aliases, i, i+1)
+		d.changed = true
+		d.summary = "Part a renamed test"
 		return nil
 	})
 }

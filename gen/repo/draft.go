@@ -185,7 +185,8 @@ func (o *overlay) Read(ctx context.Context, names []string) ([][]byte, error) {
 	var stored []string
 	o.mutex.Lock()
 	for i, name := range names {
-		if contents[i] = o.files[name]; contents[i] == nil {
+		contents[i] = o.files[name]
+		if contents[i] == nil {
 			stored = append(stored, name)
 		}
 	}

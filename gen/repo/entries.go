@@ -213,7 +213,10 @@ func choicesOf(files [][]history.Entry) (projects, tags []string) {
 
 func mostUsed(uses map[string]int) []string {
 	const maxChoices = 300
-	names := slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return cmp.Or(cmp.Compare(uses[b], uses[a]), cmp.Compare(a, b)) })
+	names := slices.SortedFunc(
+		maps.Keys(uses),
+		func(a, b string) int { return cmp.Or(cmp.Compare(uses[b], uses[a]), cmp.Compare(a, b)) },
+	)
 	names = names[:min(len(names), maxChoices)]
 	slices.Sort(names)
 	return names

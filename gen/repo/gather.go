@@ -85,7 +85,8 @@ func (d *draft) gather(blocks []*history.Block, emptied map[int32]bool) *history
 			next[entry] += to - from
 			for row := from; anyGone && row < to; row++ {
 				if gone[b.Run[row]+shift] {
-					if next[entry]--; emptied != nil {
+					next[entry]--
+					if emptied != nil {
 						emptied[entry] = true
 					}
 				}
@@ -95,8 +96,11 @@ func (d *draft) gather(blocks []*history.Block, emptied map[int32]bool) *history
 	var tests, start []int32
 	rows := int32(0)
 	for entry, count := range next {
-		if next[entry] = rows; count > 0 {
-			tests, start, rows = append(tests, int32(entry)), append(start, rows), rows+count
+		next[entry] = rows
+		if count > 0 {
+			tests = append(tests, int32(entry))
+			start = append(start, rows)
+			rows = rows + count
 			delete(emptied, int32(entry))
 		}
 	}
@@ -117,8 +121,11 @@ func scatter(out *history.Block, next []int32, b *history.Block, gone *[history.
 	for i, entry := range b.Tests {
 		at := next[entry]
 		for row, to := rowsOf(b, i); row < to; row++ {
-			if run := b.Run[row] + shift; !gone[run] {
-				out.Run[at], out.Outcome[at], out.Duration[at] = run, b.Outcome[row], b.Duration[row]
+			run := b.Run[row] + shift
+			if !gone[run] {
+				out.Run[at] = run
+				out.Outcome[at] = b.Outcome[row]
+				out.Duration[at] = b.Duration[row]
 				out.Attempts[at], out.Job[at] = b.Attempts[row], b.Job[row]
 				if b.Marks != nil {
 					setMarks(out, at, b.Marks[row])

@@ -47,7 +47,8 @@ func (d *draft) draw(step func() error) {
 		return
 	}
 	defer func() {
-		if fault := recover(); fault != nil {
+		fault := recover()
+		if fault != nil {
 			d.drawErr = fmt.Errorf("internal error: %v", fault)
 		}
 	}()

@@ -52,7 +52,9 @@ func (d *draft) addPending(block *history.Block) error {
 	if len(d.pending) == 0 {
 		d.queued = piece{first: next.first}
 	}
-	d.queued.rows, d.queued.textBytes, d.queued.last = d.queued.rows+next.rows, d.queued.textBytes+next.textBytes, next.last
+	d.queued.rows = d.queued.rows + next.rows
+	d.queued.textBytes = d.queued.textBytes + next.textBytes
+	d.queued.last = next.last
 	d.pending = append(d.pending, block)
 	return nil
 }
@@ -83,7 +85,8 @@ func (d *draft) settleSegments(ctx context.Context) (orphans map[int32]bool, err
 	orphans = map[int32]bool{}
 	segments := []history.Segment{}
 	for _, t := range planTiers(sizes, fits) {
-		if only := pieces[t.from]; t.to-t.from == 1 && !only.dirty {
+		only := pieces[t.from]
+		if t.to-t.from == 1 && !only.dirty {
 			segments = append(segments, *only.stored)
 			continue
 		}
@@ -110,8 +113,10 @@ func (d *draft) pieces() []piece {
 		pieces = append(pieces, p)
 	}
 	for _, run := range d.dropped {
-		if i := d.manifest.SegmentOf(run); i != model.Unknown {
-			pieces[i].rows, pieces[i].dirty = pieces[i].rows-run.Results, true
+		i := d.manifest.SegmentOf(run)
+		if i != model.Unknown {
+			pieces[i].rows = pieces[i].rows - run.Results
+			pieces[i].dirty = true
 		}
 	}
 	if len(d.pending) > 0 {
@@ -130,7 +135,8 @@ func (d *draft) merge(ctx context.Context, pieces []piece, orphans map[int32]boo
 	var replaced []history.File
 	for _, p := range pieces {
 		if p.stored != nil {
-			refs, replaced = append(refs, p.stored.Refs(nil)...), append(replaced, p.stored.Files()...)
+			refs = append(refs, p.stored.Refs(nil)...)
+			replaced = append(replaced, p.stored.Files()...)
 		}
 	}
 	blocks, err := d.loader.Blocks(ctx, refs, history.WithAll)

@@ -44,7 +44,13 @@ func (d *draft) encodeTotals(segment *history.Segment, span *history.Span) error
 }
 
 // totalsOf sums one class of a whole span, whose places are in runs.
-func totalsOf(segment *history.Segment, class int, whole *history.Span, runs []*model.Run, testOf, fileOf []int32) []history.TotalRow {
+func totalsOf(
+	segment *history.Segment,
+	class int,
+	whole *history.Span,
+	runs []*model.Run,
+	testOf, fileOf []int32,
+) []history.TotalRow {
 	span := *whole
 	span.Index = slices.Clone(whole.Index)
 	for offset, place := range span.Index {

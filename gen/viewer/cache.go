@@ -19,7 +19,9 @@ import (
 func loadCached(ctx context.Context, log io.Writer) (Assets, error) {
 	info, ok := debug.ReadBuildInfo()
 	if !ok || info.Main.Sum == "" {
-		return Assets{}, errors.New("this testlore was built from a checkout without its viewer: run `make` there, or `make viewer` before `go build`")
+		return Assets{}, errors.New(
+			"this testlore was built from a checkout without its viewer: run `make` there, or `make viewer` before `go build`",
+		)
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
@@ -42,7 +44,10 @@ func loadCached(ctx context.Context, log io.Writer) (Assets, error) {
 	}
 	fmt.Fprintf(log, "Building the viewer of testlore %s into %s. This happens once.\n", info.Main.Version, folder)
 	if err := buildModule(ctx, info.Main, folder, log); err != nil {
-		return Assets{}, fmt.Errorf("cannot build the viewer, which takes Go, npm and the network once (a release archive needs none of them): %w", err)
+		return Assets{}, fmt.Errorf(
+			"cannot build the viewer, which takes Go, npm and the network once (a release archive needs none of them): %w",
+			err,
+		)
 	}
 	return read(os.DirFS(folder), ".")
 }

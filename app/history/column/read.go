@@ -95,7 +95,8 @@ func (f *File) chunk(name string) (chunk, error) {
 	if c.values, err = f.page(meta.DataPageOffset); err != nil {
 		return c, err
 	}
-	if repetition, _ := f.meta.Schema[i+1].RepetitionType.Get(); repetition != format.Optional {
+	repetition, _ := f.meta.Schema[i+1].RepetitionType.Get()
+	if repetition != format.Optional {
 		return c, nil
 	}
 	levels, values, err := cutPrefixed(c.values)
@@ -291,7 +292,8 @@ func plainStrings(page []byte, capacity int) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		values, page = append(values, unsafe.String(unsafe.SliceData(value), len(value))), rest // the page is never written again
+		values = append(values, unsafe.String(unsafe.SliceData(value), len(value)))
+		page = rest // the page is never written again
 	}
 	return values, nil
 }

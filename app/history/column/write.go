@@ -35,8 +35,15 @@ func compressAt(level zstd.EncoderLevel, data []byte) ([]byte, error) {
 	encoder, ok := compressors[level].Get().(*zstd.Encoder)
 	if !ok {
 		var err error
-		encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true),
-			zstd.WithWindowSize(1<<20), zstd.WithAllLitEntropyCompression(true))
+		encoder, err = zstd.NewWriter(
+			nil,
+			zstd.WithEncoderLevel(level),
+			zstd.WithEncoderConcurrency(1),
+			zstd.WithEncoderCRC(false),
+			zstd.WithZeroFrames(true),
+			zstd.WithWindowSize(1<<20),
+			zstd.WithAllLitEntropyCompression(true),
+		)
 		if err != nil {
 			return nil, err
 		}
@@ -120,7 +127,8 @@ func (w *Writer) Dictionary(name string, values []int32) {
 		code, ok := known[v]
 		if !ok {
 			code = int32(len(known))
-			known[v], c.dictionary = code, binary.LittleEndian.AppendUint32(c.dictionary, uint32(v))
+			known[v] = code
+			c.dictionary = binary.LittleEndian.AppendUint32(c.dictionary, uint32(v))
 		}
 		codes[i] = code
 	}
@@ -128,7 +136,8 @@ func (w *Writer) Dictionary(name string, values []int32) {
 	if width > 8 {
 		width = (width + 7) / 8 * 8 // zstd finds repeats only among whole bytes
 	}
-	c.words, c.values = len(known), append([]byte{byte(width)}, w.check((&rle.Encoding{BitWidth: width}).EncodeInt32(nil, codes))...)
+	c.words = len(known)
+	c.values = append([]byte{byte(width)}, w.check((&rle.Encoding{BitWidth: width}).EncodeInt32(nil, codes))...)
 	w.add(c)
 }
 
@@ -185,8 +194,11 @@ func (w *Writer) Bool(name string, values []int64) {
 func (w *Writer) Text(name string, values []string) {
 	c := encoded{element: textElement(name), encoding: format.Plain}
 	values = dropNulls(&c, values, "")
-	if words, codes := dictionaryOf(values); words != nil {
-		c.dictionary, c.words, c.encoding = plainPage(words), len(words), format.RLEDictionary
+	words, codes := dictionaryOf(values)
+	if words != nil {
+		c.dictionary = plainPage(words)
+		c.words = len(words)
+		c.encoding = format.RLEDictionary
 		c.values = w.check(new(rle.DictionaryEncoding).EncodeInt32(nil, codes))
 	} else {
 		c.values = plainPage(values)
@@ -275,7 +287,8 @@ func (w *Writer) add(c encoded) {
 
 func (w *Writer) page(meta *format.ColumnMetaData, body []byte, header format.PageHeader) {
 	packed := w.check(compress(body))
-	header.UncompressedPageSize, header.CompressedPageSize = int32(len(body)), int32(len(packed))
+	header.UncompressedPageSize = int32(len(body))
+	header.CompressedPageSize = int32(len(packed))
 	head := w.check(thrift.Marshal(new(thrift.CompactProtocol), &header))
 	w.out = append(append(w.out, head...), packed...)
 	meta.TotalUncompressedSize += int64(len(head) + len(body))

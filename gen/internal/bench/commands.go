@@ -66,7 +66,17 @@ func (b *bench) commands(s size) error {
 
 	duck, err := b.duckDB(b.repeats, testsAggregate)
 	if err == nil && tests.Ms > 0 {
-		b.print(row{work: "Totals per test, as JSON", size: s, value: tests.Ms, unit: ms, peer: "DuckDB", peerValue: duck.Ms, ahead: s.target(2, "L")})
+		b.print(
+			row{
+				work:      "Totals per test, as JSON",
+				size:      s,
+				value:     tests.Ms,
+				unit:      ms,
+				peer:      "DuckDB",
+				peerValue: duck.Ms,
+				ahead:     s.target(2, "L"),
+			},
+		)
 	}
 	return err
 }

@@ -74,7 +74,9 @@ func (b *bench) site(s size) (string, error) {
 	if err := emptyFolder(filepath.Dir(site)); err != nil {
 		return "", err
 	}
-	plan, zen, batch := s.plan(), b.scratch("batch"), max(1, batchResults/s.tests)
+	plan := s.plan()
+	zen := b.scratch("batch")
+	batch := max(1, batchResults/s.tests)
 	for from := 0; from < s.runs; from += batch {
 		if err := writeZen(zen, plan, from, min(from+batch, s.runs)); err != nil {
 			return "", err

@@ -19,7 +19,14 @@ func interactionsOn(s size) []interaction {
 	const steps = 8
 	runs := s.plan().Runs[:s.runs]
 	date := func(eighths int) string { return runs[(s.runs-1)*eighths/steps].StartedAt.Format(time.DateOnly) }
-	all := []interaction{{name: "Search keystroke"}, {name: "Sort"}, {name: "Page"}, {name: "Date change"}, {name: "Branch change"}, {name: "Tab switch"}}
+	all := []interaction{
+		{name: "Search keystroke"},
+		{name: "Sort"},
+		{name: "Page"},
+		{name: "Date change"},
+		{name: "Branch change"},
+		{name: "Tab switch"},
+	}
 	for i := range steps {
 		for kind, call := range []string{
 			fmt.Sprintf("type(%q)", "rejects a"[:i+1]),

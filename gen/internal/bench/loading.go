@@ -42,7 +42,8 @@ func (b *bench) coldLoads(h *host, l link, selectors ...string) ([]float64, erro
 		}
 		for i, selector := range selectors {
 			elapsed, waitErr := t.firstShown(selector)
-			samples[i], err = append(samples[i], elapsed), errors.Join(err, waitErr)
+			samples[i] = append(samples[i], elapsed)
+			err = errors.Join(err, waitErr)
 		}
 		t.close()
 		if err != nil {
@@ -92,7 +93,14 @@ func (b *bench) loading(s size) error {
 		if err != nil {
 			return err
 		}
-		overview := row{work: "Overview readable, " + l.name, size: s, value: shown[0], unit: ms, peer: "Allure on " + b.allureSize(s).name, peerValue: allure}
+		overview := row{
+			work:      "Overview readable, " + l.name,
+			size:      s,
+			value:     shown[0],
+			unit:      ms,
+			peer:      "Allure on " + b.allureSize(s).name,
+			peerValue: allure,
+		}
 		live := overview
 		live.work, live.value = "App live, "+l.name, shown[1]
 		if !l.file {
@@ -102,7 +110,15 @@ func (b *bench) loading(s size) error {
 		b.print(live)
 		b.compare(live.work, live.value, "L", s, s.target(2, "XL"))
 		if l == loopback {
-			b.print(row{work: "Download until live", size: s, value: float64(h.sent.Load()) / 1e6, unit: megabytes, atMost: s.target(3.8, "L")})
+			b.print(
+				row{
+					work:   "Download until live",
+					size:   s,
+					value:  float64(h.sent.Load()) / 1e6,
+					unit:   megabytes,
+					atMost: s.target(3.8, "L"),
+				},
+			)
 		}
 	}
 	return b.wasmSize(site, s)

@@ -69,7 +69,12 @@ func run() error {
 	only := flag.String("only", strings.Join(sectionNames, ","), "sections")
 	peerSize := flag.String("allure-size", "M", "the history that Allure is timed on")
 	flag.StringVar(&b.binary, "binary", "bin/testlore", "the program to time")
-	flag.StringVar(&b.work, "work", filepath.Join(os.TempDir(), "testlore-bench"), "folder that keeps histories and Allure between runs")
+	flag.StringVar(
+		&b.work,
+		"work",
+		filepath.Join(os.TempDir(), "testlore-bench"),
+		"folder that keeps histories and Allure between runs",
+	)
 	flag.IntVar(&b.repeats, "repeats", 5, "timings to take the median of")
 	flag.IntVar(&b.adds, "adds", 100, "runs to add one by one")
 	flag.BoolVar(&b.peers, "peers", true, "also time Allure and DuckDB")

@@ -85,7 +85,8 @@ func (b *bench) pages(s size) error {
 			if err := errors.Join(memoryErr, taskErr); err != nil {
 				return err
 			}
-			worst.privateMB, worst.longestTask = max(worst.privateMB, private), max(worst.longestTask, longest)
+			worst.privateMB = max(worst.privateMB, private)
+			worst.longestTask = max(worst.longestTask, longest)
 		}
 		memory := row{
 			work: "Largest tab, private memory, " + l.name, size: s, value: worst.privateMB, unit: megabytes,

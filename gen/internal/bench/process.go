@@ -50,7 +50,8 @@ func timed(dir string, worstExit int, args ...string) (usage, error) {
 		return usage{}, err
 	}
 	command := exec.Command(self, args...)
-	command.Dir, command.Env = dir, append(plainEnvironment(), meterVariable+"=1")
+	command.Dir = dir
+	command.Env = append(plainEnvironment(), meterVariable+"=1")
 	var used usage
 	var stderr bytes.Buffer
 	command.Stderr = &stderr

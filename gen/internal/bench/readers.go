@@ -51,7 +51,8 @@ func writers() []writer {
 
 // readers times the readers alone, in this process, from files to reports.
 func (b *bench) readers(size) error {
-	small, large := size{"5,000 tests", 1, 5000}, size{"100,000 tests", 1, 100_000}
+	small := size{"5,000 tests", 1, 5000}
+	large := size{"100,000 tests", 1, 100_000}
 	for _, w := range writers() {
 		smallSpeed, err := b.readingSpeed(w, small)
 		if err != nil {
@@ -64,7 +65,15 @@ func (b *bench) readers(size) error {
 			b.fail("Read "+w.format, large, err)
 			continue
 		}
-		b.print(row{work: "Read " + w.format + ", time per byte against " + small.name, size: large, value: smallSpeed / largeSpeed, unit: times, atMost: 1.5})
+		b.print(
+			row{
+				work:   "Read " + w.format + ", time per byte against " + small.name,
+				size:   large,
+				value:  smallSpeed / largeSpeed,
+				unit:   times,
+				atMost: 1.5,
+			},
+		)
 	}
 	return nil
 }

@@ -57,7 +57,11 @@ type report struct {
 }
 
 func (r *report) heading(name string) {
-	fmt.Fprintf(r.out, "\n### %s\n\n| Work | Size | testlore | Peer | Ratio | Target | Met |\n|---|---|--:|--:|--:|---|---|\n", name)
+	fmt.Fprintf(
+		r.out,
+		"\n### %s\n\n| Work | Size | testlore | Peer | Ratio | Target | Met |\n|---|---|--:|--:|--:|---|---|\n",
+		name,
+	)
 }
 
 func (r *report) line(cells ...string) { fmt.Fprintf(r.out, "| %s |\n", strings.Join(cells, " | ")) }
@@ -66,15 +70,19 @@ func (r *report) print(figure row) {
 	var peer, ratio, target, met string
 	verdict := func(ok bool) string { return map[bool]string{true: "yes", false: "**no**"}[ok] }
 	if figure.peerValue > 0 {
-		peer, ratio = figure.peer+": "+figure.unit.format(figure.peerValue), times.format(figure.peerValue/figure.value)
+		peer = figure.peer + ": " + figure.unit.format(figure.peerValue)
+		ratio = times.format(figure.peerValue / figure.value)
 	}
 	switch {
 	case figure.atMost > 0:
-		target, met = "at most "+figure.unit.format(figure.atMost), verdict(figure.value <= figure.atMost)
+		target = "at most " + figure.unit.format(figure.atMost)
+		met = verdict(figure.value <= figure.atMost)
 	case figure.atLeast > 0:
-		target, met = "at least "+figure.unit.format(figure.atLeast), verdict(figure.value >= figure.atLeast)
+		target = "at least " + figure.unit.format(figure.atLeast)
+		met = verdict(figure.value >= figure.atLeast)
 	case figure.ahead > 0:
-		target, met = times.format(figure.ahead)+" ahead", "peer not run"
+		target = times.format(figure.ahead) + " ahead"
+		met = "peer not run"
 		if figure.peerValue > 0 {
 			met = verdict(figure.peerValue >= figure.ahead*figure.value)
 		}
@@ -90,7 +98,8 @@ func (r *report) fail(work string, size size, err error) {
 // compare prints how a figure grew from a smaller history, if that was measured too.
 func (b *bench) compare(work string, value float64, small string, large size, atMost float64) {
 	b.figures[work+large.name] = value
-	if base := b.figures[work+small]; base > 0 && atMost > 0 {
+	base := b.figures[work+small]
+	if base > 0 && atMost > 0 {
 		b.print(row{work: work + ", against " + small, size: large, value: value / base, unit: times, atMost: atMost})
 	}
 }

@@ -87,7 +87,8 @@ func (h *host) reserve(size int) time.Duration {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	// A little slack keeps late wake-ups from slowing the link.
-	if idle := time.Now().Add(-2 * time.Millisecond); h.linkFree.Before(idle) {
+	idle := time.Now().Add(-2 * time.Millisecond)
+	if h.linkFree.Before(idle) {
 		h.linkFree = idle
 	}
 	h.linkFree = h.linkFree.Add(time.Duration(int64(size) * 8 * int64(time.Second) / rate))

@@ -13,7 +13,8 @@ import (
 
 // importing reads a whole history of Zen files, or its first batch, into an empty site.
 func (b *bench) importing(s size) error {
-	runs, tries := min(s.runs, max(1, batchResults/s.tests)), b.repeats
+	runs := min(s.runs, max(1, batchResults/s.tests))
+	tries := b.repeats
 	if runs*s.tests > batchResults/2 {
 		tries = 1
 	}
@@ -42,7 +43,17 @@ func (b *bench) importing(s size) error {
 		work += " (one try)"
 	}
 	b.print(row{work: work, size: s, value: ours.Ms, unit: ms, peer: "DuckDB", peerValue: duck.Ms, ahead: s.target(2, "M")})
-	b.print(row{work: "Import, peak memory", size: s, value: ours.PeakMB, unit: megabytes, peer: "DuckDB", peerValue: duck.PeakMB, atMost: s.target(300, "M", "L")})
+	b.print(
+		row{
+			work:      "Import, peak memory",
+			size:      s,
+			value:     ours.PeakMB,
+			unit:      megabytes,
+			peer:      "DuckDB",
+			peerValue: duck.PeakMB,
+			atMost:    s.target(300, "M", "L"),
+		},
+	)
 	return b.importingReports(s)
 }
 
@@ -97,7 +108,8 @@ func (b *bench) adding(s size) error {
 		if err != nil {
 			return err
 		}
-		elapsed, peakMB = append(elapsed, used.Ms), max(peakMB, used.PeakMB)
+		elapsed = append(elapsed, used.Ms)
+		peakMB = max(peakMB, used.PeakMB)
 		meanMs += used.Ms / float64(b.adds)
 		meanKB += after.bytesSince(before) / 1e3 / float64(b.adds)
 		before = after
@@ -120,7 +132,17 @@ func (b *bench) adding(s size) error {
 	b.print(row{work: mean, size: s, value: meanMs, unit: ms})
 	b.compare(mean, meanMs, "M", s, s.target(1.5, "L"))
 	b.print(row{work: "Add, slowest", size: s, value: slices.Max(elapsed), unit: ms})
-	b.print(row{work: "Add, highest peak memory", size: s, value: peakMB, unit: megabytes, peer: "Allure", peerValue: allure.PeakMB, atMost: s.target(100, "M")})
+	b.print(
+		row{
+			work:      "Add, highest peak memory",
+			size:      s,
+			value:     peakMB,
+			unit:      megabytes,
+			peer:      "Allure",
+			peerValue: allure.PeakMB,
+			atMost:    s.target(100, "M"),
+		},
+	)
 	b.print(row{work: "Add, mean written", size: s, value: meanKB, unit: kilobytes, atMost: s.target(300, "L")})
 	return nil
 }

@@ -96,7 +96,8 @@ func (c *Case) Check(t *testing.T, runs int, counts model.Counts) {
 		"runs": runs, "tests": counts.Total, "passed": counts.Passed, "failed": counts.Failed, "skipped": counts.Skipped,
 		"timedOut": counts.TimedOut, "interrupted": counts.Interrupted, "flaky": counts.Flaky,
 	}
-	if _, apart := c.want["timedOut"]; !apart {
+	_, apart := c.want["timedOut"]
+	if !apart {
 		got["failed"] = counts.Failing()
 	}
 	for column, want := range c.want {

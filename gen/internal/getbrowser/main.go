@@ -48,7 +48,9 @@ func install() error {
 			fmt.Println(command)
 			args := strings.Fields(command)
 			cmd := exec.Command(args[0], args[1:]...)
-			cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+			cmd.Stdin = os.Stdin
+			cmd.Stdout = os.Stdout
+			cmd.Stderr = os.Stderr
 			cmd.Env = append(cmd.Environ(), "DEBIAN_FRONTEND=noninteractive")
 			if err := cmd.Run(); err != nil {
 				return fmt.Errorf("%s: %w; install a browser yourself, or set TESTLORE_CHROME to its path", command, err)

@@ -104,7 +104,16 @@ func (s *Shared) Stop() {
 
 // Launch runs the server for a caller that is no test. It returns a stop function even when it fails.
 func Launch(weed string) (server *Server, stop func(), err error) {
-	flags := []string{"s3.port", "s3.port.grpc", "master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc"}
+	flags := []string{
+		"s3.port",
+		"s3.port.grpc",
+		"master.port",
+		"master.port.grpc",
+		"volume.port",
+		"volume.port.grpc",
+		"filer.port",
+		"filer.port.grpc",
+	}
 	ports, err := freePorts(len(flags))
 	if err != nil {
 		return nil, func() {}, err
@@ -122,7 +131,10 @@ func Launch(weed string) (server *Server, stop func(), err error) {
 	for i, flag := range flags {
 		cmd.Args = append(cmd.Args, fmt.Sprintf("-%s=%d", flag, ports[i]))
 	}
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, []string{"HOME=" + dir, "TMPDIR=" + dir}, &log, &log
+	cmd.Dir = dir
+	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir}
+	cmd.Stdout = &log
+	cmd.Stderr = &log
 	stop = sync.OnceFunc(func() {
 		if cmd.Process != nil {
 			_ = cmd.Process.Kill()
@@ -165,7 +177,10 @@ func (s *Server) awaitBucket(ctx context.Context) error {
 			created = err == nil
 		}
 		if created {
-			_, err = client.PutObject(ctx, &s3.PutObjectInput{Bucket: aws.String(Bucket), Key: aws.String("ready"), Body: strings.NewReader("ready")})
+			_, err = client.PutObject(
+				ctx,
+				&s3.PutObjectInput{Bucket: aws.String(Bucket), Key: aws.String("ready"), Body: strings.NewReader("ready")},
+			)
 		}
 		if err == nil {
 			return nil

@@ -115,7 +115,8 @@ func GitServer(git, folder string, environ []string, intercept Interceptor) http
 // RequirePassword is an Interceptor for HTTP basic authentication with any user name.
 func RequirePassword(want string) Interceptor {
 	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if _, got, _ := r.BasicAuth(); got != want || len(r.Header.Values("Authorization")) != 1 {
+		_, got, _ := r.BasicAuth()
+		if got != want || len(r.Header.Values("Authorization")) != 1 {
 			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
 			w.WriteHeader(http.StatusUnauthorized)
 			return
