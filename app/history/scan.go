@@ -61,7 +61,7 @@ func (h *History) Spans(runs []*model.Run) []*Span {
 		span.Index[offset] = int32(place)
 		span.Low = min(span.Low, offset)
 		span.High = max(span.High, offset)
-		span.Runs = span.Runs + 1
+		span.Runs++
 	}
 	return slices.DeleteFunc(spans, func(s *Span) bool { return s == nil })
 }

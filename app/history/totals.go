@@ -15,9 +15,9 @@ func (t *Total) Add(o *Total) {
 	for outcome, n := range o.Outcomes {
 		t.Outcomes[outcome] += n
 	}
-	t.Runs = t.Runs + o.Runs
-	t.Timed = t.Timed + o.Timed
-	t.TimeMs = t.TimeMs + o.TimeMs
+	t.Runs += o.Runs
+	t.Timed += o.Timed
+	t.TimeMs += o.TimeMs
 }
 
 // TotalRow is an entry's share of some Totals. Runs and FileRuns credit

@@ -96,11 +96,13 @@ func InsightsJSON(insights *query.Insights, runsKey string, nulls bool) map[stri
 		delta := map[string]*float64{}
 		for key, value := range map[string]float64{"current": m.Current, "baseline": m.Baseline, "change": m.Change()} {
 			rounded := math.Round(value*scale) / scale
-			if math.IsNaN(value) && nulls {
+			switch {
+			case math.IsNaN(value) && nulls:
 				delta[key] = nil
-			} else if !math.IsNaN(value) && m.Kind == table.KindRate && (rounded == 0 || rounded == 1) {
+			case math.IsNaN(value):
+			case m.Kind == table.KindRate && (rounded == 0 || rounded == 1):
 				delta[key] = &value // never round to none or all
-			} else if !math.IsNaN(value) {
+			default:
 				delta[key] = &rounded
 			}
 		}

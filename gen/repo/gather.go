@@ -100,7 +100,7 @@ func (d *draft) gather(blocks []*history.Block, emptied map[int32]bool) *history
 		if count > 0 {
 			tests = append(tests, int32(entry))
 			start = append(start, rows)
-			rows = rows + count
+			rows += count
 			delete(emptied, int32(entry))
 		}
 	}

@@ -52,8 +52,8 @@ func (d *draft) addPending(block *history.Block) error {
 	if len(d.pending) == 0 {
 		d.queued = piece{first: next.first}
 	}
-	d.queued.rows = d.queued.rows + next.rows
-	d.queued.textBytes = d.queued.textBytes + next.textBytes
+	d.queued.rows += next.rows
+	d.queued.textBytes += next.textBytes
 	d.queued.last = next.last
 	d.pending = append(d.pending, block)
 	return nil
@@ -115,7 +115,7 @@ func (d *draft) pieces() []piece {
 	for _, run := range d.dropped {
 		i := d.manifest.SegmentOf(run)
 		if i != model.Unknown {
-			pieces[i].rows = pieces[i].rows - run.Results
+			pieces[i].rows -= run.Results
 			pieces[i].dirty = true
 		}
 	}
