@@ -10,9 +10,10 @@ import (
 
 // A prefetch takes the newest segments that cover what triage looks at, as far as they fit.
 const (
-	prefetchResults = 1_100_000
-	prefetchRuns    = 30
-	prefetchBytes   = 8 << 20
+	prefetchResults   = 1_100_000
+	prefetchLeastRuns = 30
+	prefetchMostRuns  = 500
+	prefetchBytes     = 8 << 20
 )
 
 // prefetch asks a remote store, in one round trip, for what an add or a check will read.
@@ -48,7 +49,8 @@ func recentFiles(segments []history.Segment) []history.File {
 	var numbers, texts []history.File
 	results, runs := 0, 0
 	for i := range slices.Backward(segments) {
-		if results >= prefetchResults && runs >= prefetchRuns {
+		spent := results >= prefetchResults && runs >= prefetchLeastRuns
+		if spent || runs >= prefetchMostRuns {
 			break
 		}
 		segment := &segments[i]
