@@ -177,10 +177,14 @@ func (h *Health) Figures() []Figure {
 		}
 		return f
 	}
+	recoveries := "No red period ended"
+	if h.Recoveries > 0 {
+		recoveries = "The median of " + table.Plural(h.Recoveries, "red period") + " that ended"
+	}
 	return []Figure{
 		figure("green_run_rate", "Green runs", table.OutOf(h.GreenRuns, h.Runs, "runs on the main line"),
 			table.KindRate, func(p *Period) float64 { return p.GreenRunRate }),
-		figure("time_to_green_ms", "Red to green", "The median of "+table.Plural(h.Recoveries, "red period")+" that ended",
+		figure("time_to_green_ms", "Red to green", recoveries,
 			table.KindDuration, func(p *Period) float64 { return p.TimeToGreenMs }),
 		figure("retry_time_ms", "Retries and re-runs", "The time of attempts that were repeated, on any branch",
 			table.KindDuration, func(p *Period) float64 { return p.RetryTimeMs }),
