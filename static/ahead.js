@@ -5,7 +5,7 @@
 /** @typedef {{ outcomes: File, durations: File, details?: File }} Slice */
 /** @typedef {{ slices: Slice[], totals?: File[] }} Segment */
 /** @typedef {Partial<Record<"runs" | "jobs" | "tests" | "joins", File[]>>} Lists */
-/** @typedef {Lists & { segments?: Segment[], evidence?: { index?: File[] } }} Manifest */
+/** @typedef {Lists & { segments?: Segment[], evidence?: { index?: File[] }, owners?: { rules: File }[] }} Manifest */
 
 /** The newest segments that triage, labels and strips look at. */
 const recentSegments = 2;
@@ -19,9 +19,10 @@ export function aheadOf(hash) {
 }
 
 /** @type {(manifest: Manifest, ahead: Ahead) => File[]} What the viewer reads before any page. */
-export const lists = (manifest, ahead) =>
-  [manifest.runs, manifest.jobs, ...ahead.runsOnly ? [] : [manifest.tests, manifest.joins]]
-    .flatMap((files) => files ?? []);
+export function lists(manifest, ahead) {
+  const catalogue = [manifest.tests, manifest.joins, manifest.owners?.map(({ rules }) => rules)];
+  return [manifest.runs, manifest.jobs, ...ahead.runsOnly ? [] : catalogue].flatMap((files) => files ?? []);
+}
 
 /** @type {(manifest: Manifest, ahead: Ahead) => File[]} */
 export function results({ segments = [], evidence }, ahead) {

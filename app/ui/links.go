@@ -47,13 +47,14 @@ func (v *view) runHint(run *model.Run) string {
 	return strings.TrimSuffix(hint, ", ")
 }
 
-// place says where a test is, with links.
+// place says where a test is, with links, and who owns it.
 func (v *view) place(name string, e *history.Entry, withProject bool) *el.Node {
 	file := cmp.Or(e.Path, e.File)
 	return joined(name,
 		el.If(file != "", v.link(query.FileRoute(file), file)),
 		el.If(e.Suite != "" && !strings.HasSuffix(e.File, e.Suite), v.link(query.SuiteRoute(e.File, e.Suite), e.Suite)),
-		el.If(withProject, textIf(e.Project)))
+		el.If(withProject, textIf(e.Project)),
+		textIf(e.Owners))
 }
 
 // runLine says when and on what a run ran.

@@ -82,7 +82,7 @@ func (a *app) demo(ctx context.Context, s *repo.Site) error {
 	return nil
 }
 
-// setDemoRules quarantines the flakiest test, and leaves a note on the next.
+// setDemoRules leaves a note on the flakiest test, and quarantines the next.
 func setDemoRules(ctx context.Context, s *repo.Site) error {
 	site, err := s.Read(ctx)
 	if err != nil {
@@ -98,10 +98,10 @@ func setDemoRules(ctx context.Context, s *repo.Site) error {
 	since := now.AddDate(0, 0, -9)
 	return s.Configure(ctx, func(m *history.Manifest) error {
 		m.Quarantines = []history.Quarantine{{
-			Test: flakes[0].Entry.ID, Reason: "Fails when the sandbox is slow.", Ticket: sample.DemoRepository + "/issues/412",
+			Test: flakes[1].Entry.ID, Reason: "Fails when the sandbox is slow.", Ticket: sample.DemoRepository + "/issues/412",
 			Since: since.UnixMilli(), Until: since.Add(usualQuarantine).UnixMilli(), ChangedAt: since.UnixMilli(),
 		}}
-		m.Notes = []history.Note{{Subject: flakes[1].Entry.ID, Text: "Seen only on busy runners.", At: since.UnixMilli()}}
+		m.Notes = []history.Note{{Subject: flakes[0].Entry.ID, Text: "Seen only on busy runners.", At: since.UnixMilli()}}
 		return nil
 	})
 }

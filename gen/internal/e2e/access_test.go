@@ -77,7 +77,7 @@ func TestThemeSwitchLasts(t *testing.T) {
 	ground := func() string { return eval[string](b, "getComputedStyle(document.documentElement).backgroundColor") }
 	light := ground()
 	b.click("[data-action=theme]", "")
-	b.do(chromedp.Reload())
+	b.reload()
 	if b.settle(); ground() == light {
 		t.Errorf("the ground is still %s", light)
 	}

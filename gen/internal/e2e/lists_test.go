@@ -31,7 +31,7 @@ func TestSearchSortAndPagesLiveInTheURL(t *testing.T) {
 	if equal(t, "page 2", titles(), second); b.hash() != "#/tests?q=checkout&sort=-avg_duration_ms&size=10&page=2" {
 		t.Errorf("the link is %s", b.hash())
 	}
-	b.do(chromedp.Reload())
+	b.reload()
 	b.settle()
 	equal(t, "after a reload", titles(), second)
 	for step, want := range [][]string{want[:10], second} {

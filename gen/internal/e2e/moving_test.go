@@ -75,7 +75,7 @@ func TestBackAndReloadReturnToTheRow(t *testing.T) {
 	equal(t, "the test's page is scrolled to", []int{b.scrolled()}, []int{0})
 	b.back()
 	expectRow("Back")
-	b.do(chromedp.Reload())
+	b.reload()
 	b.settle()
 	expectRow("a reload")
 }

@@ -97,6 +97,20 @@ func (b *tab) do(actions ...chromedp.Action[chromedp.Void]) {
 
 func (b *tab) load(hash string) { b.t.Helper(); b.do(chromedp.Navigate(b.base + hash)) }
 
+// reload waits for the new document. A script fails while one document gives way to the next.
+func (b *tab) reload() {
+	b.t.Helper()
+	eval[bool](b, "window.beforeReload = true")
+	b.do(chromedp.Reload())
+	for start := time.Now(); time.Since(start) < patience; time.Sleep(10 * time.Millisecond) {
+		isNew, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("!window.beforeReload"))
+		if err == nil && isNew {
+			return
+		}
+	}
+	b.t.Fatal("the page did not load again")
+}
+
 // eval fills the script's %s with the arguments as string literals.
 func eval[V any](b *tab, script string, arguments ...string) V {
 	b.t.Helper()
