@@ -128,6 +128,20 @@ func (s State) With(pairs ...string) State {
 	return next
 }
 
+// Carrying gives a link that was made for an earlier state the choices that the reader has made since.
+// It keeps those that the link itself changes, and takes only the filter to another page.
+func (s State) Carrying(earlier, later State) State {
+	samePage := slices.Equal(s.Path, later.Path) && slices.Equal(s.Path, earlier.Path)
+	for _, p := range params {
+		carried := p.filter || samePage && p.name != "page"
+		before := earlier.Params[p.name]
+		if carried && s.Params[p.name] == before && later.Params[p.name] != before {
+			s = s.With(p.name, later.Params[p.name])
+		}
+	}
+	return s
+}
+
 // Elsewhere is another page under the same filter.
 func (s State) Elsewhere(page string) State {
 	next := State{Path: []string{page}}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"syscall/js"
 	"time"
 
@@ -30,10 +31,13 @@ type session struct {
 	state  ui.State // as the URL has it now
 	hash   string
 	page   *ui.Page // on screen
+	next   *ui.Page // ready to be rendered; nil once it is given up
 	newer  bool     // the site has a later revision
 	reopen bool
-	// focused is the key of the control that had the focus as the last render began.
-	focused string
+	// hold is what the reader had in hand as the last render began.
+	hold hold
+	// waiting is the input that came while the screen was behind the URL, oldest first.
+	waiting []func()
 	// wantSearch is set when / has led to another page's search box.
 	wantSearch bool
 	// settled is the last page that was given its scroll position and focus, and shownHash is its link.
@@ -78,7 +82,11 @@ func now() int64 { return time.Now().UnixMilli() }
 func (s *session) readURL() {
 	s.hash = currentHash()
 	s.returnTo = savedPosition()
+	path := s.state.Path
 	s.state = ui.ParseState(s.hash, s.viewer.Zones)
+	if !slices.Equal(path, s.state.Path) { // the input was meant for the page that is left
+		s.waiting = nil
+	}
 	if s.state.HasCharts() { // they load beside the data, and drawing reports any fault
 		loader.Call("charts").Call("catch", window.Get("Boolean"))
 	}
@@ -88,6 +96,7 @@ func (s *session) readURL() {
 func (s *session) redraw() {
 	setBusy(true)
 	s.cancel()
+	s.next = nil
 	signal(s.wake)
 }
 

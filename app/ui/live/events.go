@@ -17,12 +17,7 @@ func (s *session) listen() {
 	on(document, "input", s.typed)
 	on(document, "change", s.changed)
 	on(document, "keydown", s.pressed)
-	on(document, "click", func(event js.Value) {
-		button := event.Get("target").Call("closest", "button[data-action]")
-		if button.Truthy() && s.page != nil {
-			s.act(attribute(button, "data-action"), button)
-		}
-	})
+	on(document, "click", s.clicked)
 	s.watchDates()
 	s.watchPosition()
 	on(window, "resize", func(js.Value) { s.charts.resize() })
@@ -48,10 +43,23 @@ func (s *session) followURL() {
 
 // current is the URL's state, with runs named as the page on screen resolved them.
 func (s *session) current() ui.State {
-	if s.page != nil && !isBusy() {
-		return s.page.State
+	if s.behind() {
+		return s.state
 	}
-	return s.state
+	return s.settled.State
+}
+
+func (s *session) clicked(event js.Value) {
+	button := event.Get("target").Call("closest", "button[data-action]")
+	link := event.Get("target").Call("closest", "a[href]")
+	switch {
+	case button.Truthy() && s.settled == nil:
+		s.inTurn(func() { s.clickedButton(button) })
+	case button.Truthy():
+		s.clickedButton(button)
+	case link.Truthy():
+		s.clickedLink(event, link)
+	}
 }
 
 func (s *session) typed(event js.Value) {
@@ -75,9 +83,9 @@ func (s *session) changed(event js.Value) {
 	}
 }
 
-// set applies a control's value.
+// set applies a control's value. Until the viewer has the document, keepEarlyChoices does.
 func (s *session) set(name, value string) {
-	if s.viewer.History != nil {
+	if s.dispatch != nil && s.viewer.History != nil {
 		s.visit(s.viewer.Set(s.current(), name, value, now()), false)
 	}
 }

@@ -4,17 +4,56 @@ package live
 
 import (
 	"slices"
+	"strings"
 	"syscall/js"
+	"unicode/utf8"
 )
 
+// shortcuts are the keys that act outside a field.
+const shortcuts = "/jkxe[]?"
+
 func (s *session) pressed(event js.Value) {
-	if s.page == nil || !isPlainKey(event) {
+	if !isPlainKey(event) || event.Get("isComposing").Truthy() {
 		return
 	}
 	key := event.Get("key").String()
 	target := event.Get("target")
-	if target.Call("matches", "input:not([type=checkbox]), select, textarea").Bool() {
-		s.pressedInField(event, target, key)
+	switch {
+	case isDateField(target):
+		s.pressedInDate(target, key)
+	case s.takes(target, key):
+		event.Call("preventDefault")
+		s.inTurn(func() { s.press(key) })
+	}
+}
+
+// takes reports whether a key is the viewer's to act on. Behind input that waits, so is all that could be typed.
+func (s *session) takes(target js.Value, key string) bool {
+	typesAhead := len(s.waiting) > 0 || s.wantSearch
+	switch {
+	case typesAhead && (isCharacter(key) || key == "Backspace" || leavesSearch(key)):
+		return true
+	case isSearch(target):
+		return leavesSearch(key)
+	}
+	return isCharacter(key) && strings.Contains(shortcuts, key) && !isField(target)
+}
+
+func isCharacter(key string) bool { return utf8.RuneCountInString(key) == 1 }
+
+func leavesSearch(key string) bool { return key == "Escape" || key == "Enter" || key == "ArrowDown" }
+
+func isSearch(element js.Value) bool { return attribute(element, "name") == "q" }
+
+func isField(element js.Value) bool {
+	return element.Call("matches", "input:not([type=checkbox]), select, textarea").Bool()
+}
+
+// press acts on whatever has the focus by now.
+func (s *session) press(key string) {
+	target := document.Get("activeElement")
+	if isSearch(target) {
+		pressInSearch(target, key)
 		return
 	}
 	row := rowOf(target)
@@ -35,10 +74,23 @@ func (s *session) pressed(event js.Value) {
 		click(document, "[data-key=Next]")
 	case "?":
 		s.act("help", js.Null())
-	default:
-		return
+	case "Enter":
+		target.Call("click")
+	case "Escape":
+		first("#help").Call("close")
 	}
-	event.Call("preventDefault")
+}
+
+func pressInSearch(field js.Value, key string) {
+	switch {
+	case leavesSearch(key):
+		field.Call("blur")
+		moveAlongRows(js.Null(), 1)
+	case key == "Backspace":
+		document.Call("execCommand", "delete")
+	default:
+		document.Call("execCommand", "insertText", false, key)
+	}
 }
 
 // isPlainKey is false for the browser's own shortcuts. Control and Alt together are AltGr, which types a character.
@@ -47,18 +99,6 @@ func isPlainKey(event js.Value) bool {
 		return false
 	}
 	return event.Get("ctrlKey").Bool() == event.Get("altKey").Bool()
-}
-
-func (s *session) pressedInField(event, field js.Value, key string) {
-	leaves := slices.Contains([]string{"Escape", "Enter", "ArrowDown"}, key) && !event.Get("isComposing").Truthy()
-	switch {
-	case isDateField(field):
-		s.pressedInDate(field, key)
-	case leaves && attribute(field, "name") == "q":
-		event.Call("preventDefault")
-		field.Call("blur")
-		moveAlongRows(js.Null(), 1)
-	}
 }
 
 // startSearch goes to the list of tests if the page has no search box.

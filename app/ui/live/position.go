@@ -45,8 +45,7 @@ func (s *session) watchPosition() {
 
 // savePosition takes the row that holds an element. It does nothing while the URL is ahead of the screen.
 func (s *session) savePosition(element js.Value) {
-	onScreen := s.settled != nil && s.shownHash == currentHash()
-	if !onScreen || s.returnTo != nil {
+	if s.behind() || s.returnTo != nil {
 		return
 	}
 	state := window.Get("Object").New()
@@ -69,23 +68,8 @@ func focusInPlace(element js.Value) {
 	element.Call("focus", options)
 }
 
-func focusKey() string { return attribute(document.Get("activeElement"), "data-key") }
-
-// refocus finds a control again that a render has replaced.
-func refocus(key string) {
-	if key == "" || focusKey() == key {
-		return
-	}
-	for _, element := range all(document, "[data-key]:not(:disabled)") {
-		if attribute(element, "data-key") == key {
-			focusInPlace(element)
-			return
-		}
-	}
-}
-
 // settle does what a render cannot: the title, the values of controls, the focus and the scroll position.
-func (s *session) settle(focused string) {
+func (s *session) settle() {
 	before := s.settled
 	title := s.page.Title
 	if s.viewer.History != nil {
@@ -95,13 +79,13 @@ func (s *session) settle(focused string) {
 	s.fillControls()
 	switch {
 	case s.returnTo != nil:
-		refocus(focused)
+		s.hold.restore()
 		s.returnTo.restore()
 	case before == nil:
 	case !s.page.Continues(before):
 		s.enterPage()
 	default:
-		refocus(focused)
+		s.hold.restore()
 		if before.State.Params["page"] != s.page.State.Params["page"] {
 			showListHead()
 		}

@@ -3,6 +3,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"strings"
@@ -16,8 +17,9 @@ import (
 
 // show puts a page on screen. It is no longer busy once its charts are drawn too.
 func (s *session) show(ctx context.Context, page *ui.Page) {
-	s.page = page
+	s.next = page
 	if s.dispatch == nil {
+		s.page = page // go-app needs one, even if it is given up
 		s.dispatch = s.start().Dispatch
 	} else {
 		drawn := make(chan struct{})
@@ -26,13 +28,14 @@ func (s *session) show(ctx context.Context, page *ui.Page) {
 	}
 	setBusy(true)
 	if ctx.Err() == nil {
-		s.settle(s.focused)
+		s.settle()
+		s.catchUp()
 	} else { // the render may still have replaced a control that is in use
 		s.fillControls()
-		refocus(s.focused)
+		s.hold.restore()
 	}
 	s.media.watch()
-	if err := s.charts.draw(ctx, page.Charts); err != nil && ctx.Err() == nil {
+	if err := s.charts.draw(ctx, s.page.Charts); err != nil && ctx.Err() == nil {
 		toast("The charts could not be loaded: " + err.Error())
 	}
 	setBusy(ctx.Err() != nil)
@@ -40,6 +43,8 @@ func (s *session) show(ctx context.Context, page *ui.Page) {
 
 // start hands the document to go-app, which replaces the pre-rendered page in one step.
 func (s *session) start() app.Context {
+	awaitIdleHands()
+	s.keepEarlyChoices()
 	hash := s.hash
 	address, err := url.Parse(window.Get("location").Get("href").String())
 	if err != nil {
@@ -66,9 +71,13 @@ func (s *session) OnMount(c app.Context) {
 	s.mounted <- c
 }
 
-// Render implements app.Composer.
+// Render implements app.Composer. A page that is given up never shows, as its controls would undo the latest input.
 func (s *session) Render() app.UI {
-	s.focused = focusKey()
+	if s.dispatch != nil { // start has waited already
+		awaitIdleHands()
+	}
+	s.page = cmp.Or(s.next, s.page)
+	s.hold = holdOnScreen()
 	var banner *el.Node
 	if s.newer {
 		banner = ui.NewerRuns()

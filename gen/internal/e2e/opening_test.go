@@ -101,13 +101,8 @@ func TestOverviewReadsWithoutScripts(t *testing.T) {
 
 func TestAFilteredLinkNeverShowsTheWholeHistory(t *testing.T) {
 	s := demoSite(t)
-	release := make(chan struct{})
-	b := newTab(t, s.serve(func(_ http.ResponseWriter, r *http.Request) bool {
-		if strings.HasSuffix(r.URL.Path, ".wasm.gz") {
-			<-release
-		}
-		return false
-	}), "UTC")
+	base, release := s.serveHolding(".wasm.gz")
+	b := newTab(t, base, "UTC")
 	b.load("")
 	b.says("main", "already broken")
 	b.load("#/?stream=unit")
@@ -116,7 +111,7 @@ func TestAFilteredLinkNeverShowsTheWholeHistory(t *testing.T) {
 	if text := b.text("body"); strings.ContainsAny(text, "0123456789") {
 		t.Errorf("before the viewer starts, the page says: %s", text)
 	}
-	close(release)
+	release()
 	b.settle()
 	b.says("main", "unit #")
 	if strings.Contains(b.text("main"), "e2e #") {
