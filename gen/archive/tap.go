@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -37,11 +38,10 @@ func startsAsTAP(head []byte) bool {
 
 // tapLevel is a stream of test points: the top one, or the subtests of the point that will follow them.
 type tapLevel struct {
-	first   int // the index of its first result
-	points  int
-	planned int       // or Unknown
-	name    string    // of the point to come, if a comment gave it
-	opened  *tapPoint // a point whose subtests follow it in braces
+	first  int // the index of its first result
+	points int
+	name   string    // of the point to come, if a comment gave it
+	opened *tapPoint // a point whose subtests follow it in braces
 }
 
 type tapFile struct {
@@ -50,13 +50,17 @@ type tapFile struct {
 	levels []tapLevel
 	point  *tapPoint // the latest, which may yet get its diagnostics
 
+	// These are of the top level. A subtest that misses its plan fails its point.
+	plans   []int // several, if files were joined
+	numbers []int // of the points that have one
+
 	afterVersion bool // the line before was the version
 	isTape       bool // comments name the tests, and points are their assertions
 	tapeTest     string
 }
 
 func readTAP(in *input) (*Report, error) {
-	t := &tapFile{in: in, report: newReport(""), levels: []tapLevel{{planned: model.Unknown}}}
+	t := &tapFile{in: in, report: newReport(""), levels: []tapLevel{{}}}
 	if err := eachLine(in, func(line *record) error { return t.addLine(string(line.text)) }); err != nil {
 		return nil, err
 	}
@@ -82,8 +86,8 @@ func (t *tapFile) addLine(line string) error {
 		return t.startPoint(point, depth)
 	}
 	if planned, ok := parseTAPPlan(text); ok && isAligned {
-		if depth == 0 { // a subtest that misses its plan fails its point
-			t.levels[0].planned = max(t.levels[0].planned, 0) + planned
+		if depth == 0 {
+			t.plans = append(t.plans, planned)
 		}
 		return t.endPoint()
 	}
@@ -135,6 +139,9 @@ func (t *tapFile) startPoint(point *tapPoint, depth int) error {
 	t.isTape = t.isTape && !point.hasDash
 	point.depth = depth
 	t.levels[depth].points++
+	if depth == 0 && point.number != "" {
+		t.numbers = append(t.numbers, parseCount(point.number))
+	}
 	if point.opensBraces {
 		t.levels[depth].opened = point
 	} else {
@@ -223,15 +230,40 @@ func (t *tapFile) endStream() error {
 	err := t.endPoint()
 	isOpen := len(t.levels) > 1 || t.levels[0].opened != nil
 	t.leave(0, "")
-	top := t.levels[0]
-	switch {
-	case top.planned == model.Unknown || isOpen:
-		t.report.stop("The TAP stream ends before its plan or its last test.")
-	case top.points < top.planned:
-		t.report.stop(fmt.Sprintf("%d tests were planned, and only %d ran.", top.planned, top.points))
-	case top.points > top.planned:
-		t.report.fail(fmt.Sprintf("%d tests were planned, but %d ran.", top.planned, top.points))
+	points, planned := t.levels[0].points, 0
+	for _, plan := range t.plans {
+		planned += min(plan, math.MaxInt32) // so that the sum cannot overflow
 	}
-	t.levels[0] = tapLevel{planned: model.Unknown}
+	switch {
+	case len(t.plans) == 0 || isOpen:
+		t.report.stop("The TAP stream ends before its plan or its last test.")
+	case points < planned:
+		t.report.stop(fmt.Sprintf("%d tests were planned, and only %d ran.", planned, points))
+	case points > planned:
+		t.report.fail(fmt.Sprintf("%d tests were planned, but %d ran.", planned, points))
+	default:
+		t.checkNumbers()
+	}
+	t.levels[0] = tapLevel{}
+	t.plans = nil
+	t.numbers = nil
 	return err
+}
+
+// checkNumbers fails a stream that fills its plans with a number that they do not have, or not so often.
+// As in TAP 14, the order is free.
+func (t *tapFile) checkNumbers() {
+	left := make([]int32, slices.Max(t.plans)+1) // by number
+	for _, plan := range t.plans {
+		for number := range plan {
+			left[number+1]++
+		}
+	}
+	for _, number := range t.numbers {
+		if number < 0 || number >= len(left) || left[number] == 0 {
+			t.report.fail("A test's number is repeated or outside the plan, so a planned test did not report.")
+			return
+		}
+		left[number]--
+	}
 }
