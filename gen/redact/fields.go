@@ -9,6 +9,7 @@ type field struct {
 	sign   string
 	value  int
 	spaced bool // a space follows the sign, as it does in prose and source code
+	below  bool // the value is on a later line
 }
 
 // signAfter reads the sign that gives a name its value. It is false for ==, :: and an empty name=.
@@ -34,34 +35,38 @@ func (f *finder) findField(name span, kind nameKind) bool {
 		return false
 	}
 	fd.kind = kind
-	fd.value = f.skipToValue(fd)
-	if quoted, ok := literalAt(f.text, fd.value); ok {
-		f.hideQuoted(kind, quoted.span)
-		return true
+	places := f.valuesBelow(fd)
+	if places == nil {
+		fd.value = f.skipToValue(fd)
+		f.findValue(fd)
 	}
-	if f.findGroup(kind, fd.value) || f.findHeaderValue(fd) {
-		return true
+	for _, place := range places {
+		fd.value = place
+		fd.spaced = true
+		fd.below = true
+		f.findValue(fd)
 	}
-	if compared, ok := comparedAfter(f.text, fd.value); ok {
-		f.hideMentioned(kind, compared)
-		return true
-	}
-	f.findBareValue(fd)
 	return true
 }
 
-// skipToValue passes a type annotation, and a line break before a literal or a YAML block.
+func (f *finder) findValue(fd field) {
+	if quoted, ok := literalAt(f.text, fd.value); ok {
+		f.hideQuoted(fd.kind, quoted.span)
+		return
+	}
+	if f.findGroup(fd.kind, fd.value) || f.findHeaderValue(fd) {
+		return
+	}
+	if compared, ok := comparedAfter(f.text, fd.value); ok {
+		f.hideMentioned(fd.kind, compared)
+		return
+	}
+	f.findBareValue(fd)
+}
+
+// skipToValue passes a type annotation.
 func (f *finder) skipToValue(fd field) int {
 	rest := ahead(f.text, fd.value)
-	block := prefixAmong(rest, "|\n", "|-\n", ">\n", ">-\n")
-	if block != "" || strings.HasPrefix(rest, "\n") {
-		next := fd.value + skip(rest, len(block), " \t\n")
-		quoted, ok := literalAt(f.text, next)
-		isValue := ok && byteAt(f.text, quoted.end) != ':'
-		if block != "" || isValue {
-			return next
-		}
-	}
 	if hasAnyPrefix(rest, "string(", "(string) (len=") { // PHP's var_dump and Go's spew
 		return fd.value + lengthBefore(rest, "\"\n")
 	}
@@ -165,7 +170,7 @@ func (f *finder) isOrdinaryValue(fd field, value span) bool {
 	isLabel := fd.sign == ":" && (name == "PASS" || inPath)
 	// Such as validPassword, in source code or a sentence.
 	isVariable := fd.spaced && isReadable(text) && kindOf(text) != plainName && len(appendWords(nil, text)) > 1 &&
-		hasAnyPrefix(f.text[value.to:], ",", ")", ";", " }", " is ")
+		(fd.below || hasAnyPrefix(f.text[value.to:], ",", ")", ";", " }", " is "))
 	switch {
 	case isPlaceholder(text) || isPath(text) || strings.EqualFold(text, name):
 		return true
@@ -201,7 +206,7 @@ func (f *finder) phraseEnd(fd field, value span) int {
 	if inRecord && fd.sign == "=" {
 		return value.to + len(strings.TrimRight(rest[:length], " "))
 	}
-	isIndented := before != "" && withoutGutter(before) == ""
+	isIndented := fd.below || before != "" && withoutGutter(before) == ""
 	if fd.kind != passwordName || !isIndented || length < len(rest) {
 		return value.to
 	}

@@ -99,6 +99,14 @@ func TestRandomSecretsAreMaskedInEverySpelling(t *testing.T) {
 	}
 }
 
+func TestAValueBelowItsNameInAStringLiteral(t *testing.T) {
+	check(t, noVariables.Mask, map[string]string{
+		`assert 'db:\n  password:\n    opensesame\n  port: 1' == ''`: `assert 'db:\n  password:\n    ***\n  port: 1' == ''`,
+		`got "token:\r\nZq7xabc"`:                                    `got "token:\r\n***"`,
+		`got "password:\nuser: bob"`:                                 "",
+	})
+}
+
 func TestTokensAndKeys(t *testing.T) {
 	const header, footer = "-----BEGIN RSA " + "PRIVATE KEY-----", "-----END RSA " + "PRIVATE KEY-----"
 	check(t, noVariables.Mask, map[string]string{
@@ -212,7 +220,7 @@ func BenchmarkMask(b *testing.B) {
 	}
 	for _, piece := range []string{
 		"token=", "token(", "token:", "token '", "value=a ", "<token>", "eyJ", "a://", "a:b@", "-p", "-u:", "...",
-		"token = ", "fill(", "Bearer:", "token ", "cookie:a=", "password_", "-----BEGIN PRIVATE KEY----- ", "token.",
+		"token:\n- a\n", "token = ", "fill(", "Bearer:", "token ", "cookie:a=", "password_", "-----BEGIN PRIVATE KEY----- ", "token.",
 	} {
 		pieces["repeated "+piece] = piece
 	}
