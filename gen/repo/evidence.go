@@ -43,11 +43,13 @@ type evidenceDraft struct {
 	recount bool        // the index must be gone through, even if nothing is new or due
 
 	// These are nil until the index is loaded.
-	listed history.EvidenceIndex // what is stored or linked
-	names  map[string]string     // of the stored and the new files, by contentKey
-	taken  history.EvidenceIndex // for the input's attempts; the rows have no run
-	files  map[string]store.File // new, by name
-	fresh  map[int32]bool        // the runs to which the input gave evidence
+	listed   history.EvidenceIndex // what is stored or linked
+	names    map[string]string     // of the stored and the new files, by contentKey
+	taken    history.EvidenceIndex // for the input's attempts; the rows have no run
+	files    map[string]store.File // new, by name
+	fresh    map[int32]bool        // the runs to which the input gave evidence
+	missing  map[string]bool       // listed files that the store lacks; nil until an input is added again
+	replaced map[string]bool       // the attempts whose stored rows give way to linked ones
 
 	linked []history.EvidenceRow // to add to the index
 	added  EvidenceAdded
@@ -68,6 +70,7 @@ func (d *draft) loadEvidence(ctx context.Context) error {
 	e.names = map[string]string{}
 	e.taken = history.EvidenceIndex{}
 	e.fresh = map[int32]bool{}
+	e.replaced = map[string]bool{}
 	e.files = map[string]store.File{}
 	for _, file := range filesOf(chunks) {
 		e.names[contentKey(file.Name)] = file.Name
@@ -118,7 +121,7 @@ func evidenceID(record *model.Record, result, attempt int) string {
 	return model.HashID(record.Stream, record.Key, job.Name, job.Digest, record.Results[result].Test.ID(), place)
 }
 
-// describeEvidence works out the files of attempts that have none yet.
+// describeEvidence works out the files of attempts, unless the site has them all.
 func (d *draft) describeEvidence(ctx context.Context, attempts []model.Attempt) error {
 	if len(attempts) == 0 || d.evidence.unused {
 		return nil
@@ -127,7 +130,12 @@ func (d *draft) describeEvidence(ctx context.Context, attempts []model.Attempt) 
 		return err
 	}
 	e := &d.evidence
-	attempts = slices.DeleteFunc(attempts, func(a model.Attempt) bool { return len(e.listed[a.EvidenceID]) > 0 })
+	if slices.ContainsFunc(attempts, func(a model.Attempt) bool { return len(e.listed[a.EvidenceID]) > 0 }) {
+		if err := d.findMissingEvidence(ctx); err != nil {
+			return err
+		}
+	}
+	attempts = slices.DeleteFunc(attempts, e.hasAllOf)
 	var attachments []*model.Attachment
 	for i := range attempts {
 		evidence := *attempts[i].Evidence
@@ -152,6 +160,27 @@ func (d *draft) describeEvidence(ctx context.Context, attempts []model.Attempt) 
 		}
 	}
 	return nil
+}
+
+// hasAllOf reports whether the site has as many files of an attempt as the input can give.
+func (e *evidenceDraft) hasAllOf(attempt model.Attempt) bool {
+	offered := 1 // the description
+	for _, attachment := range attempt.Evidence.Attachments {
+		if attachment.Absent == "" {
+			offered++
+		}
+	}
+	rows := e.listed[attempt.EvidenceID]
+	isMissing := func(row history.EvidenceRow) bool { return e.missing[row.Name] }
+	return countFiles(rows) >= offered && !slices.ContainsFunc(rows, isMissing)
+}
+
+// countFiles counts an attempt's rows that name a file.
+func countFiles(rows []history.EvidenceRow) int {
+	if len(rows) > 0 && rows[0].Role == history.RoleLost {
+		return 0
+	}
+	return len(rows)
 }
 
 // hashAttachments reads each attachment once. One that cannot be read is only named.
@@ -227,15 +256,22 @@ func (d *draft) fitAttachments(attachments []*model.Attachment, room int64) {
 	}
 }
 
-// nameEvidence gives the name of the file with some content, which is new only if the site has none.
+// nameEvidence gives the name of the file with some content, which is new only if the site lists none.
+// A listed file that went missing is written again under its name, since other attempts may share it.
 func (d *draft) nameEvidence(kind, key string, file store.File) string {
 	e := &d.evidence
-	if e.names[key] == "" {
+	file.Name = e.names[key]
+	switch {
+	case file.Name == "":
 		file.Name = fmt.Sprintf("%s/%s-%d-%s", history.EvidenceFolder, kind, d.manifest.Revision, key)
 		e.names[key] = file.Name
 		e.files[file.Name] = file
+	case e.missing[file.Name]:
+		e.files[file.Name] = file
+		e.recount = true
+		d.changed = true
 	}
-	return e.names[key]
+	return file.Name
 }
 
 // describe notes the files of one attempt.
@@ -298,9 +334,14 @@ func (d *draft) linkEvidence(ctx context.Context, run *model.Run, results []mode
 func (d *draft) linkAttempt(run *model.Run, id string) {
 	e := &d.evidence
 	rows := e.listed[id]
-	if len(rows) == 0 {
+	switch {
+	case len(rows) == 0:
 		rows = e.taken[id]
-	} else if rows[0].Run == run.Number {
+	case countFiles(e.taken[id]) > countFiles(rows): // the input has what was lost, or never found
+		rows = e.taken[id]
+		e.replaced[id] = true
+		e.linked = slices.DeleteFunc(e.linked, func(row history.EvidenceRow) bool { return row.ID == id })
+	case rows[0].Run == run.Number:
 		return
 	}
 	if len(rows) == 0 {

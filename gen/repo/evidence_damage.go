@@ -54,6 +54,22 @@ func damagedEvidence(ctx context.Context, state *seal.State, files []history.Fil
 	return damaged, err
 }
 
+// findMissingEvidence notes, once, the listed files that the store lacks.
+func (d *draft) findMissingEvidence(ctx context.Context) error {
+	e := &d.evidence
+	if e.missing != nil {
+		return nil
+	}
+	names, err := d.state.Stored().List(ctx, evidenceFolder)
+	stored := setOf(names)
+	e.missing = map[string]bool{}
+	for _, name := range e.names {
+		_, isNew := e.files[name]
+		e.missing[name] = !isNew && !stored[d.state.Key().StoredName(name)]
+	}
+	return err
+}
+
 func (v *verifier) checkEvidence(ctx context.Context) error {
 	files, err := evidenceFiles(ctx, &history.Loader{Source: v.state}, v.manifest)
 	if err != nil {

@@ -73,9 +73,15 @@ func (d *draft) settleEvidence(ctx context.Context) (change store.Change, err er
 		return change, err
 	}
 	before := slices.Concat(chunks...)
-	staying := d.chooseEvidence(slices.Concat(before, e.linked))
-	index, err := evidenceList(d).update(ctx, m.Evidence.Index, kept(e.linked, staying.has), staying.has)
-	if err != nil {
+	stands := func(row *history.EvidenceRow) bool { return !e.replaced[row.ID] }
+	staying := d.chooseEvidence(slices.Concat(kept(before, stands), e.linked))
+	index := m.Evidence.Index
+	if len(e.replaced) > 0 {
+		if index, err = evidenceList(d).update(ctx, index, nil, stands); err != nil {
+			return change, err
+		}
+	}
+	if index, err = evidenceList(d).update(ctx, index, kept(e.linked, staying.has), staying.has); err != nil {
 		return change, err
 	}
 	d.changed = d.changed || !slices.Equal(index, m.Evidence.Index)

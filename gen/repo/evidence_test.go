@@ -121,6 +121,43 @@ func TestEvidenceSurvivesAReRunAndOtherJobs(t *testing.T) {
 	wantEvidence(t, s, "a stored shot1, a stored shot2")
 }
 
+func TestAddingAgainBringsBackLostEvidence(t *testing.T) {
+	for _, pattern := range []string{"*.png", "*.json*", "*"} {
+		for _, repairs := range []bool{false, true} {
+			t.Run(fmt.Sprint(pattern, repairs), func(t *testing.T) {
+				s, folder := evidenceSite(t, 0, 0)
+				input := failure("a", 0, model.Job{}, screenshot(1, 100), screenshot(2, 100))
+				add(t, s, input)
+				for _, name := range must(filepath.Glob(filepath.Join(folder, "evidence", pattern))) {
+					if err := os.Remove(name); err != nil {
+						t.Fatal(err)
+					}
+				}
+				if repairs {
+					must(s.Repair(t.Context(), repo.RepairOptions{}))
+				}
+				add(t, s, input)
+				wantEvidence(t, s, "a stored shot1 shot2")
+				revision := read(t, s).Revision
+				add(t, s, input)
+				if read(t, s).Revision != revision {
+					t.Error("a third add changed the site")
+				}
+			})
+		}
+	}
+}
+
+func TestAnAttachmentThatWasNotFoundCanBeAddedLater(t *testing.T) {
+	s, folder := evidenceSite(t, 0, 0)
+	without := failure("a", 0, model.Job{}, screenshot(1, 100), model.Attachment{Name: "shot2", Absent: "not found"})
+	add(t, s, without)
+	add(t, s, failure("a", 0, model.Job{}, screenshot(1, 100), screenshot(2, 100)))
+	add(t, s, without)
+	wantEvidence(t, s, "a stored shot1 shot2")
+	wantFiles(t, folder, "*.json", 1)
+}
+
 func TestEvidenceThatWasLeftOutCanBeAddedLater(t *testing.T) {
 	s, _ := evidenceSite(t, 0, 0)
 	bare := failure("a", 0, model.Job{})
