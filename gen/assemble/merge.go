@@ -63,6 +63,9 @@ func insert(executions []*execution, added *execution, from *model.Record) ([]*e
 			return executions, takeFacts(&stored.Job, &added.Job)
 		}
 	}
+	if added.isCollected(executions) {
+		return executions, false
+	}
 	var kept []*execution
 	for _, stored := range executions {
 		switch {
