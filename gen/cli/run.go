@@ -26,6 +26,8 @@ type running struct {
 	results []string
 	// output holds the command's standard output, if that is its results.
 	output *os.File
+	// doubt says why the command's exit code may have a cause beside its failed tests.
+	doubt string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -86,7 +88,10 @@ func (r *running) run(ctx context.Context, words []string) error {
 	}
 	return a.withSite(a.location(), func(site *repo.Site) error {
 		before := ingest.StampFiles(r.results, a.Dir)
-		execution := a.execute(words, commandOutput)
+		execution, err := r.runTests(words, commandOutput)
+		if err != nil {
+			return err
+		}
 		execution.Before = before
 		r.add.options.Execution = &execution
 		if ctx.Err() != nil { // that signal was the command's; the next one ends this process
@@ -94,6 +99,26 @@ func (r *running) run(ctx context.Context, words []string) error {
 		}
 		return r.addAndJudge(ctx, site)
 	})
+}
+
+// runTests executes the command, and looks for a missed coverage threshold behind its exit code.
+func (r *running) runTests(words []string, stdout io.Writer) (execution ingest.Execution, err error) {
+	a := r.add.app
+	var watch *coverageWatch
+	if a.isAttended() { // a pipe would take the terminal from a debugger or a watch mode
+		execution = a.execute(words, stdout, a.Stderr)
+	} else {
+		watch = &coverageWatch{}
+		execution, err = a.executeWatched(words, stdout, watch.note)
+	}
+	switch {
+	case execution.ExitCode == 0:
+	case watch != nil && watch.missed:
+		execution.Problem = "The command's output says that it missed a coverage threshold."
+	default:
+		r.doubt = a.coverageDoubt(execution.Command, watch)
+	}
+	return execution, err
 }
 
 // rewindOutput makes the command's output this process's input.
@@ -163,6 +188,9 @@ func (r *running) judgeUnstored(ctx context.Context, site *repo.Site, cause erro
 
 // publish prints the verdict, and on GitHub makes it the job's summary too.
 func (r *running) publish(v *verdict) error {
+	if r.doubt != "" && v.passed() {
+		v.reasons = append(v.reasons, r.doubt)
+	}
 	summary := r.getenv("GITHUB_STEP_SUMMARY")
 	if summary != "" && r.format != asMarkdown { // who asks for Markdown sends it there themselves
 		if err := r.appendSummary(summary, v); err != nil {
