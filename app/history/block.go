@@ -19,7 +19,11 @@ const (
 	WithDurations Columns = 1 << iota
 	WithDetails
 	WithAttempts // and jobs
-	WithAll      = WithDurations | WithDetails | WithAttempts
+	// WithMessages is WithDetails, except that it may leave out FitNesse tables, and the stacks beside messages.
+	WithMessages
+
+	WithAll    = WithDurations | WithDetails | WithAttempts
+	anyDetails = WithDetails | WithMessages
 )
 
 // Block is results in columns, sorted by catalogue entry and then by run.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testlore/testlore/app/history/column"
 	"github.com/testlore/testlore/app/model"
 )
 
@@ -93,6 +94,24 @@ func (r *DetailRow) WholeStack() string {
 		return r.Stack
 	}
 	return r.Stack[:r.MessageAt] + r.Message + r.Stack[r.MessageAt:]
+}
+
+// decodeMessages reads a details file without the text that takes most room. It keeps the stacks that have no message.
+func decodeMessages(data []byte) ([]DetailRow, error) {
+	rows, err := DetailSchema().Without("stack", "page_tables").Decode(data)
+	if err != nil || !slices.ContainsFunc(rows, func(row DetailRow) bool { return row.Message == "" }) {
+		return rows, err
+	}
+	file, err := column.Open(data)
+	if err != nil || !file.Has("stack") {
+		return rows, err
+	}
+	for i, stack := range file.Text("stack") {
+		if rows[i].Message == "" {
+			rows[i].Stack = strings.Clone(stack) // lets the others go
+		}
+	}
+	return rows, file.Err
 }
 
 // cutDetails finds the rows of one result, and those after them, in sorted rows.

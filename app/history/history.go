@@ -19,6 +19,7 @@ type History struct {
 
 	view      jobView
 	mutex     sync.Mutex
+	index     *TestIndex
 	catalogue *Catalogue
 	evidence  EvidenceIndex
 }
@@ -87,37 +88,53 @@ func (l *Loader) attachJobs(runs []*model.Run, files [][]JobRow) bool {
 		}
 	}
 	return end == total
-
 }
 
-// Catalogue loads the tests.
+// TestIndex loads the tests, without their names.
+func (h *History) TestIndex(ctx context.Context) (*TestIndex, error) {
+	h = h.Whole()
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if h.index != nil {
+		return h.index, nil
+	}
+	files, entryRequests := wantEntryFiles(h.Tests)
+	joins, joinRequests := wantList(h.Joins, joinBytes, JoinSchema().Decode)
+	rules, ruleRequests := wantList(h.ownerFiles(), ownerRuleBytes, OwnerRuleSchema().Decode)
+	if err := h.load(ctx, slices.Concat(entryRequests, joinRequests, ruleRequests)); err != nil {
+		return nil, err
+	}
+	index := newTestIndex(files, WithJoins(h.Aliases, slices.Concat(joins...)))
+	for _, segment := range h.Segments {
+		for _, slice := range segment.Slices {
+			if int(slice.LastTest) >= len(index.TestOf) {
+				cause := slice.Outcomes.Name + " refers to tests that it does not list"
+				return nil, &DamageError{File: ManifestName, Cause: cause}
+			}
+		}
+	}
+	index.setOwners(h.Ownerships, rules)
+	h.index = index
+	return index, nil
+}
+
+// Catalogue loads the tests with their names.
 func (h *History) Catalogue(ctx context.Context) (*Catalogue, error) {
+	index, err := h.TestIndex(ctx)
+	if err != nil {
+		return nil, err
+	}
 	h = h.Whole()
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	if h.catalogue != nil {
 		return h.catalogue, nil
 	}
-	entries, entryRequests := wantList(h.Tests, entryBytes, EntrySchema().Decode)
-	joins, joinRequests := wantList(h.Joins, joinBytes, JoinSchema().Decode)
-	rules, ruleRequests := wantList(h.ownerFiles(), ownerRuleBytes, OwnerRuleSchema().Decode)
-	if err := h.load(ctx, slices.Concat(entryRequests, joinRequests, ruleRequests)); err != nil {
+	if _, err := h.EntryRows(ctx, h.Tests); err != nil {
 		return nil, err
 	}
-	catalogue := NewCatalogue(entries, WithJoins(h.Aliases, slices.Concat(joins...)))
-	for _, segment := range h.Segments {
-		for _, slice := range segment.Slices {
-			if int(slice.LastTest) >= len(catalogue.Entries) {
-				return nil, &DamageError{
-					File:  ManifestName,
-					Cause: fmt.Sprintf("%s refers to tests that it does not list", slice.Outcomes.Name),
-				}
-			}
-		}
-	}
-	catalogue.setOwners(h.Ownerships, rules)
-	h.catalogue = catalogue
-	return catalogue, nil
+	h.catalogue = newCatalogue(index)
+	return h.catalogue, nil
 }
 
 // SliceRef is a slice with its segment.

@@ -89,7 +89,15 @@ func TestManifestsThatAreRefused(t *testing.T) {
 
 func TestAliasesChainAndKeepOldIDs(t *testing.T) {
 	entries := []Entry{{Number: 0, ID: "new"}, {Number: 2, ID: "oldest"}, {Number: 3, ID: "old"}, {Number: 4, ID: "other"}}
-	c := NewCatalogue([][]Entry{entries}, []Alias{{"old", "new"}, {"oldest", "old"}})
+	data, err := EntrySchema().Encode(entries)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, _, err := decodeEntryFile(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := newCatalogue(newTestIndex([]*entryFile{file}, []Alias{{"old", "new"}, {"oldest", "old"}}))
 	if !slices.Equal(c.TestOf, []int32{0, model.Unknown, 0, 0, 1}) || c.Tests[0].ID != "new" {
 		t.Fatalf("got %v, named %s", c.TestOf, c.Tests[0].ID)
 	}

@@ -71,10 +71,11 @@ func wantRows[Row any](file File, rowBytes int, into *[]Row, decode func([]byte)
 
 // About how much memory a decoded row takes.
 const (
-	runBytes   = 700
-	jobBytes   = 500
-	entryBytes = 250
-	joinBytes  = 64
+	runBytes    = 700
+	jobBytes    = 500
+	entryBytes  = 250
+	joinBytes   = 64
+	detailBytes = 500
 )
 
 // wantList asks for files of one schema. Their rows are there once the requests are loaded.
@@ -117,14 +118,21 @@ func (l *Loader) load(ctx context.Context, requests []request) error {
 	if err != nil {
 		return err
 	}
+	return l.inParallel(ctx, len(missing), func(i int) error {
+		return l.decode(missing[i], contents[position[missing[i].file.Name]])
+	})
+}
+
+// inParallel does n pieces of work on all cores.
+func (l *Loader) inParallel(ctx context.Context, n int, work func(i int) error) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, r := range missing {
+	for i := range n {
 		l.pause()
 		if ctx.Err() != nil {
 			break
 		}
-		group.Go(func() error { return l.decode(r, contents[position[r.file.Name]]) })
+		group.Go(func() error { return work(i) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -208,7 +216,7 @@ func (l *Loader) Forget(files []File) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for _, file := range files {
-		for _, key := range [...]cacheKey{{file.Name, 0}, {file.Name, attemptsForm}} {
+		for _, key := range [...]cacheKey{{file.Name, 0}, {file.Name, attemptsForm}, {file.Name, messagesForm}} {
 			entry := l.decoded[key]
 			if entry != nil {
 				l.weight -= entry.weight
@@ -218,7 +226,23 @@ func (l *Loader) Forget(files []File) {
 	}
 }
 
-const attemptsForm = 1
+// The forms of a file beside its first.
+const (
+	attemptsForm = iota + 1
+	messagesForm
+)
+
+// heavyDetails is the size from which a details file is worth decoding a second time, so as to leave out its stacks.
+const heavyDetails = 128 << 10
+
+func wantDetails(file File, columns Columns, into *[]DetailRow) request {
+	if columns&WithDetails != 0 || file.Bytes < heavyDetails {
+		return wantRows(file, detailBytes, into, DetailSchema().Decode)
+	}
+	r := wantRows(file, detailBytes, into, decodeMessages)
+	r.key.form = messagesForm
+	return r
+}
 
 // Blocks loads slices of a segment.
 func (l *Loader) Blocks(ctx context.Context, wanted []SliceRef, columns Columns) ([]*Block, error) {
@@ -229,7 +253,6 @@ func (l *Loader) Blocks(ctx context.Context, wanted []SliceRef, columns Columns)
 	}
 	loaded := make([]pieces, len(wanted))
 	var requests []request
-	details := DetailSchema()
 	for i, ref := range wanted {
 		into, slice := &loaded[i], ref.Slice
 		requests = append(requests, want(slice.Outcomes, 3, &into.outcomes, func(data []byte) (*Block, int, error) {
@@ -251,8 +274,8 @@ func (l *Loader) Blocks(ctx context.Context, wanted []SliceRef, columns Columns)
 			}
 			requests = append(requests, wantRows(slice.Durations, 4, &into.durations, decodeDurations))
 		}
-		if columns&WithDetails != 0 && slice.Details.Name != "" {
-			requests = append(requests, wantRows(slice.Details, 500, &into.details, details.Decode))
+		if columns&anyDetails != 0 && slice.Details.Name != "" {
+			requests = append(requests, wantDetails(slice.Details, columns, &into.details))
 		}
 	}
 	if err := l.load(ctx, requests); err != nil {
@@ -293,9 +316,37 @@ func (l *Loader) JoinRows(ctx context.Context, files []File) ([][]Alias, error) 
 	return loadRows(ctx, l, files, joinBytes, JoinSchema().Decode)
 }
 
+func wantEntryFiles(files []File) ([]*entryFile, []request) {
+	decoded := make([]*entryFile, len(files))
+	requests := make([]request, len(files))
+	for i, file := range files {
+		requests[i] = want(file, entryBytes, &decoded[i], decodeEntryFile)
+	}
+	return decoded, requests
+}
+
+// EntryIndex reads tests files into an index in which every id is a test of its own.
+func (l *Loader) EntryIndex(ctx context.Context, files []File) (*TestIndex, error) {
+	decoded, requests := wantEntryFiles(files)
+	if err := l.load(ctx, requests); err != nil {
+		return nil, err
+	}
+	return newTestIndex(decoded, nil), nil
+}
+
 // EntryRows reads tests files.
 func (l *Loader) EntryRows(ctx context.Context, files []File) ([][]Entry, error) {
-	return loadRows(ctx, l, files, entryBytes, EntrySchema().Decode)
+	decoded, requests := wantEntryFiles(files)
+	if err := l.load(ctx, requests); err != nil {
+		return nil, err
+	}
+	rows := make([][]Entry, len(files))
+	return rows, l.inParallel(ctx, len(files), func(i int) (err error) {
+		if rows[i], err = decoded[i].rows(); err != nil {
+			return &DamageError{File: files[i].Name, Cause: err.Error()}
+		}
+		return nil
+	})
 }
 
 // TotalRows reads totals files.

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/testlore/testlore/app/codeowners"
 	"github.com/testlore/testlore/app/history/column"
@@ -67,8 +68,9 @@ func ownershipOf(all []Ownership, address string) int {
 	return slices.IndexFunc(all, func(o Ownership) bool { return slices.ContainsFunc(o.Addresses, sameName) })
 }
 
-// setOwners gives all entries of a test the owners of its present path. Entries are shared between revisions, so it copies them.
-func (c *Catalogue) setOwners(all []Ownership, rules [][]codeowners.Rule) {
+// setOwners gives all entries of a test the owners of its present path, as they are read.
+// Entries are shared between revisions, so it copies them.
+func (x *TestIndex) setOwners(all []Ownership, rules [][]codeowners.Rule) {
 	if len(all) == 0 {
 		return
 	}
@@ -77,6 +79,7 @@ func (c *Catalogue) setOwners(all []Ownership, rules [][]codeowners.Rule) {
 		matchers[i] = codeowners.NewMatcher(rules[i])
 	}
 	type file struct{ repository, path string }
+	var mutex sync.Mutex // guards known
 	known := map[file]string{}
 	ownersOf := func(f file) string {
 		owners, ok := known[f]
@@ -90,18 +93,19 @@ func (c *Catalogue) setOwners(all []Ownership, rules [][]codeowners.Rule) {
 		known[f] = owners
 		return owners
 	}
-	copies := make([]Entry, len(c.Entries))
-	for number, entry := range c.Entries {
-		if entry == nil {
-			continue
-		}
-		present := c.Tests[c.TestOf[number]]
-		copies[number] = *entry
-		copies[number].Owners = ownersOf(file{present.Repository, present.Path})
-		c.Entries[number] = &copies[number]
-	}
-	for test, entry := range c.Tests {
-		c.Tests[test] = c.Entries[entry.Number]
+	stored := *x
+	x.rows = make([]func() []Entry, len(stored.rows))
+	for i, rows := range stored.rows {
+		x.rows[i] = sync.OnceValue(func() []Entry {
+			mutex.Lock()
+			defer mutex.Unlock()
+			copies := slices.Clone(rows())
+			for row := range copies {
+				present := stored.Test(stored.TestOf[copies[row].Number])
+				copies[row].Owners = ownersOf(file{present.Repository, present.Path})
+			}
+			return copies
+		})
 	}
 }
 

@@ -89,9 +89,9 @@ func (m *Manifest) InheritRules(source *Manifest) {
 }
 
 // QuarantineOf gives the quarantine that holds for a test, under its present or a former id, or nil.
-func (m *Manifest) QuarantineOf(c *Catalogue, test int32, nowMs int64) *Quarantine {
+func (m *Manifest) QuarantineOf(tests Finder, test int32, nowMs int64) *Quarantine {
 	for i := range m.Quarantines {
-		if m.Quarantines[i].Holds(nowMs) && c.isID(m.Quarantines[i].Test, test) {
+		if m.Quarantines[i].Holds(nowMs) && isID(tests, m.Quarantines[i].Test, test) {
 			return &m.Quarantines[i]
 		}
 	}
@@ -99,8 +99,8 @@ func (m *Manifest) QuarantineOf(c *Catalogue, test int32, nowMs int64) *Quaranti
 }
 
 // NotesOnTest gives a test's notes, oldest first.
-func (m *Manifest) NotesOnTest(c *Catalogue, test int32) []Note {
-	return m.notesWhere(func(subject string) bool { return c.isID(subject, test) })
+func (m *Manifest) NotesOnTest(tests Finder, test int32) []Note {
+	return m.notesWhere(func(subject string) bool { return isID(tests, subject, test) })
 }
 
 // NotesOnError gives the notes on the error with an id, oldest first.
@@ -117,7 +117,12 @@ func (m *Manifest) notesWhere(isSubject func(string) bool) (notes []Note) {
 	return notes
 }
 
-func (c *Catalogue) isID(id string, test int32) bool {
-	found, ok := c.Find(id)
+// Finder is a TestIndex or a Catalogue.
+type Finder interface {
+	Find(id string) (test int32, ok bool)
+}
+
+func isID(tests Finder, id string, test int32) bool {
+	found, ok := tests.Find(id)
 	return ok && found == test
 }

@@ -109,8 +109,16 @@ func EntrySchema() column.Schema[Entry] {
 		column.TextField("tags", func(e *Entry) *string { return &e.TagLines }),
 		column.TextField("path", func(e *Entry) *string { return &e.Path }),
 	}
-	repository := column.TextField("repository", func(e *Entry) *string { return &e.Repository })
-	return append(schema, column.Sparse(repository)...)
+	notLoaded := func(e *Entry) int64 {
+		if e.Title == model.NotLoaded {
+			return 1
+		}
+		return column.Null
+	}
+	return append(schema, column.Sparse(
+		column.TextField("repository", func(e *Entry) *string { return &e.Repository }),
+		column.ComputedField("not_loaded", notLoaded, func(*Entry, int64) {}).AsBool(),
+	)...)
 }
 
 // DetailSchema is the layout of a details file.

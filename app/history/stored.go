@@ -11,7 +11,7 @@ import (
 type Stored struct {
 	Entry        *Entry
 	Run          *model.Run
-	Test         int32 // index into Catalogue.Tests
+	Test         int32 // its number in the TestIndex
 	DurationMs   int32
 	Job          uint16 // index into Run.Jobs
 	AttemptCount uint8
@@ -62,7 +62,7 @@ type ResultQuery struct {
 
 // EachResult visits results segment by segment, each by entry and then by run number.
 func (h *History) EachResult(ctx context.Context, q ResultQuery, visit func(Stored)) error {
-	catalogue, err := h.Catalogue(ctx)
+	index, err := h.TestIndex(ctx)
 	if err != nil {
 		return err
 	}
@@ -92,8 +92,8 @@ func (h *History) EachResult(ctx context.Context, q ResultQuery, visit func(Stor
 						continue
 					}
 					result := b.stored(row)
-					result.Entry = catalogue.Entries[entry]
-					result.Test = catalogue.TestOf[entry]
+					result.Entry = index.Entry(entry)
+					result.Test = index.TestOf[entry]
 					result.Run = q.Runs[place]
 					result.details, details = cutDetails(details, entry, result.Run.Number, nth)
 					if h.ShowsJob(result.Run, int(result.Job)) {

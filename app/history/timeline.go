@@ -9,7 +9,7 @@ import (
 )
 
 // Timeline holds the results of chosen runs, grouped by test and oldest first.
-// Rows Start[t] to Start[t+1] are those of test t of the catalogue. A run can
+// Rows Start[t] to Start[t+1] are those of test t. A run can
 // hold several results of a test, or none.
 type Timeline struct {
 	Runs     []*model.Run // oldest first
@@ -27,27 +27,27 @@ func (t *Timeline) Tests() int { return len(t.Start) - 1 }
 // Rows gives the range of a test's results.
 func (t *Timeline) Rows(test int) (from, to int) { return int(t.Start[test]), int(t.Start[test+1]) }
 
-// Timeline gathers the results of runs, given oldest first. WithDetails does not apply.
+// Timeline gathers the results of runs, given oldest first. It reads no details.
 func (h *History) Timeline(ctx context.Context, runs []*model.Run, entries EntrySet, columns Columns) (*Timeline, error) {
-	catalogue, err := h.Catalogue(ctx)
+	index, err := h.TestIndex(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t := &Timeline{Runs: runs, Start: make([]int32, len(catalogue.Tests)+1)}
+	t := &Timeline{Runs: runs, Start: make([]int32, index.Len()+1)}
 	var spans []*Span
-	err = h.Scan(ctx, h.Spans(runs), entries, columns&^WithDetails, func(span *Span) {
+	err = h.Scan(ctx, h.Spans(runs), entries, columns&^anyDetails, func(span *Span) {
 		spans = append(spans, span)
 		span.EachEntry(entries, func(b *Block, entry int32, from, to int) {
-			t.Start[catalogue.TestOf[entry]+1] += span.count(b.Run[from:to])
+			t.Start[index.TestOf[entry]+1] += span.count(b.Run[from:to])
 		})
 	})
 	if err != nil {
 		return nil, err
 	}
-	for test := range catalogue.Tests {
+	for test := range index.Len() {
 		t.Start[test+1] += t.Start[test]
 	}
-	rows := t.Start[len(catalogue.Tests)]
+	rows := t.Start[index.Len()]
 	t.Run = make([]int32, rows)
 	t.Outcome = make([]model.Outcome, rows)
 	if columns&WithDurations != 0 {
@@ -62,12 +62,12 @@ func (h *History) Timeline(ctx context.Context, runs []*model.Run, entries Entry
 	next := slices.Clone(t.Start)
 	for _, span := range spans {
 		span.EachEntry(entries, func(b *Block, entry int32, from, to int) {
-			test := catalogue.TestOf[entry]
+			test := index.TestOf[entry]
 			next[test] = t.fill(next[test], span.Index, b, from, to)
 		})
 		h.pause()
 	}
-	for test := range catalogue.Tests {
+	for test := range index.Len() {
 		t.sortRows(t.Rows(test))
 	}
 	return t, nil

@@ -38,7 +38,7 @@ func (h *History) ShowsJob(run *model.Run, job int) bool {
 
 // scan is Scan with the rows of other jobs taken out. It gives no details.
 func (v jobView) scan(ctx context.Context, spans []*Span, entries EntrySet, columns Columns, visit func(*Span)) error {
-	return v.whole.Scan(ctx, spans, entries, columns&^WithDetails|WithAttempts, func(span *Span) {
+	return v.whole.Scan(ctx, spans, entries, columns&^anyDetails|WithAttempts, func(span *Span) {
 		chosen := make([][]bool, len(span.Index))
 		for offset, place := range span.Index {
 			if place != model.Unknown {

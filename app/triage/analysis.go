@@ -16,8 +16,8 @@ import (
 // analysis is detect's work on one stream, with what turns its indices into runs and tests.
 type analysis struct {
 	*detect.Analysis
-	timeline  *history.Timeline
-	catalogue *history.Catalogue
+	timeline *history.Timeline
+	tests    *history.TestIndex
 }
 
 // analyser is detect.Analyze or detect.Survey.
@@ -32,21 +32,17 @@ type analysisQuery struct {
 }
 
 func (q analysisQuery) load(ctx context.Context, h *history.History, analyse analyser) (*analysis, error) {
-	catalogue, err := h.Catalogue(ctx)
+	index, err := h.TestIndex(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var loadErrors []int
-	tests := slices.Clip(q.tests)
-	for test, entry := range catalogue.Tests {
-		if entry.Title == model.NotLoaded {
-			loadErrors = append(loadErrors, test)
-			tests = append(tests, int32(test))
-		}
+	for _, test := range index.LoadErrors {
+		loadErrors = append(loadErrors, int(test))
 	}
 	var entries history.EntrySet
 	if q.tests != nil {
-		entries = catalogue.EntriesOf(nil, tests...)
+		entries = index.EntriesOf(nil, slices.Concat(q.tests, index.LoadErrors)...)
 	}
 	if detect.NeedsJobs(q.runs) {
 		q.columns |= history.WithAttempts
@@ -55,7 +51,7 @@ func (q analysisQuery) load(ctx context.Context, h *history.History, analyse ana
 	if err != nil {
 		return nil, err
 	}
-	return &analysis{analyse(timeline, q.main, loadErrors), timeline, catalogue}, nil
+	return &analysis{analyse(timeline, q.main, loadErrors), timeline, index}, nil
 }
 
 // analyse judges a stream once, or twice if durations are wanted only later.
@@ -86,19 +82,23 @@ type Subject struct {
 }
 
 func (a *analysis) subject(test int) Subject {
-	return Subject{a.catalogue.Tests[test], int32(test), a.timeline.Runs[0].Stream}
+	return Subject{a.tests.Test(int32(test)), int32(test), a.timeline.Runs[0].Stream}
 }
 
 // chosenTests gives a function that says whether the filter chooses a test.
 func (w *Window) chosenTests(ctx context.Context) (func(test int32) bool, error) {
-	catalogue, entries, err := w.Tests(ctx)
+	entries, err := w.Entries(ctx)
 	if err != nil || entries == nil && w.Filter.Job == "" {
 		return func(int32) bool { return true }, err
 	}
-	chosen := make([]bool, len(catalogue.Tests))
+	index, err := w.History.TestIndex(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chosen := make([]bool, index.Len())
 	for entry, wanted := range entries {
 		if wanted {
-			chosen[catalogue.TestOf[entry]] = true
+			chosen[index.TestOf[entry]] = true
 		}
 	}
 	if w.Filter.Job != "" { // only results say which tests a job holds
@@ -146,7 +146,7 @@ type place struct {
 func troubledAt(
 	ctx context.Context, h *history.History, places []place, columns history.Columns,
 ) (map[place]*history.Stored, error) {
-	catalogue, err := h.Catalogue(ctx)
+	index, err := h.TestIndex(ctx)
 	if err != nil || len(places) == 0 {
 		return nil, err
 	}
@@ -159,8 +159,8 @@ func troubledAt(
 		tests[i] = p.test
 	}
 	q := history.ResultQuery{
-		Runs: slices.Collect(maps.Keys(runs)), Entries: catalogue.EntriesOf(nil, tests...),
-		Columns: columns | history.WithDetails, Troubled: true,
+		Runs: slices.Collect(maps.Keys(runs)), Entries: index.EntriesOf(nil, tests...),
+		Columns: columns | history.WithMessages, Troubled: true,
 	}
 	err = h.EachResult(ctx, q, func(r history.Stored) {
 		worst, wanted := found[place{r.Run, r.Test}]

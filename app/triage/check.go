@@ -92,7 +92,7 @@ func (c *Checked) fail(format string, arguments ...any) {
 // A job whose tests the filter hides, all of them, is not judged either.
 func (c *Checked) narrow(ctx context.Context, s *query.Selection) error {
 	run := c.Run
-	_, entries, err := s.Tests(ctx)
+	entries, err := s.Entries(ctx)
 	if err != nil {
 		return err
 	}

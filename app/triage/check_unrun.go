@@ -59,7 +59,7 @@ func newJobHistory(h *history.History, run *model.Run) *jobHistory {
 
 // unrunTests lists the tests that a job with failures should have run, and did not.
 func (h *jobHistory) unrunTests(ctx context.Context, job int) ([]*history.Entry, error) {
-	catalogue, err := h.history.Catalogue(ctx)
+	index, err := h.history.TestIndex(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (h *jobHistory) unrunTests(ctx context.Context, job int) ([]*history.Entry,
 			maps.DeleteFunc(absent, func(test int32, _ bool) bool { return other.ran[test] })
 		}
 	}
-	return withoutReplaced(catalogue, absent, known, now, earlier[0].job), nil
+	return withoutReplaced(index, absent, known, now, earlier[0].job), nil
 }
 
 // expectedTests takes a job's earlier executions, newest first. It gives the tests that the job
@@ -104,9 +104,9 @@ func expectedTests(earlier []jobTests) (expected, known testSet) {
 
 // withoutReplaced lists the absent tests, less one for each new test in the same file, which
 // is taken for a rename. Shards trade whole files, so there any new test stands for an absent one.
-func withoutReplaced(c *history.Catalogue, absent, known testSet, now jobTests, last *model.Job) []*history.Entry {
+func withoutReplaced(index *history.TestIndex, absent, known testSet, now jobTests, last *model.Job) []*history.Entry {
 	isShard := now.job.Shards > 0 || last.Shards > 0
-	fileOf := func(test int32) string { return cmp.Or(c.Tests[test].File, c.Tests[test].Suite) }
+	fileOf := func(test int32) string { return cmp.Or(index.Test(test).File, index.Test(test).Suite) }
 	placeOf := func(test int32) string { return table.Either(isShard, "", fileOf(test)) }
 	arrivals := map[string]int{}
 	files := map[string]bool{}
@@ -117,7 +117,7 @@ func withoutReplaced(c *history.Catalogue, absent, known testSet, now jobTests, 
 		}
 	}
 	// A job that was asked for other tests than last time is known to have only the files that it ran.
-	choseAnew := now.job.Shards != last.Shards || namesOtherFiles(c, now, last)
+	choseAnew := now.job.Shards != last.Shards || namesOtherFiles(index, now, last)
 	var unrun []*history.Entry
 	for _, test := range slices.Sorted(maps.Keys(absent)) {
 		switch {
@@ -125,14 +125,14 @@ func withoutReplaced(c *history.Catalogue, absent, known testSet, now jobTests, 
 		case arrivals[placeOf(test)] > 0:
 			arrivals[placeOf(test)]--
 		default:
-			unrun = append(unrun, c.Tests[test])
+			unrun = append(unrun, index.Test(test))
 		}
 	}
 	return unrun
 }
 
 // namesOtherFiles reports whether a job's command names a file or folder of its tests, and did not last time.
-func namesOtherFiles(c *history.Catalogue, now jobTests, last *model.Job) bool {
+func namesOtherFiles(index *history.TestIndex, now jobTests, last *model.Job) bool {
 	before := strings.Fields(last.Recipe.Command)
 	for word := range strings.FieldsSeq(now.job.Recipe.Command) {
 		if len(before) == 0 || slices.Contains(before, word) {
@@ -140,7 +140,7 @@ func namesOtherFiles(c *history.Catalogue, now jobTests, last *model.Job) bool {
 		}
 		named := path.Join(now.job.Folder, word) + "/"
 		for test := range now.ran {
-			if strings.HasPrefix(cmp.Or(c.Tests[test].Path, c.Tests[test].File)+"/", named) {
+			if strings.HasPrefix(cmp.Or(index.Test(test).Path, index.Test(test).File)+"/", named) {
 				return true
 			}
 		}

@@ -59,12 +59,12 @@ func eachError(
 	ctx context.Context, s *query.Selection, columns history.Columns, known signatures,
 	visit func(signature string, r *history.Stored),
 ) error {
-	_, entries, err := s.Tests(ctx)
+	entries, err := s.Entries(ctx)
 	if err != nil {
 		return err
 	}
 	troubled := runsWhere(s.Runs, func(r *model.Run) bool { return r.Failing() != 0 || r.Flaky != 0 })
-	q := history.ResultQuery{Runs: troubled, Entries: entries, Columns: columns | history.WithDetails, Troubled: true}
+	q := history.ResultQuery{Runs: troubled, Entries: entries, Columns: columns | history.WithMessages, Troubled: true}
 	return s.History.EachResult(ctx, q, func(r history.Stored) {
 		visit(cmp.Or(known.of(r.ErrorText()), noErrorText), &r)
 	})

@@ -127,7 +127,7 @@ func (w *Window) measureGreen(ctx context.Context, p *Period, inPeriod map[*mode
 
 // measureRetries leaves the time unknown if there were retries and no source gives their durations.
 func (w *Window) measureRetries(ctx context.Context, p *Period) error {
-	_, entries, err := w.Tests(ctx)
+	entries, err := w.Entries(ctx)
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func (w *Window) measureRetries(ctx context.Context, p *Period) error {
 		})
 		// Only the re-run of a job repeats tests that passed.
 		q := history.ResultQuery{
-			Runs: runs, Entries: entries, Columns: history.WithDetails | history.WithAttempts, Troubled: !withRerun,
+			Runs: runs, Entries: entries, Columns: history.WithMessages | history.WithAttempts, Troubled: !withRerun,
 		}
 		err := w.History.EachResult(ctx, q, func(result history.Stored) {
 			if result.Inherited { // its subtests have the same time

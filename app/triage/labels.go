@@ -67,12 +67,12 @@ func Judge(ctx context.Context, s *query.Selection, run *model.Run) (*Judged, er
 	if run.Failing() == 0 || run.Results == 0 {
 		return judged, nil
 	}
-	_, entries, err := s.Tests(ctx)
+	entries, err := s.Entries(ctx)
 	if err != nil {
 		return nil, err
 	}
 	q := history.ResultQuery{
-		Runs: []*model.Run{run}, Entries: entries, Columns: history.WithDetails | history.WithAttempts, Troubled: true,
+		Runs: []*model.Run{run}, Entries: entries, Columns: history.WithMessages | history.WithAttempts, Troubled: true,
 	}
 	err = s.History.EachResult(ctx, q, func(r history.Stored) {
 		if r.Outcome.Failing() {

@@ -17,14 +17,14 @@ import (
 // applyRules labels the failures of quarantined tests, and gives each failure the notes on its test and its error.
 func (j *Judged) applyRules(ctx context.Context, s *query.Selection) error {
 	h := s.History
-	catalogue, err := h.Catalogue(ctx)
+	index, err := h.TestIndex(ctx)
 	if err != nil {
 		return err
 	}
 	for i := range j.Failures {
 		f := &j.Failures[i]
-		f.Notes = append(h.NotesOnTest(catalogue, f.Test), h.NotesOnError(model.HashID(f.Signature))...)
-		quarantine := h.QuarantineOf(catalogue, f.Test, s.Now)
+		f.Notes = append(h.NotesOnTest(index, f.Test), h.NotesOnError(model.HashID(f.Signature))...)
+		quarantine := h.QuarantineOf(index, f.Test, s.Now)
 		if quarantine != nil {
 			f.Label = detect.LabelQuarantined
 			f.LastPassing = nil

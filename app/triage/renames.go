@@ -51,7 +51,7 @@ func (w *Window) Renames(ctx context.Context) ([]Rename, error) {
 			return nil, err
 		}
 		for _, rename := range a.renames(st) {
-			test, _ := a.catalogue.Find(rename.New.ID)
+			test, _ := a.tests.Find(rename.New.ID)
 			if chosen(test) && st.reaches(rename.Run, rename.Run) {
 				renames = append(renames, rename)
 			}
@@ -82,10 +82,10 @@ func (a *analysis) renames(st *stream) (renames []Rename) {
 			last = cmp.Or(steps[run], last)
 		}
 		if last > 0 && last < len(line) && a.Removed(test, st.branch) {
-			ended[last+1] = append(ended[last+1], a.catalogue.Tests[test])
+			ended[last+1] = append(ended[last+1], a.tests.Test(int32(test)))
 		}
 		if first > 1 {
-			began[first] = append(began[first], a.catalogue.Tests[test])
+			began[first] = append(began[first], a.tests.Test(int32(test)))
 		}
 	}
 	for _, step := range slices.Sorted(maps.Keys(began)) {

@@ -3,7 +3,6 @@ package repo
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,66 +10,40 @@ import (
 	"github.com/testlore/testlore/app/model"
 )
 
-// entryIndex numbers the tests of a draft.
+// entryIndex numbers the tests of a draft. It reads the stored entries of only the tests that it meets.
 type entryIndex struct {
+	stored *history.TestIndex
+	made   []*history.Entry // numbered on from the stored ones
+	// By entry number, the number of its test.
+	testOf []int32
+	// Of the tests that have been met:
+	tests     map[string]int32  // numbers by id
+	paths     map[string]string // by id, where known
 	known     map[entryKey]int32
 	byPointer map[*model.Test]int32
-	paths     map[string]string // by id, where known
-	joined    map[string]string // present ids by former ones
-	// By entry number. The same id or file has the same number.
-	test, file numbering
-	tags       tagOrder
+
+	joined map[string]string // present ids by former ones
+	tags   tagOrder
 
 	// Not yet written:
-	added      []history.Entry
+	added      []*history.Entry
 	addedJoins []history.Alias
 }
 
 type entryKey struct{ id, path, tags string }
 
-// numbering gives each distinct string a number, and records one string for each entry.
-type numbering struct {
-	of    []int32
-	index map[string]int32
-}
-
-func (n *numbering) set(entry int32, name string) {
-	number, ok := n.index[name]
-	if !ok {
-		if n.index == nil {
-			n.index = map[string]int32{}
-		}
-		number = int32(len(n.index))
-		n.index[name] = number
-	}
-	for len(n.of) <= int(entry) {
-		n.of = append(n.of, 0)
-	}
-	n.of[entry] = number
-}
-
 func (d *draft) entryIndex(ctx context.Context) (*entryIndex, error) {
 	if d.entries != nil {
 		return d.entries, nil
 	}
-	files, err := d.loader.EntryRows(ctx, d.manifest.Tests)
+	stored, err := d.loader.EntryIndex(ctx, d.manifest.Tests)
 	if err != nil {
 		return nil, err
 	}
-	size := 0
-	for _, entries := range files {
-		size += len(entries)
-	}
-	index := &entryIndex{known: make(map[entryKey]int32, size), byPointer: map[*model.Test]int32{}}
-	index.paths = map[string]string{}
-	index.joined = map[string]string{}
-	index.tags = newTagOrder(d.byNumber)
-	index.test.index = make(map[string]int32, size)
-	for _, entries := range files {
-		for i := range entries {
-			index.note(&entries[i])
-			index.tags.makeCurrent(index.test.of[entries[i].Number], entries[i].Number)
-		}
+	index := &entryIndex{
+		stored: stored, testOf: slices.Clip(stored.TestOf), tags: newTagOrder(d.byNumber, stored),
+		tests: map[string]int32{}, paths: map[string]string{}, known: map[entryKey]int32{},
+		byPointer: map[*model.Test]int32{}, joined: map[string]string{},
 	}
 	joins, err := d.loader.JoinRows(ctx, d.manifest.Joins)
 	if err != nil {
@@ -83,24 +56,68 @@ func (d *draft) entryIndex(ctx context.Context) (*entryIndex, error) {
 	return index, nil
 }
 
-func (x *entryIndex) note(e *history.Entry) {
-	x.known[entryKey{e.ID, e.Path, e.TagLines}] = e.Number
-	if e.Path != "" {
-		x.paths[e.ID] = e.Path
+func (x *entryIndex) entry(number int32) *history.Entry {
+	stored := int32(len(x.stored.TestOf))
+	if number < stored {
+		return x.stored.Entry(number)
 	}
-	x.test.set(e.Number, e.ID)
-	x.file.set(e.Number, e.File)
-	x.tags.note(x.test.of[e.Number], e)
+	return x.made[number-stored]
 }
+
+// meet gives the number of the test with an id, if there is one. Its entries and its path are known from then on.
+func (x *entryIndex) meet(id string) (test int32, ok bool) {
+	if test, ok = x.tests[id]; ok {
+		return test, true
+	}
+	if test, ok = x.stored.Find(id); !ok {
+		return 0, false
+	}
+	x.tests[id] = test
+	for number := range x.stored.EntriesOfTest(test) {
+		entry := x.stored.Entry(number)
+		x.known[entryKey{id, entry.Path, entry.TagLines}] = number
+		if entry.Path != "" && x.paths[id] == "" {
+			x.paths[id] = entry.Path
+		}
+	}
+	return test, true
+}
+
+// pathOf gives the latest path of the test with an id, or "".
+func (x *entryIndex) pathOf(id string) string {
+	x.meet(id)
+	return x.paths[id]
+}
+
+// add gives a new entry its number.
+func (x *entryIndex) add(entry *history.Entry) {
+	test, ok := x.meet(entry.ID)
+	if !ok {
+		test = x.tags.addTest()
+		x.tests[entry.ID] = test
+	}
+	entry.Number = int32(len(x.testOf))
+	x.testOf = append(x.testOf, test)
+	x.known[entryKey{entry.ID, entry.Path, entry.TagLines}] = entry.Number
+	x.tags.list(test, entry.Number)
+	x.made = append(x.made, entry)
+	x.added = append(x.added, entry)
+}
+
+// mostPointers bounds the tests that are remembered by pointer, since a source may make new ones for every run.
+const mostPointers = 1 << 16
 
 // numbers finds or makes the entries of a run's results.
 func (x *entryIndex) numbers(run *model.Run, results []model.Result) []int32 {
 	entries := make([]int32, len(results))
 	isLatest := x.tags.admit(run)
+	if len(x.byPointer) > max(mostPointers, 2*len(results)) {
+		clear(x.byPointer)
+	}
 	for i := range results {
 		entries[i] = x.number(results[i].Test, run.Repository)
 		if isLatest {
-			x.tags.makeCurrent(x.test.of[entries[i]], entries[i])
+			x.tags.makeCurrent(x.testOf[entries[i]], entries[i])
 		}
 	}
 	x.joinFormerIDs(results, entries)
@@ -112,21 +129,18 @@ func (x *entryIndex) number(test *model.Test, repository string) int32 {
 		return number
 	}
 	id := x.identify(test)
-	key := entryKey{id, x.paths[id], tagLines(test.Tags)}
+	key := entryKey{id, x.pathOf(id), tagLines(test.Tags)}
 	number, ok := x.known[key]
 	if !ok {
-		number = int32(len(x.test.of))
-		if key.path == "" {
-			repository = ""
+		entry := &history.Entry{
+			ID: id, Project: test.Project, File: test.File, Suite: test.Suite, Title: test.Title,
+			Path: key.path, TagLines: key.tags,
 		}
-		x.added = append(x.added, history.Entry{
-			Number: number, ID: id, Project: test.Project, File: test.File, Suite: test.Suite, Title: test.Title,
-			Path: key.path, Repository: repository, TagLines: key.tags,
-		})
-		x.note(&x.added[len(x.added)-1])
-	}
-	if len(x.byPointer) > 2*len(x.known) {
-		clear(x.byPointer) // the source makes new pointers for every run
+		if key.path != "" {
+			entry.Repository = repository
+		}
+		x.add(entry)
+		number = entry.Number
 	}
 	x.byPointer[test] = number
 	return number
@@ -142,45 +156,58 @@ func tagLines(tags []string) string {
 
 // settleEntries writes new entries, and removes those orphans that no result refers to any more.
 func (d *draft) settleEntries(ctx context.Context, orphans map[int32]bool) (err error) {
-	if d.entries == nil {
+	x := d.entries
+	if x == nil {
 		return nil
 	}
-	moved := d.entries.tags.takeMoved()
-	if len(d.entries.added)+len(moved)+len(d.entries.addedJoins)+len(orphans) == 0 {
+	moved := x.tags.takeMoved()
+	if len(x.added)+len(moved)+len(x.addedJoins)+len(orphans) == 0 {
 		return nil
 	}
 	if err := d.discardUsed(ctx, orphans); err != nil {
 		return err
 	}
 	m := d.manifest
-	added := slices.Concat(d.entries.added, moved)
-	lastRow := map[int32]*history.Entry{}
-	for i := len(d.entries.added); i < len(added); i++ {
-		lastRow[added[i].Number] = &added[i]
-	}
-	m.Tests, err = entryList(d).update(ctx, m.Tests, added, func(e *history.Entry) bool {
-		return !orphans[e.Number] && cmp.Or(lastRow[e.Number], e) == e
-	})
-	if err != nil {
+	rows, keep := x.changedRows(moved, orphans)
+	if m.Tests, err = entryList(d).update(ctx, m.Tests, rows, keep); err != nil {
 		return err
 	}
-	if m.Joins, err = joinList(d).update(ctx, m.Joins, d.entries.addedJoins, nil); err != nil {
+	if m.Joins, err = joinList(d).update(ctx, m.Joins, x.addedJoins, nil); err != nil {
 		return err
 	}
-	d.entries.added = nil
-	d.entries.addedJoins = nil
+	x.added = nil
+	x.addedJoins = nil
 	if len(orphans) > 0 {
 		d.entries = nil
+	} else if !bringsChoices(m, rows) {
+		return nil
 	}
 	files, err := d.loader.EntryRows(ctx, m.Tests)
 	m.Projects, m.Tags = choicesOf(files)
 	return err
 }
 
+// changedRows gives the rows to append to the list of entries, and the test of which rows stay. That is nil if all do.
+func (x *entryIndex) changedRows(moved []int32, orphans map[int32]bool) ([]history.Entry, func(*history.Entry) bool) {
+	rows := make([]history.Entry, 0, len(x.added)+len(moved))
+	for _, entry := range x.added {
+		rows = append(rows, *entry)
+	}
+	if len(moved)+len(orphans) == 0 {
+		return rows, nil
+	}
+	lastRow := map[int32]*history.Entry{}
+	for _, number := range moved {
+		rows = append(rows, *x.entry(number))
+		lastRow[number] = &rows[len(rows)-1]
+	}
+	return rows, func(e *history.Entry) bool { return !orphans[e.Number] && cmp.Or(lastRow[e.Number], e) == e }
+}
+
 // discardUsed looks at the newest segments first, where nearly every test shows up.
 func (d *draft) discardUsed(ctx context.Context, entries map[int32]bool) error {
 	for i := len(d.manifest.Segments) - 1; i >= 0 && len(entries) > 0; i-- {
-		wanted := make(history.EntrySet, len(d.entries.test.of))
+		wanted := make(history.EntrySet, len(d.entries.testOf))
 		for entry := range entries {
 			wanted[entry] = true
 		}
@@ -195,29 +222,4 @@ func (d *draft) discardUsed(ctx context.Context, entries map[int32]bool) error {
 		}
 	}
 	return nil
-}
-
-// choicesOf lists the most used projects and tags. The unnamed project is "".
-func choicesOf(files [][]history.Entry) (projects, tags []string) {
-	projectUses, tagUses := map[string]int{}, map[string]int{}
-	for _, entries := range files {
-		for i := range entries {
-			projectUses[entries[i].Project]++
-			for _, tag := range entries[i].Tags() {
-				tagUses[tag]++
-			}
-		}
-	}
-	return mostUsed(projectUses), mostUsed(tagUses)
-}
-
-func mostUsed(uses map[string]int) []string {
-	const maxChoices = 300
-	names := slices.SortedFunc(
-		maps.Keys(uses),
-		func(a, b string) int { return cmp.Or(cmp.Compare(uses[b], uses[a]), cmp.Compare(a, b)) },
-	)
-	names = names[:min(len(names), maxChoices)]
-	slices.Sort(names)
-	return names
 }

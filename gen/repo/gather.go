@@ -77,7 +77,7 @@ func (d *draft) gather(blocks []*history.Block, emptied map[int32]bool) *history
 			gone[number-firstRun], anyGone = true, true
 		}
 	}
-	next := make([]int32, len(d.entries.test.of))
+	next := make([]int32, len(d.entries.testOf))
 	for _, b := range blocks {
 		shift := uint16(b.FirstRun - firstRun)
 		for i, entry := range b.Tests {

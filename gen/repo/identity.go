@@ -18,7 +18,8 @@ func (x *entryIndex) identify(test *model.Test) string {
 		return id
 	}
 	folder := path.Dir(test.Path)
-	if x.paths[id] != "" && path.Dir(x.paths[id]) != folder {
+	first := x.pathOf(id)
+	if first != "" && path.Dir(first) != folder {
 		id = model.HashID(id, folder)
 	}
 	x.paths[id] = test.Path
@@ -46,14 +47,14 @@ func (x *entryIndex) joinFormerIDs(results []model.Result, entries []int32) {
 		if test.Former == nil {
 			continue
 		}
-		former, stored := x.test.index[test.Former.ID()]
+		former, stored := x.meet(test.Former.ID())
 		if !stored {
 			continue
 		}
 		if inRun == nil {
 			inRun = make(map[int32]bool, len(entries))
 			for _, entry := range entries {
-				inRun[x.test.of[entry]] = true
+				inRun[x.testOf[entry]] = true
 			}
 		}
 		if !inRun[former] {

@@ -34,18 +34,36 @@ func (d *draft) migrate(ctx context.Context) error {
 		return err
 	}
 	m.Overview = nil // it was worked out by other rules
-	if err := d.joinStableNames(ctx); err != nil {
+	entries, err := d.loader.EntryRows(ctx, m.Tests)
+	if err != nil {
+		return err
+	}
+	if err := d.markLoadErrors(entries); err != nil {
+		return err
+	}
+	if err := d.joinStableNames(ctx, entries); err != nil {
 		return err
 	}
 	return d.migrateDetails(ctx, runs)
 }
 
-// joinStableNames joins the tests whose names had parts that change by themselves to the names that they get now.
-func (d *draft) joinStableNames(ctx context.Context) error {
-	files, err := d.loader.EntryRows(ctx, d.manifest.Tests)
-	if err != nil {
-		return err
+// markLoadErrors writes again the tests files that need the column not_loaded.
+func (d *draft) markLoadErrors(files [][]history.Entry) error {
+	for i, entries := range files {
+		if !slices.ContainsFunc(entries, func(e history.Entry) bool { return e.Title == model.NotLoaded }) {
+			continue
+		}
+		data, err := history.EntrySchema().Encode(entries)
+		if err != nil {
+			return err
+		}
+		d.manifest.Tests[i] = d.write("tests", len(entries), data)
 	}
+	return nil
+}
+
+// joinStableNames joins the tests whose names had parts that change by themselves to the names that they get now.
+func (d *draft) joinStableNames(ctx context.Context, files [][]history.Entry) (err error) {
 	var joins []history.Alias
 	joined := map[string]bool{}
 	for _, entry := range slices.Concat(files...) {

@@ -1,6 +1,8 @@
 package repo
 
 import (
+	"slices"
+
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
 )
@@ -9,33 +11,38 @@ import (
 // last row in the list of entries, so the entry of that run is moved there if another follows it.
 type tagOrder struct {
 	latest map[string]*model.Run // by stream
-	rows   []*history.Entry      // by entry number
 	// By test number: the entry that is listed last, and the one that should be.
 	last, current []int32
 }
 
-func newTagOrder(runs map[int32]*model.Run) tagOrder {
-	order := tagOrder{latest: map[string]*model.Run{}}
+func newTagOrder(runs map[int32]*model.Run, stored *history.TestIndex) tagOrder {
+	order := tagOrder{latest: map[string]*model.Run{}, last: make([]int32, stored.Len())}
 	for _, run := range runs {
 		latest := order.latest[run.Stream]
 		if latest == nil || model.CompareRuns(run, latest) > 0 {
 			order.latest[run.Stream] = run
 		}
 	}
+	for test := range order.last {
+		order.last[test] = stored.Current(int32(test))
+	}
+	order.current = slices.Clone(order.last)
 	return order
 }
 
-// note records that an entry is now its test's last row.
-func (o *tagOrder) note(test int32, entry *history.Entry) {
-	for len(o.rows) <= int(entry.Number) {
-		o.rows = append(o.rows, nil)
+// addTest gives the number of a new test.
+func (o *tagOrder) addTest() int32 {
+	o.last = append(o.last, model.Unknown)
+	o.current = append(o.current, model.Unknown)
+	return int32(len(o.last) - 1)
+}
+
+// list records that an entry is now its test's last row.
+func (o *tagOrder) list(test, entry int32) {
+	o.last[test] = entry
+	if o.current[test] == model.Unknown {
+		o.current[test] = entry
 	}
-	o.rows[entry.Number] = entry
-	if int(test) == len(o.last) {
-		o.last = append(o.last, entry.Number)
-		o.current = append(o.current, entry.Number)
-	}
-	o.last[test] = entry.Number
 }
 
 // admit reports whether a run that is being added is the latest of its stream.
@@ -51,11 +58,11 @@ func (o *tagOrder) admit(run *model.Run) bool {
 func (o *tagOrder) makeCurrent(test, entry int32) { o.current[test] = entry }
 
 // takeMoved gives the entries that must be listed again, after all others.
-func (o *tagOrder) takeMoved() []history.Entry {
-	var moved []history.Entry
+func (o *tagOrder) takeMoved() []int32 {
+	var moved []int32
 	for test, entry := range o.current {
 		if o.last[test] != entry {
-			moved = append(moved, *o.rows[entry])
+			moved = append(moved, entry)
 			o.last[test] = entry
 		}
 	}

@@ -71,31 +71,53 @@ func tombstoneList(d *draft) list[string] {
 }
 
 // update appends rows and drops those that keep, if given, turns down. Files that need no change stay.
-func (l list[Row]) update(ctx context.Context, files []history.File, added []Row, keep func(*Row) bool) ([]history.File, error) {
-	chunks, err := l.load(ctx, files)
-	if err != nil {
-		return nil, err
-	}
+// Without keep, it reads only the files that it merges.
+func (l list[Row]) update(
+	ctx context.Context, files []history.File, added []Row, keep func(*Row) bool,
+) ([]history.File, error) {
 	limit := l.draft.limits().ListRows
-	chunks = slices.AppendSeq(chunks, slices.Chunk(added, limit))
-	sizes := make([]int, len(chunks))
-	for i := range chunks {
-		chunks[i] = kept(chunks[i], keep)
-		sizes[i] = len(chunks[i])
+	chunks := make([][]Row, len(files)) // nil for a file that is not yet read
+	sizes := make([]int, len(files))
+	for i, file := range files {
+		sizes[i] = file.Rows
+	}
+	if keep != nil {
+		stored, err := l.load(ctx, files)
+		if err != nil {
+			return nil, err
+		}
+		for i := range stored {
+			chunks[i] = kept(stored[i], keep)
+			sizes[i] = len(chunks[i])
+		}
+	}
+	for chunk := range slices.Chunk(added, limit) {
+		chunk = kept(chunk, keep)
+		chunks = append(chunks, chunk)
+		sizes = append(sizes, len(chunk))
 	}
 	updated := []history.File{}
 	for _, t := range planTiers(sizes, func(t tier) bool { return t.rows <= limit }) {
-		switch {
-		case t.rows == 0:
-		case t.to-t.from == 1 && t.from < len(files) && t.rows == files[t.from].Rows:
-			updated = append(updated, files[t.from])
-		default:
-			data, err := l.schema.Encode(slices.Concat(chunks[t.from:t.to]...))
+		merged := files[min(t.from, len(files)):min(t.to, len(files))]
+		isUnchanged := t.to-t.from == 1 && len(merged) == 1 && t.rows == merged[0].Rows
+		if isUnchanged {
+			updated = append(updated, merged[0])
+		}
+		if isUnchanged || t.rows == 0 {
+			continue
+		}
+		if keep == nil {
+			stored, err := l.load(ctx, merged)
 			if err != nil {
 				return nil, err
 			}
-			updated = append(updated, l.draft.write(l.kind, t.rows, data))
+			copy(chunks[t.from:], stored)
 		}
+		data, err := l.schema.Encode(slices.Concat(chunks[t.from:t.to]...))
+		if err != nil {
+			return nil, err
+		}
+		updated = append(updated, l.draft.write(l.kind, t.rows, data))
 	}
 	return updated, nil
 }

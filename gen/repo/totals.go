@@ -32,8 +32,9 @@ func (d *draft) encodeTotals(segment *history.Segment, span *history.Span) error
 			return taken
 		})
 	}
+	fileOf := d.entries.fileNumbers(span.Blocks[0].Tests)
 	for class := range segment.Totals {
-		rows := totalsOf(segment, class, span, runs, d.entries.test.of, d.entries.file.of)
+		rows := totalsOf(segment, class, span, runs, d.entries.testOf, fileOf)
 		data, err := history.TotalSchema().Encode(rows)
 		if err != nil {
 			return err
@@ -41,6 +42,20 @@ func (d *draft) encodeTotals(segment *history.Segment, span *history.Span) error
 		segment.Totals[class].File = d.write("totals", len(rows), data)
 	}
 	return nil
+}
+
+// fileNumbers numbers the distinct files of some entries, and gives them by entry number.
+func (x *entryIndex) fileNumbers(entries []int32) []int32 {
+	fileOf := make([]int32, len(x.testOf))
+	numbers := map[string]int32{}
+	for _, entry := range entries {
+		file := x.entry(entry).File
+		if _, ok := numbers[file]; !ok {
+			numbers[file] = int32(len(numbers))
+		}
+		fileOf[entry] = numbers[file]
+	}
+	return fileOf
 }
 
 // totalsOf sums one class of a whole span, whose places are in runs.
@@ -58,10 +73,14 @@ func totalsOf(
 			span.Index[offset] = model.Unknown
 		}
 	}
-	byEntry := make([]history.TotalRow, len(testOf))
+	var rows []history.TotalRow
 	history.SumSpan(&span, nil, testOf, func(entry int32, total *history.Total) {
-		byEntry[entry] = history.TotalRow{Test: entry, Total: *total}
+		rows = append(rows, history.TotalRow{Test: entry, Total: *total})
 	})
-	history.SumSpan(&span, nil, fileOf, func(entry int32, total *history.Total) { byEntry[entry].FileRuns = total.Runs })
-	return slices.DeleteFunc(byEntry, func(row history.TotalRow) bool { return row.Outcomes == model.Histogram{} })
+	fileRuns := make([]int32, len(fileOf))
+	history.SumSpan(&span, nil, fileOf, func(entry int32, total *history.Total) { fileRuns[entry] = total.Runs })
+	for i := range rows {
+		rows[i].FileRuns = fileRuns[rows[i].Test]
+	}
+	return history.Reorder(rows, func(row *history.TotalRow) int32 { return row.Test })
 }

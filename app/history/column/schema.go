@@ -81,6 +81,11 @@ func (f Field[Row]) AsTime() Field[Row] { f.kind = kindTime; return f }
 // AsBool marks a number as 0, 1 or Null.
 func (f Field[Row]) AsBool() Field[Row] { f.kind = kindBool; return f }
 
+// Without gives the schema less some columns.
+func (s Schema[Row]) Without(names ...string) Schema[Row] {
+	return slices.DeleteFunc(slices.Clone(s), func(f Field[Row]) bool { return slices.Contains(names, f.name) })
+}
+
 // Decode reads a whole file. A column that it lacks reads as null, and one that the schema lacks is ignored.
 func (s Schema[Row]) Decode(data []byte) ([]Row, error) {
 	file, err := Open(data)

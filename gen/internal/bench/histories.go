@@ -78,7 +78,7 @@ func (b *bench) site(s size) (string, error) {
 	zen := b.scratch("batch")
 	batch := max(1, batchResults/s.tests)
 	for from := 0; from < s.runs; from += batch {
-		if err := writeZen(zen, plan, from, min(from+batch, s.runs)); err != nil {
+		if err := writeZen(zen, plan.Record, from, min(from+batch, s.runs)); err != nil {
 			return "", err
 		}
 		if _, err := b.testlore(site+".new", "add", zen); err != nil {
@@ -116,13 +116,13 @@ func (b *bench) storedResults(site string, wantRuns int) (int, error) {
 	return results, err
 }
 
-func writeZen(dir string, plan *sample.Plan, from, to int) error {
+func writeZen(dir string, record func(run int) *model.Record, from, to int) error {
 	if err := emptyFolder(dir); err != nil {
 		return err
 	}
 	var data []byte
 	for i := from; i < to; i++ {
-		data = sample.AppendZen(data[:0], plan.Record(i))
+		data = sample.AppendZen(data[:0], record(i))
 		if err := os.WriteFile(filepath.Join(dir, fmt.Sprintf("run-%06d.jsonl", i)), data, 0o644); err != nil {
 			return err
 		}

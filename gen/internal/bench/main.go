@@ -26,6 +26,8 @@ var sections = []section{
 	{name: "import", measure: (*bench).importing},
 	{name: "storage", measure: (*bench).storage},
 	{name: "add", measure: (*bench).adding},
+	{name: "titles", measure: (*bench).changingTitles, once: true},
+	{name: "stacks", measure: (*bench).longStacks, once: true},
 	{name: "readers", measure: (*bench).readers, once: true},
 	{name: "remote", measure: (*bench).remotes, once: true},
 	{name: "evidence", measure: (*bench).evidence, once: true},

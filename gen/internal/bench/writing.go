@@ -18,7 +18,7 @@ func (b *bench) importing(s size) error {
 	if runs*s.tests > batchResults/2 {
 		tries = 1
 	}
-	if err := writeZen(b.scratch("zen"), s.plan(), 0, runs); err != nil {
+	if err := writeZen(b.scratch("zen"), s.plan().Record, 0, runs); err != nil {
 		return err
 	}
 	ours, err := repeat(tries, func() (usage, error) {
