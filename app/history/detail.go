@@ -103,10 +103,10 @@ func decodeMessages(data []byte) ([]DetailRow, error) {
 		return rows, err
 	}
 	file, err := column.Open(data)
-	if err != nil || !file.Has("stack") {
+	if err != nil {
 		return rows, err
 	}
-	for i, stack := range file.Text("stack") {
+	for i, stack := range optionalText(file, "stack") {
 		if rows[i].Message == "" {
 			rows[i].Stack = strings.Clone(stack) // lets the others go
 		}

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/testlore/testlore/app/history/column"
 	"github.com/testlore/testlore/app/model"
 )
@@ -75,10 +73,9 @@ type entryFile struct {
 	keys      []uint64 // of the ids
 	notLoaded []int64  // 1 for a test titled model.NotLoaded; nil if there is none
 
-	rows func() ([]Entry, error)
+	rows     func() ([]Entry, error)
+	variants func() (paths, tagLines []string)
 }
-
-func keyOf(id string) uint64 { return xxhash.Sum64String(id) }
 
 func decodeEntryFile(data []byte) (*entryFile, int, error) {
 	file, err := column.Open(data)
@@ -93,5 +90,16 @@ func decodeEntryFile(data []byte) (*entryFile, int, error) {
 		f.notLoaded = file.Bool("not_loaded")
 	}
 	f.rows = sync.OnceValues(func() ([]Entry, error) { return EntrySchema().Decode(data) })
+	f.variants = sync.OnceValues(func() (paths, tagLines []string) {
+		return optionalText(file, "path"), optionalText(file, "tags")
+	})
 	return f, file.Rows, file.Err
+}
+
+// optionalText reads a column that the file may lack.
+func optionalText(file *column.File, name string) []string {
+	if !file.Has(name) {
+		return make([]string, file.Rows)
+	}
+	return file.Text(name)
 }

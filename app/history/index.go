@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -14,12 +15,14 @@ type TestIndex struct {
 	// LoadErrors are the tests titled model.NotLoaded.
 	LoadErrors []int32
 
-	// rows gives the entries of each tests file.
+	files []*entryFile
+	// rows gives the entries of each file.
 	rows    []func() []Entry
 	listed  []listing // by entry number
 	current []int32   // by test: the entry of its latest run, under its present name
 	last    []int32   // by test: the entry that is listed last
-	byKey   map[uint64]int32
+	byKey   keyTable
+	renamed map[uint64]uint64 // present keys by former ones
 }
 
 // listing is where an entry is listed.
@@ -30,44 +33,35 @@ type listing struct {
 
 // newTestIndex takes the last of the entries of one id as current.
 func newTestIndex(files []*entryFile, aliases []Alias) *TestIndex {
-	size := 0
+	size, rows := 0, 0
 	for _, file := range files {
+		rows += len(file.numbers)
 		for _, number := range file.numbers {
 			size = max(size, int(number)+1)
 		}
 	}
 	x := &TestIndex{
 		TestOf: slices.Repeat([]int32{model.Unknown}, size), listed: make([]listing, size),
-		current: make([]int32, 0, size), last: make([]int32, 0, size), byKey: make(map[uint64]int32, size),
+		current: make([]int32, 0, size), last: make([]int32, 0, size),
+		files: files, byKey: newKeyTable(rows), renamed: map[uint64]uint64{},
 	}
-	renamed := map[uint64]uint64{}
 	for old, id := range resolveAliases(aliases) {
-		renamed[keyOf(old)] = keyOf(id)
+		x.renamed[keyOf(old)] = keyOf(id)
 	}
 	for _, file := range files {
-		x.addFile(file, renamed)
-	}
-	for old, key := range renamed {
-		if test, ok := x.byKey[key]; ok {
-			x.byKey[old] = test
-		}
+		x.addFile(file)
 	}
 	slices.Sort(x.LoadErrors)
 	x.LoadErrors = slices.Compact(x.LoadErrors)
 	return x
 }
 
-func (x *TestIndex) addFile(file *entryFile, renamed map[uint64]uint64) {
+func (x *TestIndex) addFile(file *entryFile) {
 	for row, key := range file.keys {
 		entry := int32(file.numbers[row])
-		present, isOld := renamed[key]
-		if isOld {
-			key = present
-		}
-		test, known := x.byKey[key]
-		if !known {
-			test = int32(len(x.current))
-			x.byKey[key] = test
+		present, isOld := x.renamed[key]
+		test, isNew := x.byKey.add(cmp.Or(present, key))
+		if isNew {
 			x.current = append(x.current, entry)
 			x.last = append(x.last, model.Unknown)
 		}
@@ -92,14 +86,21 @@ func (x *TestIndex) Len() int { return len(x.current) }
 
 // Find gives the test with an id, present or former.
 func (x *TestIndex) Find(id string) (test int32, ok bool) {
-	test, ok = x.byKey[keyOf(id)]
-	return test, ok
+	key := keyOf(id)
+	return x.byKey.find(cmp.Or(x.renamed[key], key))
 }
 
 // Entry reads an entry that has not been removed.
 func (x *TestIndex) Entry(number int32) *Entry {
 	at := x.listed[number]
 	return &x.rows[at.file]()[at.row]
+}
+
+// Variant reads what tells an entry from the others of its id. It costs less than Entry.
+func (x *TestIndex) Variant(number int32) (path, tagLines string) {
+	at := x.listed[number]
+	paths, tags := x.files[at.file].variants()
+	return paths[at.row], tags[at.row]
 }
 
 // Current is the number of a test's entry in its latest run, under its present name.

@@ -31,7 +31,7 @@ type Breakage struct {
 	stream *stream
 }
 
-// breakages lists those of every stream's branch, whatever the filter's dates and tests.
+// breakages lists those of every stream's branch, whatever the filter's dates and tests. They lack their Entry.
 func (w *Window) breakages(ctx context.Context) ([]*Breakage, error) {
 	var all []*Breakage
 	for _, st := range w.relatedStreams() {
@@ -53,7 +53,8 @@ func (w *Window) breakagesIn(ctx context.Context, st *stream, a *analysis) ([]*B
 	list := make([]*Breakage, len(found))
 	for i, b := range found {
 		list[i] = &Breakage{
-			Subject: a.subject(b.Test), State: b.State, FailingRuns: b.FailingRuns, Sudden: b.Sudden, Job: b.Job,
+			Subject: Subject{Test: int32(b.Test), Stream: st.name},
+			State:   b.State, FailingRuns: b.FailingRuns, Sudden: b.Sudden, Job: b.Job,
 			LastPassing: a.run(b.LastPassing), FirstFailing: a.run(b.FirstFailing),
 			LastFailing: a.run(b.LastFailing), EndedIn: a.run(b.EndedIn), Chronic: b.Chronic, stream: st,
 		}

@@ -144,6 +144,8 @@ func (w *Window) brokenMembers(ctx context.Context, q CauseQuery, chosen func(in
 
 	var places []place
 	for _, m := range members {
+		m.Entry = m.breakage.stream.analysis.tests.Test(m.Test)
+		m.breakage.Entry = m.Entry
 		if m.good != nil {
 			places = append(places, place{m.bad, m.Test})
 		}

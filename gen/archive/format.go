@@ -10,8 +10,6 @@ type Format struct {
 	Name string
 	// Detail ranks formats by how much they keep, for a run that comes in two of them.
 	Detail int
-	// SharesTests says that a Reader gives one test the same pointer in every run.
-	SharesTests bool
 	// WritesCopies says that its runner also writes the same results as JUnit XML, in and below the same folder.
 	WritesCopies bool
 	// FilePerAttempt says that each file is one attempt, which package assemble joins by folder.

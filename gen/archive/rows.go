@@ -51,6 +51,7 @@ func (g *runRows) switchTo(run *zenRun, newReport func() *Report) error {
 	}
 	g.current = &openRun{run: *run, report: newReport()}
 	if len(g.open) == 0 {
+		g.tests.forgetPast(run.Total.orZero())
 		const mostReserved = 1 << 18
 		g.current.report.Results = make([]model.Result, 0, min(run.Total.orZero(), mostReserved))
 	}

@@ -22,10 +22,9 @@ import (
 const SQLiteName = "sqlite"
 
 var sqliteFormat = Format{
-	Name:        SQLiteName,
-	SharesTests: true,
-	claims:      func(head []byte) bool { return bytes.HasPrefix(head, []byte("SQLite format 3\x00")) },
-	stream:      readSQLite,
+	Name:   SQLiteName,
+	claims: func(head []byte) bool { return bytes.HasPrefix(head, []byte("SQLite format 3\x00")) },
+	stream: readSQLite,
 }
 
 // readSQLite works on a copy: even a read-only connection writes files beside a database in WAL mode.

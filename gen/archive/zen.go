@@ -11,10 +11,9 @@ import (
 )
 
 var zenFormat = Format{
-	Name:        "zen",
-	keys:        [][]string{{"run_id", "run_name"}, {"run_id", "run_total"}, {"run_id", "started_at", "title"}},
-	stream:      readZen,
-	SharesTests: true,
+	Name:   "zen",
+	keys:   [][]string{{"run_id", "run_name"}, {"run_id", "run_total"}, {"run_id", "started_at", "title"}},
+	stream: readZen,
 }
 
 // zenRun is the part of a row that every row of its run repeats.

@@ -37,6 +37,14 @@ const (
 		`"error_message":null,"error_stack":null,"error_file":null,"error_line":null,"tags":`
 )
 
+// forgetPast starts afresh once it holds far more tests than a run has, as it does where titles keep changing.
+func (z *zenTests) forgetPast(testsInRun int) {
+	const spare = 1 << 16
+	if len(z.byBytes)+len(z.byValue) > spare+2*testsInRun {
+		z.byBytes, z.byValue, z.last = nil, nil, nil
+	}
+}
+
 // scan reads a row from its file's value on. It reports false unless the row is laid out as Zen writes it.
 func (z *zenTests) scan(row []byte) (model.Result, bool) {
 	c := cursor{rest: row}

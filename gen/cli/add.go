@@ -107,6 +107,7 @@ func (a *adding) store(ctx context.Context, target *repo.Site, paths []string) (
 	}
 	a.sayReport(report)
 	a.saySummary(report, added)
+	a.suggestMask(ctx, added)
 	a.sayWhere(target.Store, added.History.Manifest)
 	return added, report, nil
 }

@@ -28,31 +28,36 @@ type cleaner struct {
 	namePaths  redact.Paths
 	sawBadText bool
 
-	byPointer map[*model.Test]*knownTest // for readers that share tests between runs
-	byHash    map[uint64]*knownTest      // of the test as it was read
-	interned  map[uint64]*model.Test
-	levels    map[string]cleanedName // suites, files and projects, which many tests share
-	texts     map[textKey]cleanedText
-	key       []byte
+	byHash   map[uint64]*knownTest // of the test as it was read
+	last     *knownTest
+	interned map[uint64]*model.Test
+	levels   map[string]cleanedName // suites, files and projects, which many tests share
+	texts    map[textKey]cleanedText
+	key      []byte
 }
 
 type knownTest struct {
-	test *model.Test
-	hash uint64
-	root string
+	raw, test *model.Test
+	hash      uint64
+	root      string
+	next      *knownTest // what followed last time: runs list their tests in much the same order
 }
+
+// mostKnown bounds the tests that are remembered beyond one report's, for a history whose titles keep changing.
+const mostKnown = 1 << 16
 
 func newCleaner(o *Options, w *workspace) *cleaner {
 	return &cleaner{
 		options: o, workspace: w, secrets: redact.NewSecrets(o.Environ), namePaths: w.paths(),
-		byPointer: map[*model.Test]*knownTest{}, levels: map[string]cleanedName{},
-		texts: map[textKey]cleanedText{},
+		levels: map[string]cleanedName{}, texts: map[textKey]cleanedText{},
 	}
 }
 
 // clean rewrites a report's results. It gives a Sum to a report that has none.
 func (c *cleaner) clean(r *archive.Report) {
-	if c.byHash == nil {
+	if c.byHash == nil || len(c.byHash) > mostKnown+2*len(r.Results) {
+		c.last = &knownTest{}
+		clear(c.levels)
 		c.byHash = make(map[uint64]*knownTest, len(r.Results))
 		c.interned = make(map[uint64]*model.Test, len(r.Results))
 	}
@@ -60,7 +65,7 @@ func (c *cleaner) clean(r *archive.Report) {
 	var sum uint64
 	for i := range r.Results {
 		result := &r.Results[i]
-		known := c.known(result.Test, r)
+		known := c.known(result.Test, r.Exported)
 		sum += resultSum(known.hash, result)
 		if result.Attempts != nil {
 			c.cleanAttempts(result, known, root)
@@ -76,21 +81,23 @@ func (c *cleaner) clean(r *archive.Report) {
 	}
 }
 
-func (c *cleaner) known(raw *model.Test, r *archive.Report) *knownTest {
-	shared := r.Format.SharesTests
-	if shared && c.byPointer[raw] != nil {
-		return c.byPointer[raw]
+func (c *cleaner) known(raw *model.Test, exported bool) *knownTest {
+	known := c.last.next
+	if known == nil || !isSameTest(known.raw, raw) {
+		hash := c.hash(raw)
+		known = c.byHash[hash]
+		if known == nil {
+			known = c.learn(raw, hash, exported)
+			c.byHash[hash] = known
+		}
+		c.last.next = known
 	}
-	hash := c.hash(raw)
-	known := c.byHash[hash]
-	if known == nil {
-		known = c.learn(raw, hash, r.Exported)
-		c.byHash[hash] = known
-	}
-	if shared {
-		c.byPointer[raw] = known
-	}
+	c.last = known
 	return known
+}
+
+func isSameTest(a, b *model.Test) bool {
+	return a == b || a.Identity() == b.Identity() && slices.Equal(a.Tags, b.Tags)
 }
 
 func (c *cleaner) hash(t *model.Test) uint64 {
@@ -119,5 +126,5 @@ func (c *cleaner) learn(raw *model.Test, hash uint64, exported bool) *knownTest 
 	if c.interned[cleanHash] == nil {
 		c.interned[cleanHash] = &test
 	}
-	return &knownTest{c.interned[cleanHash], hash, root}
+	return &knownTest{raw: raw, test: c.interned[cleanHash], hash: hash, root: root}
 }

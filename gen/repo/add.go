@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
@@ -46,6 +47,7 @@ type Added struct {
 	Pruned                  int // by the site's policy
 	RemovedElsewhere        int // because a source had removed them
 	Results                 int
+	Tests                   int // that are new to the history
 	Evidence                EvidenceAdded
 	// Runs are those that the records went to and that are in the history, oldest first.
 	Runs []*model.Run
@@ -86,7 +88,7 @@ type adder struct {
 	removed          map[string]bool // tombstones
 	effects          map[assemble.RunKey]effect
 	last             assemble.RunKey
-	results          int
+	results, tests   int
 	pruned           int
 	removedElsewhere int
 
@@ -132,6 +134,9 @@ func (a *adder) addAll(ctx context.Context, input Input) error {
 }
 
 func (a *adder) addRecords(ctx context.Context, records iter.Seq2[*model.Record, error]) error {
+	var loading sync.WaitGroup
+	defer loading.Wait()
+	loading.Go(a.preload(ctx))
 	for record, err := range records {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
@@ -373,7 +378,10 @@ func (a *adder) seal(ctx context.Context) error {
 	if len(record.Results) == 0 {
 		return nil
 	}
-	return a.addPending(runBlock(run.Number, record.Results, index.numbers(&run, record.Results)))
+	known := index.tags.tests()
+	entries := index.numbers(&run, record.Results)
+	a.tests += index.tags.tests() - known
+	return a.addPending(runBlock(run.Number, record.Results, entries))
 }
 
 // report says what was done, with the runs as a history has them.
@@ -383,6 +391,7 @@ func (a *adder) report(h *history.History) Added {
 		unchanged: &added.Unchanged, blocked: &added.Blocked, updated: &added.Updated, created: &added.New,
 	}
 	added.Evidence = a.evidence.added
+	added.Tests = a.tests
 	for _, done := range a.effects {
 		*counters[done]++
 	}

@@ -39,6 +39,7 @@ func (d *draft) prepare(ctx context.Context) (change store.Change, err error) {
 			return change, err
 		}
 	}
+	d.entries = nil // the overview needs the room
 	evidence, err := d.settleEvidence(ctx)
 	if err != nil {
 		return change, err

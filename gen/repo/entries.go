@@ -74,10 +74,10 @@ func (x *entryIndex) meet(id string) (test int32, ok bool) {
 	}
 	x.tests[id] = test
 	for number := range x.stored.EntriesOfTest(test) {
-		entry := x.stored.Entry(number)
-		x.known[entryKey{id, entry.Path, entry.TagLines}] = number
-		if entry.Path != "" && x.paths[id] == "" {
-			x.paths[id] = entry.Path
+		path, tags := x.stored.Variant(number)
+		x.known[entryKey{id, path, tags}] = number
+		if path != "" && x.paths[id] == "" {
+			x.paths[id] = path
 		}
 	}
 	return test, true

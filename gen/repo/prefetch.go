@@ -45,17 +45,38 @@ func (d *draft) prefetch(ctx context.Context, access store.Access) error {
 	return remote.Prefetch(ctx, names, folders)
 }
 
-func recentFiles(segments []history.Segment) []history.File {
-	var numbers, texts []history.File
+// preload gives the work of decoding what the overview's triage will read, to be done while the input is read.
+// What it fails to load is met again by whoever needs it.
+func (d *draft) preload(ctx context.Context) func() {
+	if d.edition == nil {
+		return func() {}
+	}
+	var refs []history.SliceRef
+	segments := slices.Clone(recentSegments(d.manifest.Segments))
+	for i := range segments {
+		refs = append(refs, segments[i].Refs(nil)...)
+	}
+	return func() { _, _ = d.loader.Blocks(ctx, refs, history.WithDurations) }
+}
+
+// recentSegments gives those that cover what triage looks at.
+func recentSegments(segments []history.Segment) []history.Segment {
 	results, runs := 0, 0
 	for i := range slices.Backward(segments) {
 		spent := results >= prefetchResults && runs >= prefetchLeastRuns
 		if spent || runs >= prefetchMostRuns {
-			break
+			return segments[i+1:]
 		}
-		segment := &segments[i]
-		results += segment.Results()
-		runs += segment.Runs
+		results += segments[i].Results()
+		runs += segments[i].Runs
+	}
+	return segments
+}
+
+// recentFiles gives as many of their files as fit, the newest and the numbers first.
+func recentFiles(segments []history.Segment) []history.File {
+	var numbers, texts []history.File
+	for _, segment := range slices.Backward(recentSegments(segments)) {
 		for _, slice := range segment.Slices {
 			numbers = append(numbers, slice.Outcomes, slice.Durations)
 			texts = append(texts, slice.Details)

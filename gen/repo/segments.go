@@ -146,6 +146,7 @@ func (d *draft) merge(ctx context.Context, pieces []piece, orphans map[int32]boo
 	d.loader.Forget(replaced)
 	if pieces[len(pieces)-1].stored == nil {
 		blocks = append(blocks, d.pending...)
+		d.pending = nil // encoding needs the room
 	}
 	return d.encodeSegment(d.gather(blocks, orphans))
 }

@@ -30,6 +30,8 @@ func newTagOrder(runs map[int32]*model.Run, stored *history.TestIndex) tagOrder 
 	return order
 }
 
+func (o *tagOrder) tests() int { return len(o.last) }
+
 // addTest gives the number of a new test.
 func (o *tagOrder) addTest() int32 {
 	o.last = append(o.last, model.Unknown)
