@@ -93,8 +93,10 @@ func (r *reading) commentOnCause(checked *triage.Checked, group *triage.FailureG
 	fmt.Fprintf(r.out, "**%s**\n\n", r.markdownLink(markdownText(group.Headline()), group.Route()))
 	for _, f := range group.Failures[:min(len(group.Failures), mostTests)] {
 		name := r.markdownLink(markdownText(f.Entry.FullName()), query.ResultRoute(f.Run.ID, f.Entry.ID))
-		remarks := strings.Join(strings.Fields(f.Entry.Owners+" "+f.Remarks()), " ")
-		fmt.Fprintln(r.out, strings.TrimSuffix("- "+name+" · "+markdownText(remarks), " · "))
+		fmt.Fprintln(r.out, "- "+name)
+		for _, remark := range remarksOn(&f) {
+			fmt.Fprintln(r.out, "  - "+markdownText(remark))
+		}
 	}
 	if len(group.Failures) > mostTests {
 		fmt.Fprintf(r.out, "- and %s more\n", table.FormatCount(len(group.Failures)-mostTests))
@@ -111,4 +113,18 @@ func (r *reading) commentOnCause(checked *triage.Checked, group *triage.FailureG
 		r.paragraph("To run again:")
 		r.code(script)
 	}
+}
+
+// remarksOn gives a line each to a failure's owners, the reason for its label, and its notes.
+func remarksOn(f *triage.Failure) (lines []string) {
+	if f.Entry.Owners != "" {
+		lines = append(lines, "Owners: "+strings.Join(strings.Fields(f.Entry.Owners), ", "))
+	}
+	if f.Reason != "" {
+		lines = append(lines, f.Reason)
+	}
+	for i := range f.Notes {
+		lines = append(lines, "Note: "+triage.NoteWords(f.Notes[i:i+1]))
+	}
+	return lines
 }
