@@ -23,7 +23,8 @@ func projectFile(t *testing.T, name string) string {
 // documented gives the code blocks of a language in the manual.
 func documented(t *testing.T, language string) []string {
 	var blocks []string
-	pages := projectFile(t, "docs/publishing.md") + projectFile(t, "docs/getting-started.md")
+	pages := projectFile(t, "docs/publishing.md") + projectFile(t, "docs/getting-started.md") +
+		projectFile(t, "docs/acting.md")
 	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(pages, -1) {
 		blocks = append(blocks, match[1])
 	}
