@@ -23,6 +23,7 @@ const (
 )
 
 func TestActionRunsTheTestsAndGates(t *testing.T) {
+	t.Parallel()
 	g, site := newGitHub(t), t.TempDir()
 	inputs := map[string]string{"site": site, "results": "out.xml", "run": "env\n" + copyReport, "key": ""}
 	green := g.run(t, passing, inputs).wantExit(t, 0)
@@ -43,6 +44,7 @@ func TestActionRunsTheTestsAndGates(t *testing.T) {
 }
 
 func TestActionTellsMatrixJobsApart(t *testing.T) {
+	t.Parallel()
 	g, site := newGitHub(t), t.TempDir()
 	inputs := func(node int) map[string]string {
 		return map[string]string{"site": site, "gate": "true", "toJSON(matrix)": fmt.Sprintf("{\n  \"node\": %d\n}", node)}
@@ -55,6 +57,7 @@ func TestActionTellsMatrixJobsApart(t *testing.T) {
 }
 
 func TestActionPassesTheKey(t *testing.T) {
+	t.Parallel()
 	g, folder := newGitHub(t), t.TempDir()
 	missingSecret := g.run(t, passing, map[string]string{"site": folder, "key": " "})
 	contains(t, "the log without the secret", missingSecret.wantExit(t, 1).stderr, "TESTLORE_KEY is set but empty")
@@ -68,6 +71,7 @@ func TestActionPassesTheKey(t *testing.T) {
 }
 
 func TestActionGivesAForkItsVerdict(t *testing.T) {
+	t.Parallel()
 	g, repo := newGitHub(t), storetest.NewRepository(t)
 	address := repo.Serve(t, storetest.RequirePassword("only the project has it"))
 	event := t.TempDir()
@@ -83,6 +87,7 @@ func TestActionGivesAForkItsVerdict(t *testing.T) {
 }
 
 func TestActionTokenWinsOverTheCheckouts(t *testing.T) {
+	t.Parallel()
 	g, repo := newGitHub(t), storetest.NewRepository(t)
 	address := repo.Serve(t, storetest.RequirePassword(password))
 	g.server = strings.TrimSuffix(address, "/"+path.Base(address))
@@ -101,6 +106,7 @@ func TestActionTokenWinsOverTheCheckouts(t *testing.T) {
 }
 
 func TestFailedAttemptOutlivesItsArtifact(t *testing.T) {
+	t.Parallel()
 	g := newGitHub(t)
 	first := g.run(t, failing, nil).wantExit(t, 0)
 	equal(t, "the output failed-attempt", first.outputs["failed-attempt"], "true")
@@ -113,6 +119,7 @@ func TestFailedAttemptOutlivesItsArtifact(t *testing.T) {
 }
 
 func TestRunConnectsNoMoreThanAdd(t *testing.T) {
+	t.Parallel()
 	requests := func(args ...string) int32 {
 		var count atomic.Int32
 		address := storetest.NewRepository(t).Serve(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {

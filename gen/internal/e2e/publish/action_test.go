@@ -15,6 +15,7 @@ import (
 )
 
 func TestArtifactsCarryTheHistoryAcrossFreshWorkspaces(t *testing.T) {
+	t.Parallel()
 	g := newGitHub(t)
 	var last job
 	for number := range 3 {
@@ -32,6 +33,7 @@ func TestArtifactsCarryTheHistoryAcrossFreshWorkspaces(t *testing.T) {
 }
 
 func TestArtifactsOfParallelJobsAreJoined(t *testing.T) {
+	t.Parallel()
 	g := newGitHub(t)
 	g.upload(t, g.run(t, junit("shop", 0, 5), nil).wantExit(t, 0))
 	for _, j := range []job{
@@ -50,6 +52,7 @@ func TestArtifactsOfParallelJobsAreJoined(t *testing.T) {
 }
 
 func TestArtifactsOfForksAndExpiredOnesAreLeftOut(t *testing.T) {
+	t.Parallel()
 	g := newGitHub(t)
 	g.upload(t, g.run(t, junit("shop", 0, 5), nil)).Expired = true
 	g.upload(t, g.run(t, junit("shop", 1, 5), nil)).WorkflowRun.HeadRepository = 2
@@ -57,6 +60,7 @@ func TestArtifactsOfForksAndExpiredOnesAreLeftOut(t *testing.T) {
 }
 
 func TestArtifactThatFailedToMergeIsMergedLater(t *testing.T) {
+	t.Parallel()
 	g := newGitHub(t)
 	first := g.upload(t, g.run(t, junit("shop", 0, 5), nil))
 	whole := first.zip
@@ -74,6 +78,7 @@ func TestArtifactThatFailedToMergeIsMergedLater(t *testing.T) {
 }
 
 func TestActionPushesWithItsTokenAndSummarisesEvenIfItCannot(t *testing.T) {
+	t.Parallel()
 	g, repo := newGitHub(t), storetest.NewRepository(t)
 	address := repo.Serve(t, storetest.RequirePassword(password))
 	g.server = strings.TrimSuffix(address, "/"+path.Base(address))
@@ -96,6 +101,7 @@ func TestActionPushesWithItsTokenAndSummarisesEvenIfItCannot(t *testing.T) {
 }
 
 func TestActionInputsStayText(t *testing.T) {
+	t.Parallel()
 	const text = `a "b" $(touch ran) ; touch ran * 'c'`
 	j := newGitHub(t).run(t, junit("shop", 0, 5), map[string]string{
 		"results": "\n  results/*.xml \r\n", "stream": text, "project": text, "add-args": "--name=" + text,
@@ -118,6 +124,7 @@ func stepsAsWorkflow(t *testing.T, a action) string {
 }
 
 func TestWorkflowsPassActionlint(t *testing.T) {
+	t.Parallel()
 	files := map[string]string{"action.yml": projectFile(t, "action.yml"), ".github/workflows/steps.yml": stepsAsWorkflow(t, readAction(t))}
 	files[".github/workflows/release.yml"] = projectFile(t, ".github/workflows/release.yml")
 	const reference = "uses: testlore/testlore@main"

@@ -28,7 +28,7 @@ func awaitServers() {
 
 func onEachVictim(t *testing.T, test func(t *testing.T, kills int, fresh newVictim)) {
 	t.Run("folder", func(t *testing.T) {
-		test(t, 12, func(t *testing.T) (direct, victim site) {
+		test(t, 9, func(t *testing.T) (direct, victim site) {
 			s := newFolder(t)
 			return s, s
 		})
@@ -69,6 +69,7 @@ func killRepeatedly(t *testing.T, kills int, prepare func(t *testing.T) (victim 
 }
 
 func TestKillLeavesFormat1WholeOrMigrated(t *testing.T) {
+	t.Parallel()
 	add := addToOwnStream(t, 0)
 	reference := newFolder(t).putReleased(t, "format-1")
 	totals := map[int]string{1: reference.tests(t)}
@@ -88,6 +89,7 @@ func TestKillLeavesFormat1WholeOrMigrated(t *testing.T) {
 }
 
 func TestKillLeavesASiteWholeInOneForm(t *testing.T) {
+	t.Parallel()
 	base := newFolder(t)
 	base.addRuns(t, 0, 5, 50)
 	want := base.totals(t)

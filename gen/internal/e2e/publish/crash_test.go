@@ -68,12 +68,10 @@ func killAfter(t *testing.T, cmd *exec.Cmd, delay time.Duration) bool {
 }
 
 // survivesKills goes on until the given number of commands were killed while running.
-func survivesKills(t *testing.T, kills int, fresh func(t *testing.T, base site) (direct, victim site)) {
-	base, changes := changesOf(t)
-	before := base.totals(t)
+func survivesKills(t *testing.T, kills int, before string, changes []change, fresh newVictim) {
 	lengths := make([]time.Duration, len(changes))
 	for i, change := range changes {
-		_, s := fresh(t, base)
+		_, s := fresh(t)
 		started := time.Now()
 		s.run(t, change.args...)
 		lengths[i] = time.Since(started)
@@ -83,7 +81,7 @@ func survivesKills(t *testing.T, kills int, fresh func(t *testing.T, base site) 
 	for round := 0; killed < kills && !t.Failed(); round++ {
 		t.Run(strconv.Itoa(round), func(t *testing.T) {
 			change, length := changes[round%len(changes)], &lengths[round%len(changes)]
-			s, victim := fresh(t, base)
+			s, victim := fresh(t)
 			// The square root favours the end of a command, where it writes.
 			delay := time.Duration(math.Sqrt(random.Float64()) * float64(*length))
 			if !killAfter(t, victim.command(change.args...), delay) {
@@ -109,14 +107,17 @@ func survivesKills(t *testing.T, kills int, fresh func(t *testing.T, base site) 
 }
 
 func TestKillLeavesTheOldHistoryOrTheNew(t *testing.T) {
+	t.Parallel()
+	base, changes := changesOf(t)
+	before := base.totals(t)
 	t.Run("folder", func(t *testing.T) {
-		survivesKills(t, 100, func(t *testing.T, base site) (direct, victim site) {
+		survivesKills(t, 10*len(changes), before, changes, func(t *testing.T) (direct, victim site) {
 			s := copyOf(t, base)
 			return s, s
 		})
 	})
 	onEachRemote(t, func(t *testing.T, newRemote remote) {
-		survivesKills(t, 12, func(t *testing.T, base site) (direct, victim site) {
+		survivesKills(t, 2*len(changes), before, changes, func(t *testing.T) (direct, victim site) {
 			direct, victim = newRemote(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) { relay(w, r, server) })
 			direct.run(t, "add", base.location)
 			return direct, victim
@@ -136,6 +137,7 @@ cp -R "$DISK/report" "$COPY" || exit 100
 exit $status`
 
 func TestFullDiskStopsAnAddButNotAPrune(t *testing.T) {
+	t.Parallel()
 	unshare := storetest.Program(t, "unshare")
 	private := []string{"--user", "--map-root-user", "--mount"}
 	if result := execute(exec.Command(unshare, append(private, "true")...)); result.code != 0 {

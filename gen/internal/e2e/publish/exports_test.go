@@ -32,6 +32,7 @@ func documented(t *testing.T, language string) []string {
 }
 
 func TestDocumentedQueriesAgreeWithTestlore(t *testing.T) {
+	t.Parallel()
 	duckdb := storetest.Program(t, "duckdb")
 	s := newFolder(t)
 	s.run(t, "demo", "--site", s.location)

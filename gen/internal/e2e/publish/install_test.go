@@ -118,7 +118,7 @@ func TestGoInstallBuildsItsViewerOnce(t *testing.T) {
 
 	var sites []site
 	var commands []*exec.Cmd
-	for i := range writers {
+	for i := range 4 {
 		sites = append(sites, newFolder(t))
 		commands = append(commands, command(installed, "add", resultFile(t, junit("shop", i, 3)), "--site", sites[i].location))
 	}

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAddOutlastsOccasionalFailures(t *testing.T) {
+	t.Parallel()
 	onEachRemote(t, func(t *testing.T, newRemote remote) {
 		var requests, failures atomic.Int32
 		direct, flaky := newRemote(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
@@ -42,6 +43,7 @@ func TestAddOutlastsOccasionalFailures(t *testing.T) {
 
 // The server refuses everything from the first request on, then from the second, and so on.
 func TestOutageAtAnyRequestLeavesTheOldHistoryOrTheNew(t *testing.T) {
+	t.Parallel()
 	onEachRemote(t, func(t *testing.T, newRemote remote) {
 		var allowed atomic.Int32
 		direct, failing := newRemote(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
@@ -73,6 +75,7 @@ func TestOutageAtAnyRequestLeavesTheOldHistoryOrTheNew(t *testing.T) {
 }
 
 func TestServerThatIgnoresConditionsIsRefused(t *testing.T) {
+	t.Parallel()
 	direct, careless := remoteBucket(t, storetest.IgnoreConditions("If-Match", "If-None-Match"))
 	direct.addRuns(t, 0, 0, 10)
 	result := execute(careless.command("add", resultFile(t, junit("shop", 1, 10))))
@@ -83,6 +86,7 @@ func TestServerThatIgnoresConditionsIsRefused(t *testing.T) {
 
 // An add reads the recent runs, which the overview's triage looks at, and no older results.
 func TestAddMovesOnlyWhatItNeeds(t *testing.T) {
+	t.Parallel()
 	const oldRuns, runs, tests = 1500, 2020, 400
 	old, recent := newFolder(t), newFolder(t)
 	old.addRuns(t, 1-runs, oldRuns-runs, tests)

@@ -34,6 +34,7 @@ func everythingIn(t *testing.T, repo storetest.Repository) string {
 }
 
 func TestGitCredentialsReachNoLogAndNoSite(t *testing.T) {
+	t.Parallel()
 	repo := storetest.NewRepository(t)
 	address := repo.Serve(t, storetest.RequirePassword(password))
 	s := siteAt(t, "git+"+withPassword(address, password)+"#gh-pages", "GIT_TRACE=1", "GIT_CURL_VERBOSE=1")
@@ -63,6 +64,7 @@ func TestGitCredentialsReachNoLogAndNoSite(t *testing.T) {
 }
 
 func TestAWSCredentialsReachNoLogAndNoSite(t *testing.T) {
+	t.Parallel()
 	_, s := remoteBucket(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
@@ -79,6 +81,7 @@ func TestAWSCredentialsReachNoLogAndNoSite(t *testing.T) {
 }
 
 func TestAWSProfileGivesTheKeyAndTheEndpoint(t *testing.T) {
+	t.Parallel()
 	direct := newBucket(t)
 	s := siteAt(t, direct.location, "AWS_PROFILE=reports", "AWS_CONFIG_FILE=aws-config")
 	storetest.WriteFiles(t, s.dir, map[string]string{"aws-config": strings.Join([]string{
@@ -96,6 +99,7 @@ func TestAWSProfileGivesTheKeyAndTheEndpoint(t *testing.T) {
 }
 
 func TestPrivateRepositoryStoresNoErrorTextOnABranch(t *testing.T) {
+	t.Parallel()
 	events := t.TempDir()
 	storetest.WriteFiles(t, events, map[string]string{"private": `{"repository": {"private": true}}`, "public": `{"repository": {"private": false}}`})
 	gitHub := func(event string) []string {
@@ -124,6 +128,7 @@ func TestPrivateRepositoryStoresNoErrorTextOnABranch(t *testing.T) {
 }
 
 func TestPurgeTakesALeakOutOfTheBranch(t *testing.T) {
+	t.Parallel()
 	repo := storetest.NewRepository(t)
 	s := siteAt(t, "git+"+string(repo)+"#gh-pages")
 	s.addRuns(t, 0, 0, 3)

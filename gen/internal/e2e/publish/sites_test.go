@@ -17,6 +17,7 @@ import (
 )
 
 func TestReadingCommandsWorkOnAPublishedSite(t *testing.T) {
+	t.Parallel()
 	folder := newFolder(t)
 	folder.addRuns(t, 0, 5, 20)
 	server := httptest.NewUnstartedServer(http.StripPrefix("/team/tests/", http.FileServer(http.Dir(folder.location))))
@@ -43,6 +44,7 @@ func TestReadingCommandsWorkOnAPublishedSite(t *testing.T) {
 }
 
 func TestSitesMergeAcrossStores(t *testing.T) {
+	t.Parallel()
 	server, prefix := seaweed.Get(t), rand.Text()
 	repo := storetest.NewRepository(t)
 	bucket, branch := siteAt(t, server.Location(prefix), server.Environ...), siteAt(t, "git+"+string(repo)+"#gh-pages:tests", server.Environ...)
@@ -67,6 +69,7 @@ func TestSitesMergeAcrossStores(t *testing.T) {
 }
 
 func TestUnreadableHistoryIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	for name, manifest := range map[string]string{"damaged": `{"format`, "empty": ""} {
 		t.Run(name, func(t *testing.T) {
 			repo := storetest.NewRepository(t)

@@ -49,6 +49,7 @@ func wantWaits(t *testing.T, near, far site, count func() int, forAdd, forCheck 
 }
 
 func TestFewConnectionsToAGitRemote(t *testing.T) {
+	t.Parallel()
 	repository, link := storetest.NewRepository(t), &storetest.Link{}
 	near := siteAt(t, "git+"+string(repository)+"#pages")
 	far := siteAt(t, "git+"+repository.Serve(t, link.Intercept)+"#pages")
