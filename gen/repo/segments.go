@@ -5,6 +5,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/store"
 )
 
 // piece is a stretch of results: a stored segment, or the new runs in memory.
@@ -38,6 +39,23 @@ func (d *draft) segmentRows() int {
 		stored += d.manifest.Segments[i].Results()
 	}
 	return min(limits.SegmentRows, max(stored/8, limits.SliceRows/2))
+}
+
+// segmentRule merges less often on a git branch, whose commits keep every file that is replaced.
+// Segments too large for eight to fit into one still merge in pairs.
+func (d *draft) segmentRule() mergeRule {
+	const base = 8
+	inPairs := inGroupsOf(2)
+	if d.site.Store.Kind() != store.KindGit {
+		return inPairs
+	}
+	most := d.segmentRows()
+	return func(tiers []tier) (tier, int) {
+		if base*tiers[len(tiers)-1].rows > most {
+			return inPairs(tiers)
+		}
+		return inGroupsOf(base)(tiers)
+	}
 }
 
 // addPending queues a run's results. A full queue becomes a segment, so an import's memory is bounded.
@@ -84,7 +102,7 @@ func (d *draft) settleSegments(ctx context.Context) (orphans map[int32]bool, err
 	fits := func(t tier) bool { return (!awaited || t.to < len(pieces)) && d.fits(pieces[t.from:t.to], t.rows) }
 	orphans = map[int32]bool{}
 	segments := []history.Segment{}
-	for _, t := range planTiers(sizes, fits) {
+	for _, t := range planTiers(sizes, d.segmentRule(), fits) {
 		only := pieces[t.from]
 		if t.to-t.from == 1 && !only.dirty {
 			segments = append(segments, *only.stored)

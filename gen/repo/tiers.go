@@ -23,21 +23,37 @@ var DefaultLimits = Limits{SegmentRows: 1_500_000, SliceRows: 160_000, ListRows:
 // tier is a stretch of neighbouring files that will be one file.
 type tier struct{ from, to, rows int }
 
-// planTiers merges neighbours of like size, as a binary counter carries. Each
-// row is then rewritten, and the files number, about log2(limit/added) times.
-func planTiers(rows []int, fits func(tier) bool) []tier {
+// mergeRule says how many of the last tiers should become which one. The count is 0 if none should.
+type mergeRule func(tiers []tier) (merged tier, count int)
+
+// inGroupsOf merges so many tiers of like size, as a counter of that base carries. A larger base
+// writes each row less often, and leaves more files.
+func inGroupsOf(base int) mergeRule {
+	return func(tiers []tier) (tier, int) {
+		if len(tiers) < base {
+			return tier{}, 0
+		}
+		group := tiers[len(tiers)-base:]
+		newer := 0
+		for _, t := range group[1:] {
+			newer += t.rows
+		}
+		isAlike := 2*group[0].rows*(base-1) < 3*newer
+		if !isAlike {
+			return tier{}, 0
+		}
+		return tier{group[0].from, group[base-1].to, group[0].rows + newer}, base
+	}
+}
+
+// planTiers takes the rows of files, oldest first.
+func planTiers(rows []int, rule mergeRule, fits func(tier) bool) []tier {
 	var tiers []tier
 	for i, n := range rows {
-		next := tier{i, i + 1, n}
-		for len(tiers) > 0 {
-			last := tiers[len(tiers)-1]
-			joined := tier{last.from, next.to, last.rows + next.rows}
-			if 2*last.rows >= 3*next.rows || !fits(joined) {
-				break
-			}
-			next, tiers = joined, tiers[:len(tiers)-1]
+		tiers = append(tiers, tier{i, i + 1, n})
+		for merged, count := rule(tiers); count > 0 && fits(merged); merged, count = rule(tiers) {
+			tiers = append(tiers[:len(tiers)-count], merged)
 		}
-		tiers = append(tiers, next)
 	}
 	return tiers
 }
@@ -97,7 +113,7 @@ func (l list[Row]) update(
 		sizes = append(sizes, len(chunk))
 	}
 	updated := []history.File{}
-	for _, t := range planTiers(sizes, func(t tier) bool { return t.rows <= limit }) {
+	for _, t := range planTiers(sizes, inGroupsOf(2), func(t tier) bool { return t.rows <= limit }) {
 		merged := files[min(t.from, len(files)):min(t.to, len(files))]
 		isUnchanged := t.to-t.from == 1 && len(merged) == 1 && t.rows == merged[0].Rows
 		if isUnchanged {
