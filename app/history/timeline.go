@@ -63,7 +63,7 @@ func (h *History) Timeline(ctx context.Context, runs []*model.Run, entries Entry
 	for _, span := range spans {
 		span.EachEntry(entries, func(b *Block, entry int32, from, to int) {
 			test := index.TestOf[entry]
-			next[test] = t.fill(next[test], span.Index, b, from, to)
+			next[test] = t.fill(next[test], span, b, from, to)
 		})
 		h.pause()
 	}
@@ -91,8 +91,11 @@ func (s *Span) hasMarks() bool {
 	return slices.ContainsFunc(s.Blocks, func(b *Block) bool { return b.Marks != nil })
 }
 
+// isWhole reports whether the span asks for every run between Low and High.
+func (s *Span) isWhole() bool { return s.Runs == s.Segment.Runs || s.Runs == int(s.High-s.Low)+1 }
+
 func (s *Span) count(runs []uint16) (n int32) {
-	if s.Runs == s.Segment.Runs || s.Runs == int(s.High-s.Low)+1 {
+	if s.isWhole() {
 		return int32(len(runs))
 	}
 	for _, run := range runs {
@@ -103,26 +106,39 @@ func (s *Span) count(runs []uint16) (n int32) {
 	return n
 }
 
-func (t *Timeline) fill(at int32, index []int32, b *Block, from, to int) int32 {
-	runs, outcomes, durations := t.Run, t.Outcome, t.Duration
-	for row := from; row < to; row++ {
-		place := index[b.Run[row]]
-		if place == model.Unknown {
-			continue
-		}
-		runs[at], outcomes[at] = place, b.Outcome[row]
-		if durations != nil {
-			durations[at] = b.Duration[row]
-		}
-		if b.Marks != nil {
-			t.Marks[at] = b.Marks[row]
-		}
-		if t.Job != nil {
-			t.Job[at] = b.Job[row]
-		}
-		at++
+// fill appends, at a row, those of a block's rows that a span asks for. It gives the next free row.
+func (t *Timeline) fill(at int32, span *Span, b *Block, from, to int) int32 {
+	if span.isWhole() {
+		return t.copyRows(at, span.Index, b, from, to)
 	}
-	return at
+	for row := from; row < to; row++ {
+		if span.Index[b.Run[row]] == model.Unknown {
+			at = t.copyRows(at, span.Index, b, from, row)
+			from = row + 1
+		}
+	}
+	return t.copyRows(at, span.Index, b, from, to)
+}
+
+func (t *Timeline) copyRows(at int32, places []int32, b *Block, from, to int) int32 {
+	if from == to {
+		return at
+	}
+	runs := t.Run[at:][:to-from]
+	for i, run := range b.Run[from:to] {
+		runs[i] = places[run]
+	}
+	copy(t.Outcome[at:], b.Outcome[from:to])
+	if t.Duration != nil {
+		copy(t.Duration[at:], b.Duration[from:to])
+	}
+	if b.Marks != nil {
+		copy(t.Marks[at:], b.Marks[from:to])
+	}
+	if t.Job != nil {
+		copy(t.Job[at:], b.Job[from:to])
+	}
+	return at + int32(to-from)
 }
 
 // sortRows turns the order of adding into the order of time. They mostly differ

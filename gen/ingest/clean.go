@@ -28,12 +28,13 @@ type cleaner struct {
 	namePaths  redact.Paths
 	sawBadText bool
 
-	byHash   map[uint64]*knownTest // of the test as it was read
-	last     *knownTest
-	interned map[uint64]*model.Test
-	levels   map[string]cleanedName // suites, files and projects, which many tests share
-	texts    map[textKey]cleanedText
-	key      []byte
+	byHash               map[uint64]*knownTest // of the test as it was read
+	last                 *knownTest
+	interned             map[uint64]*model.Test
+	levels               map[string]cleanedName // suites, files and projects, which many tests share
+	texts                map[textKey]cleanedText
+	unstable, stabilised model.Test // see stable
+	key                  []byte
 }
 
 type knownTest struct {

@@ -27,7 +27,7 @@ func (c *cleaner) lastingNames(raw *model.Test, exported bool) (test model.Test,
 	}
 	plain, root := c.names(raw, exported)
 	if plain.FixedID == "" {
-		plain = testname.Stable(plain)
+		plain = c.stable(plain)
 	}
 	// The id comes from the names before masking, which no variable changes and no two tests share.
 	identified, test, stored := c.spellingsOf(plain)
@@ -42,6 +42,18 @@ func (c *cleaner) lastingNames(raw *model.Test, exported bool) (test model.Test,
 		test.Former = new(stored)
 	}
 	return test, root
+}
+
+// stable is testname.Stable, and spares the work on a project and suite that the last test had too.
+func (c *cleaner) stable(test model.Test) model.Test {
+	if test.Project != c.unstable.Project || test.Suite != c.unstable.Suite {
+		c.unstable = model.Test{Project: test.Project, Suite: test.Suite}
+		c.stabilised = testname.Stable(c.unstable)
+	}
+	test.Project = c.stabilised.Project
+	test.Suite = c.stabilised.Suite
+	test.Title = testname.Stable(model.Test{Title: test.Title}).Title
+	return test
 }
 
 // names gives what identifies a test, with any secret still in it. It also gives the workspace of the test's file.

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/testlore/testlore/app/history"
+	"github.com/testlore/testlore/app/model"
 )
 
 // Durations are compared as logarithms, where noise and slowdowns add up.
@@ -92,20 +93,22 @@ func (p *paces) read(test int, s *series) {
 		s.values = make([]float32, to-from)
 	}
 	runs, values := s.runs[:to-from], s.values[:to-from]
+	outcomes, durations := t.Outcome[from:to], t.Duration[from:to]
+	counted, pace := p.counted, p.pace
 	n := 0
-	for row := from; row < to; row++ {
-		run := t.Run[row]
-		if !p.counted[run] || !p.timed(row) {
+	for i, run := range t.Run[from:to] {
+		ms := durations[i]
+		isPlainPass := outcomes[i] == model.Passed && ms >= 0 && t.Marks == nil
+		if !counted[run] || !isPlainPass && !p.timed(from+i) {
 			continue
 		}
-		ms := t.Duration[row]
 		var value float32
 		if int(ms) < len(logs) {
 			value = logs[ms]
 		} else {
 			value = float32(math.Log(float64(ms)))
 		}
-		value -= p.pace[run]
+		value -= pace[run]
 		if n > 0 && run == runs[n-1] {
 			values[n-1] = max(values[n-1], value)
 			continue
