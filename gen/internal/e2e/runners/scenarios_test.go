@@ -3,6 +3,7 @@
 package runners
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -129,5 +130,26 @@ func TestNoExcuseCoversAStop(t *testing.T) {
 			s.testlore("add", "--site=../add-site", "--started="+justNow(), s.resultFile())
 			s.wantVerdict("check", s.testlore("check", "--site=../add-site", anyFailure), false)
 		})
+	}
+}
+
+func TestNoExcuseCoversAMissedThreshold(t *testing.T) {
+	t.Parallel()
+	for _, r := range runners {
+		option := map[string]string{
+			"jest": `--coverage --coverageThreshold={"global":{"functions":%d}}`,
+			"node": "--experimental-test-coverage --test-coverage-functions=%d",
+		}[r.name]
+		if option == "" {
+			continue
+		}
+		s := newSuite(t, r, "")
+		s.write("cart.js", "exports.used = () => 1;\nexports.unused = () => 2;\n")
+		s.write("test/cart.test.js", map[string]string{"node": `const test = require("node:test");`}[r.name]+
+			`test("adds", () => { require("../cart").used(); }); test("pays", () => { throw new Error("no"); });`)
+		for threshold, isMet := range map[int]bool{10: true, 90: false} {
+			command := s.command + " " + fmt.Sprintf(option, threshold)
+			s.wantVerdict(command, s.runThroughTestlore("site", command, "--min-pass-rate=50%"), isMet)
+		}
 	}
 }
