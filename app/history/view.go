@@ -39,11 +39,10 @@ func (h *History) ShowsJob(run *model.Run, job int) bool {
 // scan is Scan with the rows of other jobs taken out. It gives no details.
 func (v jobView) scan(ctx context.Context, spans []*Span, entries EntrySet, columns Columns, visit func(*Span)) error {
 	return v.whole.Scan(ctx, spans, entries, columns&^anyDetails|WithAttempts, func(span *Span) {
-		chosen := make([][]bool, len(span.Index))
-		for offset, place := range span.Index {
-			if place != model.Unknown {
-				chosen[offset] = v.chosen[span.Segment.FirstRun+int32(offset)]
-			}
+		chosen := v.chosenIn(span)
+		if chosen.holdAll(span, entries) {
+			visit(span)
+			return
 		}
 		narrowed := *span
 		narrowed.Blocks = make([]*Block, len(span.Blocks))
@@ -54,8 +53,45 @@ func (v jobView) scan(ctx context.Context, spans []*Span, entries EntrySet, colu
 	})
 }
 
-// ofJobs copies the rows of some entries and jobs. chosen is by Block.Run, and nil for a run that is left out.
-func (b *Block) ofJobs(entries EntrySet, chosen [][]bool) *Block {
+// chosenJobs marks the jobs of a span's runs. It is by Block.Run, and nil for a run that is left out.
+type chosenJobs [][]bool
+
+func (v jobView) chosenIn(span *Span) chosenJobs {
+	chosen := make(chosenJobs, len(span.Index))
+	for offset, place := range span.Index {
+		if place != model.Unknown {
+			chosen[offset] = v.chosen[span.Segment.FirstRun+int32(offset)]
+		}
+	}
+	return chosen
+}
+
+func (c chosenJobs) hold(run, job uint16) bool { return int(job) < len(c[run]) && c[run][job] }
+
+// holdAll reports whether no other job has a result of the entries, as is usual outside a matrix.
+func (c chosenJobs) holdAll(span *Span, entries EntrySet) bool {
+	all := true
+	span.EachEntry(entries, func(b *Block, _ int32, from, to int) {
+		for row := from; row < to && all; row++ {
+			all = c.hold(b.Run[row], b.Job[row]) || c[b.Run[row]] == nil
+		}
+	})
+	return all
+}
+
+// SeesAll reports whether all results of some entries in a span are seen, so that stored totals hold for them.
+func (h *History) SeesAll(ctx context.Context, span *Span, entries EntrySet) (all bool, err error) {
+	if h.view.whole == nil {
+		return true, nil
+	}
+	err = h.view.whole.Scan(ctx, []*Span{span}, entries, WithAttempts, func(loaded *Span) {
+		all = h.view.chosenIn(loaded).holdAll(loaded, entries)
+	})
+	return all, err
+}
+
+// ofJobs copies the rows of some entries and jobs.
+func (b *Block) ofJobs(entries EntrySet, chosen chosenJobs) *Block {
 	kept := &Block{FirstRun: b.FirstRun, Start: []int32{0}}
 	var rows []int32
 	for i, entry := range b.Tests {
@@ -64,8 +100,7 @@ func (b *Block) ofJobs(entries EntrySet, chosen [][]bool) *Block {
 		}
 		before := len(rows)
 		for row := b.Start[i]; row < b.Start[i+1]; row++ {
-			jobs := chosen[b.Run[row]]
-			if int(b.Job[row]) < len(jobs) && jobs[b.Job[row]] {
+			if chosen.hold(b.Run[row], b.Job[row]) {
 				rows = append(rows, row)
 			}
 		}
@@ -95,15 +130,17 @@ func pickRows[V any](column []V, rows []int32) []V {
 	return picked
 }
 
-// HeldEntries lists the entries that have a result in a job that is seen.
+// HeldEntries lists the entries that have a result in a job that [History.OfJobs] chose.
 func (h *History) HeldEntries(ctx context.Context, runs []*model.Run, among EntrySet) (EntrySet, error) {
 	held := make(EntrySet, len(among))
 	err := h.Whole().Scan(ctx, h.Spans(runs), among, WithAttempts, func(span *Span) {
+		chosen := h.view.chosenIn(span)
 		span.EachEntry(among, func(b *Block, entry int32, from, to int) {
-			for row := from; row < to && !held[entry]; row++ {
-				place := span.Index[b.Run[row]]
-				held[entry] = place != model.Unknown && h.ShowsJob(runs[place], int(b.Job[row]))
+			found := held[entry]
+			for row := from; row < to && !found; row++ {
+				found = chosen.hold(b.Run[row], b.Job[row])
 			}
+			held[entry] = found
 		})
 	})
 	return held, err

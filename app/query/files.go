@@ -22,7 +22,8 @@ func (s *Selection) FilesTable(ctx context.Context) (*table.Table, error) {
 	places := catalogue.Places()
 	names := places.Names
 	by := grouping{of: places.Of, groups: len(names)}
-	if entries == nil && places.AreFiles {
+	onlyByJob := s.Filter.Job != "" && s.Filter.choosesTestsOnlyBy(s.Filter.Job)
+	if (entries == nil || onlyByJob) && places.AreFiles {
 		by.storedRuns = func(row *history.TotalRow) int32 { return row.FileRuns }
 	}
 	totals, err := s.totals(ctx, entries, by)

@@ -28,10 +28,17 @@ func (s *Selection) totals(ctx context.Context, entries history.EntrySet, by gro
 	var covered []coveredSpan
 	var scanned []*history.Span
 	var files []history.File
+	wholeGroups := by.widen(entries) // a stored run is credited to any one entry of its group
 	for _, span := range h.Spans(s.Runs) {
 		own, ok := span.Totals(s.Runs)
-		ofAllJobs := h == h.Whole()
-		if !ok || by.storedRuns == nil || !ofAllJobs {
+		ok = ok && by.storedRuns != nil
+		if ok {
+			var err error
+			if ok, err = h.SeesAll(ctx, span, wholeGroups); err != nil {
+				return nil, err
+			}
+		}
+		if !ok {
 			scanned = append(scanned, span)
 			continue
 		}
@@ -62,6 +69,22 @@ func (s *Selection) totals(ctx context.Context, entries history.EntrySet, by gro
 	return totals, h.Scan(ctx, scanned, entries, history.WithDurations, func(span *history.Span) {
 		history.SumSpan(span, entries, by.of, add)
 	})
+}
+
+// widen adds to some entries all others of their groups.
+func (by grouping) widen(entries history.EntrySet) history.EntrySet {
+	touched := make([]bool, by.groups)
+	for entry, chosen := range entries {
+		if chosen {
+			touched[by.of[entry]] = true
+		}
+	}
+	wide := slices.Clone(entries)
+	for entry := range wide {
+		group := by.of[entry]
+		wide[entry] = group != model.Unknown && touched[group]
+	}
+	return wide
 }
 
 func (by grouping) add(totals []history.Total, rows []history.TotalRow, entries history.EntrySet) {

@@ -38,6 +38,7 @@ func (b *bench) links(s size) error {
 		overview = cmp.Or(overview, visits.first)
 		work := "A link to " + page.name + ", " + distant.name
 		b.print(row{work: work, size: s, value: visits.first, unit: ms, atMost: s.target(page.times*overview, "L")})
+		b.print(row{work: "Its text readable", size: s, value: visits.readable, unit: ms})
 		b.print(row{work: "Its download", size: s, value: visits.megabytes, unit: megabytes})
 		b.print(row{work: "Its second visit", size: s, value: visits.second, unit: ms})
 	}
@@ -45,10 +46,11 @@ func (b *bench) links(s size) error {
 }
 
 // visits has the median times until a page is live, and what its first visit downloads.
-type visits struct{ first, second, megabytes float64 }
+// A page is readable before its charts and its slowest column are there.
+type visits struct{ first, readable, second, megabytes float64 }
 
 func (b *bench) visits(h *host, address string) (visits, error) {
-	var firsts, seconds []float64
+	var firsts, readables, seconds []float64
 	var sent int64
 	for range b.repeats + 1 { // the first lets the host compress its files
 		h.sent.Store(0)
@@ -57,16 +59,18 @@ func (b *bench) visits(h *host, address string) (visits, error) {
 			return visits{}, err
 		}
 		first, firstErr := t.firstShown(appLive)
+		readable, readableErr := t.firstShown(linkShown)
 		sent = h.sent.Load()
 		second, secondErr := t.revisit(address)
 		t.close()
-		if err := errors.Join(firstErr, secondErr); err != nil {
+		if err := errors.Join(firstErr, readableErr, secondErr); err != nil {
 			return visits{}, err
 		}
 		firsts = append(firsts, first)
+		readables = append(readables, readable)
 		seconds = append(seconds, second)
 	}
-	return visits{median(firsts[1:]), median(seconds[1:]), float64(sent) / 1e6}, nil
+	return visits{median(firsts[1:]), median(readables[1:]), median(seconds[1:]), float64(sent) / 1e6}, nil
 }
 
 // revisit opens an address in a new tab of the same browser, and times it until it is live.

@@ -35,6 +35,7 @@ var sections = []section{
 	{name: "load", measure: (*bench).loading},
 	{name: "links", measure: (*bench).links},
 	{name: "pages", measure: (*bench).pages},
+	{name: "jobs", measure: (*bench).jobPages},
 	{name: "encryption", measure: (*bench).encrypting},
 	{name: "interact", measure: (*bench).interactions},
 }

@@ -17,7 +17,9 @@
   const shown = (selector) => until(() => document.querySelector(selector));
 
   const firstShown = {};
-  for (const selector of [live, '[data-testid="tree-section"]']) firstShown[selector] = shown(selector);
+  for (const selector of [live, "html:not(.elsewhere) main section", '[data-testid="tree-section"]']) {
+    firstShown[selector] = shown(selector);
+  }
 
   // Markup that comes with the page is painted before timers get a turn, so the browser's own record counts.
   const overview = "main section";

@@ -27,6 +27,7 @@ var probeScript string
 const (
 	overviewShown = "main section"
 	appLive       = `main[aria-busy="false"]`
+	linkShown     = "html:not(.elsewhere) main section"
 	allureShown   = `[data-testid="tree-section"]`
 	chartDrawn    = "main [_echarts_instance_] :is(canvas, svg)"
 )
