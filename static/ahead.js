@@ -24,17 +24,20 @@ export function lists(manifest, ahead) {
   return [manifest.runs, manifest.jobs, ...ahead.runsOnly ? [] : catalogue].flatMap((files) => files ?? []);
 }
 
-/** @type {(manifest: Manifest, ahead: Ahead) => File[]} */
-export function results({ segments = [], evidence }, ahead) {
+/** @type {(manifest: Manifest, count: number, kind: keyof Slice) => File[]} */
+const newest = ({ segments = [] }, count, kind) => segments.slice(Math.max(segments.length - count, 0))
+  .flatMap(({ slices }) => slices.flatMap((slice) => slice[kind] ?? []));
+
+/** @type {(manifest: Manifest, ahead: Ahead) => File[]} Files so small that their round trips cost the most. */
+export function results(manifest, ahead) {
   if (ahead.runsOnly || ahead.scattered) return [];
-  /** @type {(count: number, kind: keyof Slice) => File[]} */
-  const newest = (count, kind) => segments.slice(Math.max(segments.length - count, 0))
-    .flatMap(({ slices }) => slices.flatMap((slice) => slice[kind] ?? []));
   return [
-    ...ahead.totals ? segments.flatMap(({ totals }) => totals ?? []) : [],
-    ...newest(ahead.durations ?? 0, "durations"),
-    ...newest(ahead.details ?? 0, "details"),
-    ...ahead.evidence ? evidence?.index ?? [] : [],
-    ...newest(recentSegments, "outcomes"),
+    ...ahead.totals ? manifest.segments?.flatMap(({ totals }) => totals ?? []) ?? [] : [],
+    ...newest(manifest, recentSegments, "outcomes"),
+    ...newest(manifest, ahead.details ?? 0, "details"),
+    ...ahead.evidence ? manifest.evidence?.index ?? [] : [],
   ];
 }
+
+/** @type {(manifest: Manifest, ahead: Ahead) => File[]} The large files. */
+export const durations = (manifest, ahead) => newest(manifest, ahead.durations ?? 0, "durations");

@@ -48,6 +48,18 @@ async function base64Of(name, query) {
 }
 
 /**
+ * A name always has the same content, so the browser's copy needs no check with the host, whatever the host says.
+ * @type {RequestCache}
+ */
+let cacheMode = "force-cache";
+
+/** Fetches all files anew from here on. */
+export function distrustCache() {
+  cacheMode = "reload";
+  reads.clear();
+}
+
+/**
  * Gives a file as stored, or null if it is missing.
  * @type {(name: string, query?: string, signal?: AbortSignal) => Promise<Response | null>}
  */
@@ -60,9 +72,13 @@ export async function open(name, query = "", signal = undefined) {
       return new Response(""); // the viewer names it as damaged
     }
   }
-  const response = await fetch(name + query, { cache: query ? "no-cache" : "default", signal }).catch(() => {
+  /** @type {(cache: RequestCache) => Promise<Response>} */
+  const ask = (cache) => fetch(name + query, { cache, signal }).catch(() => {
     throw new Error(name + " could not be fetched");
   });
+  const mode = query ? "no-cache" : cacheMode;
+  let response = await ask(mode);
+  if (!response.ok && mode === "force-cache") response = await ask("reload"); // the browser may have kept a refusal
   if (response.ok) return response;
   if ([403, 404, 410].includes(response.status)) return null; // S3 says 403 for a missing file
   throw new Error(`${name} could not be fetched: the host answered ${response.status}`);
@@ -114,7 +130,7 @@ async function loadFile(name, signal) {
   return decrypt ? decrypt(stored, bytes).catch(() => reportChanged(stored)) : bytes;
 }
 
-/** @type {Map<string, Promise<Bytes | null>>} Reads under way, and those made ahead of the viewer. */
+/** @type {Map<string, Promise<Bytes | null>>} Reads under way, those made ahead of the viewer, and outcomes. */
 const reads = new Map();
 
 /** @type {(name: string, query?: string) => Promise<Bytes | null>} Keeps a file's plain content until it is read. */
@@ -128,7 +144,11 @@ export function begin(name, query) {
 export function read(name, query) {
   guesses.delete(name);
   if (!reads.has(name)) queueMicrotask(abandonGuesses); // after the other reads of the same batch
-  return begin(name, query).finally(() => reads.delete(name));
+  const bytes = begin(name, query);
+  const forget = () => reads.delete(name);
+  // The viewer reads these small files twice, for different columns.
+  bytes.then(name.includes("/outcomes-") ? undefined : forget, forget);
+  return bytes;
 }
 
 /** @type {Map<string, AbortController>} Reads under way that the viewer has not asked for. */
@@ -143,6 +163,8 @@ export function guess(name) {
   reads.set(name, bytes);
   bytes.catch(() => reads.get(name) === bytes && reads.delete(name)).finally(() => guesses.delete(name));
 }
+
+export const isFetchingAhead = () => guesses.size > 0;
 
 // A wrong guess must not hold up the files that the viewer waits for.
 function abandonGuesses() {

@@ -1,8 +1,9 @@
 // @ts-check
 // Starts the viewer, and gives it what it needs of the browser as window.testlore.
-import { aheadOf, lists, results } from "./ahead.js";
+import { aheadOf, durations, lists, results } from "./ahead.js";
 import {
-  begin, cipher, exported, guess, inflated, local, manifestName, open, parsed, read, receiveCopy, runScript,
+  begin, cipher, distrustCache, exported, guess, inflated, isFetchingAhead, local, manifestName, open, parsed, read,
+  receiveCopy, runScript,
 } from "./files.js";
 import { forgetKey, takeKeyFromLink } from "./unlock.js";
 
@@ -12,6 +13,7 @@ import { forgetKey, takeKeyFromLink } from "./unlock.js";
 const page = /** @type {Page} */ (/** @type {unknown} */ (window));
 const root = document.documentElement;
 const viewer = exported ? "" : root.dataset.viewer + "/";
+const program = viewer + "app.wasm.gz";
 let live = false;
 
 /** @type {Promise<object> | undefined} */
@@ -85,6 +87,8 @@ const painted = () => parsed.then(() => document.hidden || new Promise((resolve)
 const firstQuery = "?revision=" + root.dataset.revision;
 const testlore = {
   read,
+  distrustCache,
+  isFetchingAhead,
   painted,
   /** Whether a browser can show a file of the site by its address. */
   hasAddresses: () => !exported && !cipher,
@@ -119,30 +123,37 @@ Object.assign(window, { testlore, testloreFile: receiveCopy });
 
 /**
  * Fetches what the link's page is likely to need. The viewer reports any fault when it reads these files.
- * @param {Promise<unknown>} downloaded The viewer itself comes first, so that the rest can come while it starts.
+ * @param {Promise<unknown>} downloaded The viewer comes before the large files, which can come while it starts.
  */
 async function readAhead(downloaded) {
   downloaded.catch(() => undefined); // start reports it
   const ahead = aheadOf(location.hash);
   const manifest = JSON.parse(new TextDecoder().decode(await begin(manifestName, firstQuery) ?? undefined));
-  await Promise.all(lists(manifest, ahead).map((file) => begin(file.name)));
   if (exported) return; // it has nothing to wait for
+  for (const file of [...lists(manifest, ahead), ...results(manifest, ahead)]) guess(file.name);
   await downloaded;
-  for (const file of results(manifest, ahead)) guess(file.name);
+  for (const file of durations(manifest, ahead)) guess(file.name);
   if (ahead.charts) await testlore.charts();
+}
+
+/** @type {(go: GoRuntime, download: ReturnType<typeof open>) => Promise<WebAssembly.Instance>} */
+async function instantiate(go, download) {
+  const response = new Response(await inflated(program, download), { headers: { "Content-Type": "application/wasm" } });
+  const compiled = WebAssembly.instantiateStreaming(response, go.importObject);
+  testlore.zone = Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
+  return (await compiled).instance;
 }
 
 async function start() {
   const go = new page.Go();
-  const download = open(viewer + "app.wasm.gz");
+  const download = open(program);
   download.catch(() => undefined); // reported below
   if (isOverview()) await painted(); // it is ready to read, and must not wait for the rest
   readAhead(download.then((stored) => stored?.clone().arrayBuffer())).catch(() => undefined);
-  const program = inflated(viewer + "app.wasm.gz", download);
-  const response = new Response(await program, { headers: { "Content-Type": "application/wasm" } });
-  const compiled = WebAssembly.instantiateStreaming(response, go.importObject);
-  testlore.zone = Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
-  const { instance } = await compiled;
+  const instance = await instantiate(go, download).catch(() => {
+    distrustCache(); // the browser may have kept a bad copy
+    return instantiate(go, open(program));
+  });
   await parsed;
   await go.run(instance);
   throw new Error("it stopped");

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -23,6 +24,9 @@ type Loader struct {
 	Source Source
 	// Pause, if set, is called between pieces of work, so that a browser can draw.
 	Pause func()
+	// FileByFile decodes each file while the others are still on their way. It is for a source that gains
+	// nothing from being asked for many at once.
+	FileByFile bool
 
 	mutex   sync.Mutex
 	decoded map[cacheKey]*cached
@@ -96,6 +100,23 @@ func loadRows[Row any](
 }
 
 func (l *Loader) load(ctx context.Context, requests []request) error {
+	if !l.FileByFile {
+		return l.loadTogether(ctx, requests)
+	}
+	var group errgroup.Group
+	for len(requests) > 0 {
+		end := 1
+		for end < len(requests) && requests[end].file.Name == requests[0].file.Name {
+			end++
+		}
+		ofFile := requests[:end]
+		requests = requests[end:]
+		group.Go(func() error { return l.loadTogether(ctx, ofFile) })
+	}
+	return cmp.Or(group.Wait(), ctx.Err())
+}
+
+func (l *Loader) loadTogether(ctx context.Context, requests []request) error {
 	var missing []request
 	var names []string
 	position := map[string]int{}

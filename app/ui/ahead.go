@@ -17,7 +17,7 @@ type ahead struct {
 }
 
 // recentRun is for a page about one run. A link from CI is nearly always to one of the newest.
-var recentRun = ahead{Durations: 1, Details: 1, Evidence: true}
+var recentRun = ahead{Durations: 1, Details: 2, Evidence: true}
 
 var (
 	recentResults = ahead{Durations: 2, Details: 2}

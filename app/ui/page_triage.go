@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/query"
@@ -55,9 +56,15 @@ func (v *view) findings(w *triage.Window, l list, findings *triage.Findings, byB
 }
 
 func (v *view) flaky() error {
-	findings, err := remember(v, "flaky", func() (*triage.Findings, error) {
-		flakes, err := v.window().Flaky(v.ctx, true)
-		return v.window().FlakyTable(flakes), err
+	const lost = "lost_ms" // the one column that needs durations
+	v.Draft = v.Hurried && !strings.HasSuffix(v.State.Params["sort"], lost)
+	findings, err := remember(v, table.Either(v.Draft, "flaky draft", "flaky"), func() (*triage.Findings, error) {
+		flakes, err := v.window().Flaky(v.ctx, !v.Draft)
+		findings := v.window().FlakyTable(flakes)
+		if v.Draft {
+			*findings.Column(lost) = pending(findings.Column(lost))
+		}
+		return findings, err
 	})
 	if err != nil {
 		return err
@@ -65,6 +72,11 @@ func (v *view) flaky() error {
 	v.triageHead("Flaky", "Tests that pass and fail for no reason in the code.", false)
 	nothing := v.empty("p", "No flaky tests", "None passed on retry, or flipped by chance, in these runs.")
 	return v.findings(v.window(), list{name: "flaky", nothing: nothing}, findings, false)
+}
+
+// pending keeps the place of a column whose values are still to come.
+func pending(column *table.Column) table.Column {
+	return table.TextColumn(column.Key, column.Title, func(int) string { return "…" })
 }
 
 // brokenView is one tab of the Broken page.

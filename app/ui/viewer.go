@@ -20,6 +20,8 @@ import (
 type Viewer struct {
 	History *history.History // nil if it could not be opened
 	Zones   Zones
+	// Hurried asks for a draft of a page whose largest files add little to it.
+	Hurried bool
 
 	// recent keeps what pages worked out, so that search, sort and paging only arrange rows.
 	recent []remembered
@@ -40,6 +42,8 @@ type Page struct {
 	Charts []*Chart
 	// Export is nil on a page without a table.
 	Export *Export
+	// Draft is set if some values are still to come. The page is then to be made again, without hurry.
+	Draft bool
 }
 
 // Continues reports whether a page is an earlier one under other settings, so that the reader stays in place.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall/js"
 	"time"
@@ -54,11 +55,9 @@ type session struct {
 
 // Run never returns.
 func Run() {
-	// Collection has no thread of its own here. Memory that is never touched costs nothing, and makes it rare.
-	ballast := make([]byte, 40<<20)
-	defer runtime.KeepAlive(ballast)
+	defer runtime.KeepAlive(delayCollection())
 	s := &session{
-		viewer: &ui.Viewer{Zones: zones()}, loader: &history.Loader{Source: source{}, Pause: pauser()},
+		viewer: &ui.Viewer{Zones: zones()}, loader: &history.Loader{Source: source{}, Pause: pauser(), FileByFile: true},
 		wake: make(chan struct{}, 1), mounted: make(chan app.Context, 1), cancel: func() {}, charts: charts{},
 	}
 	s.media = newMedia()
@@ -74,6 +73,15 @@ func Run() {
 		}
 		cancel()
 	}
+}
+
+// delayCollection makes garbage collection rare, as it has no thread of its own here. The ballast is never touched,
+// and so costs nothing. The first collection waits as long as the ballast makes the later ones wait.
+func delayCollection() (ballast []byte) {
+	const ballastBytes, leastHeapBytes = 40 << 20, 4 << 20
+	usual := debug.SetGCPercent(100 * 2 * ballastBytes / leastHeapBytes)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	return make([]byte, ballastBytes)
 }
 
 func now() int64 { return time.Now().UnixMilli() }
@@ -120,7 +128,9 @@ func isBusy() bool { return attribute(first("main"), "aria-busy") != "false" }
 func (s *session) makePage(ctx context.Context) *ui.Page {
 	page, err := s.tryPage(ctx)
 	var damage *history.DamageError
-	if errors.As(err, &damage) && damage.Missing { // replaced since this tab, or the host's cache, read the manifest
+	// The file was replaced since this tab, or the host's cache, read the manifest; or the browser kept a bad copy.
+	if errors.As(err, &damage) {
+		loader.Call("distrustCache")
 		s.reopen = true
 		page, err = s.tryPage(ctx)
 	}
@@ -150,6 +160,7 @@ func (s *session) tryPage(ctx context.Context) (page *ui.Page, err error) {
 		s.reopen = false
 		s.newer = false
 	}
+	s.viewer.Hurried = s.page == nil && loader.Call("isFetchingAhead").Bool()
 	return s.viewer.Page(ctx, s.state, now())
 }
 

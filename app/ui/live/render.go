@@ -39,6 +39,9 @@ func (s *session) show(ctx context.Context, page *ui.Page) {
 		toast("The charts could not be loaded: " + err.Error())
 	}
 	setBusy(ctx.Err() != nil)
+	if page.Draft {
+		s.redraw()
+	}
 }
 
 // start hands the document to go-app, which replaces the pre-rendered page in one step.

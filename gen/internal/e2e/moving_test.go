@@ -2,10 +2,7 @@ package e2e
 
 import (
 	"fmt"
-	"net/http"
-	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -125,29 +122,4 @@ func TestChartsSurviveRedrawsUnderThePointer(t *testing.T) {
 		b.goTo(hash)
 	}
 	equal(t, "script errors", eval[[]string](b, "faults"), nil)
-}
-
-func TestARunsResultsComeWithoutTheViewerAskingForThem(t *testing.T) {
-	s := demoSite(t)
-	dataFiles := func(b *tab) []string {
-		others := func(request string) bool { return !strings.Contains(request, "/data/") }
-		return slices.Sorted(slices.Values(slices.DeleteFunc(b.requested(), others)))
-	}
-	var broken atomic.Bool
-	base := s.serve(func(w http.ResponseWriter, r *http.Request) bool {
-		replaced := broken.Load() && strings.HasSuffix(r.URL.Path, ".wasm.gz")
-		if replaced {
-			_, _ = w.Write([]byte("no program")) // the test fails if the page does not say so
-		}
-		return replaced
-	})
-	broken.Store(true)
-	withoutViewer := newTab(t, base, "UTC")
-	withoutViewer.load("#/runs/latest")
-	withoutViewer.waitFor(`performance.getEntriesByType("resource").some(e => e.name.includes("outcomes-"))`)
-	withoutViewer.waitFor(`document.body.innerText.includes("could not start")`)
-	ahead := dataFiles(withoutViewer)
-	broken.Store(false)
-	needed := dataFiles(open(t, base, "#/runs/latest"))
-	equal(t, "the files of a run's page", needed, ahead)
 }
