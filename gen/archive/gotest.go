@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testlore/testlore/app/model"
+	"github.com/testlore/testlore/gen/archive/jsonscan"
 )
 
 var goTestFormat = Format{
@@ -30,11 +31,39 @@ func hasGoEvents(head []byte) bool {
 }
 
 type goEvent struct {
-	Time                                           moment
-	Action, Package, Test, ImportPath, FailedBuild string
-	Output, Key, Value                             string
-	Elapsed                                        number
+	Time                                               moment
+	Package, Test, ImportPath, FailedBuild, Key, Value string
+	Action, Output                                     goText
+	Elapsed                                            number
 }
+
+// goText is an action or a line of output. It keeps no copy of those that every test has.
+type goText string
+
+func (text *goText) ScanJSON(s *jsonscan.Scanner) error {
+	for _, frame := range [...]goText{goRunFrame, goPassFrame} {
+		if s.StartsWith(string(frame)) {
+			s.Skip()
+			*text = frame
+			return nil
+		}
+	}
+	read := s.Scalar()
+	for _, action := range [...]goText{"run", "output", "pass"} {
+		if read == string(action) {
+			*text = action
+			return nil
+		}
+	}
+	*text = goText(strings.Clone(read))
+	return nil
+}
+
+// How the lines start that say only what an event does.
+const (
+	goRunFrame  = "=== RUN"
+	goPassFrame = "--- PASS"
+)
 
 // goFile reads the events of go test -json, in which packages and parallel tests interleave.
 type goFile struct {
@@ -43,6 +72,7 @@ type goFile struct {
 	event   goEvent // the one being read
 	span    span
 	running map[string]*goPackage
+	latest  *goPackage // the running one of the last event, or nil
 	// ended holds each package's executions, and order their names as they first ended.
 	ended   map[string][]*goPackage
 	order   []string
@@ -104,7 +134,7 @@ func (g *goFile) addEvent(e *goEvent) error {
 	case "start":
 		g.pkg(e.Package).announced = true
 	case "output":
-		g.pkg(e.Package).addOutput(e.Test, e.Output)
+		g.pkg(e.Package).addOutput(e.Test, string(e.Output))
 	case "run", "pause", "cont":
 		if e.Test != "" {
 			g.pkg(e.Package).test(e.Test).paused = e.Action == "pause"
@@ -141,17 +171,20 @@ func (g *goFile) addEnd(e *goEvent, outcome model.Outcome) error {
 }
 
 func (g *goFile) pkg(name string) *goPackage {
-	pkg := g.running[name]
-	if pkg == nil {
-		pkg = newGoPackage(name)
-		g.running[name] = pkg
+	if g.latest != nil && g.latest.name == name {
+		return g.latest
 	}
-	return pkg
+	if g.running[name] == nil {
+		g.running[name] = newGoPackage(name)
+	}
+	g.latest = g.running[name]
+	return g.latest
 }
 
 // endPackage ends the tests that are still running, and fails the package itself if none explains its failure.
 func (g *goFile) endPackage(pkg *goPackage, outcome model.Outcome, failedBuild string) {
 	delete(g.running, pkg.name)
+	g.latest = nil
 	pkg.end(outcome)
 	if pkg.stopped {
 		g.report.stop(goStopped(pkg.name))

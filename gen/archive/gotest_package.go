@@ -72,14 +72,16 @@ func (p *goPackage) test(name string) *goTest {
 }
 
 func (p *goPackage) addOutput(name, text string) {
-	test := p.running[name]
 	switch {
-	case name != "" && strings.HasPrefix(text, "=== RUN"):
-		p.test(name)
-	case strings.HasPrefix(text, "--- PASS"):
-	case test == nil: // output can follow a test's end, and must not bring it back
+	case strings.HasPrefix(text, goRunFrame):
+		if name != "" {
+			p.test(name)
+		}
+	case strings.HasPrefix(text, goPassFrame):
+	case p.running[name] == nil: // output can follow a test's end, and must not bring it back
 		p.output = appendOutput(p.output, []byte(text))
 	default:
+		test := p.running[name]
 		test.output = appendOutput(test.output, []byte(text))
 	}
 }

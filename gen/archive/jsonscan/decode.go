@@ -23,7 +23,10 @@ type Value interface{ ScanJSON(*Scanner) error }
 // pointers, numbers, booleans, [Value]s and [encoding.TextUnmarshaler]s: Decode panics on any other type.
 // Values may share a slice of strings, so never change its elements.
 func Decode[T any](s *Scanner, target *T) {
-	decoderOf(reflect.TypeFor[T]())(s, reflect.ValueOf(target).Elem())
+	if t := reflect.TypeFor[T](); t != s.lastType { // JSON Lines are of one type
+		s.lastType, s.lastDecoder = t, decoderOf(t)
+	}
+	s.lastDecoder(s, reflect.ValueOf(target).Elem())
 }
 
 // hold counts memory against MaxHeld.
@@ -56,11 +59,10 @@ func decoderOf(t reflect.Type) decoder {
 type structPlans map[reflect.Type]*structPlan
 
 func (plans structPlans) decoder(t reflect.Type) decoder {
-	pointer := reflect.PointerTo(t)
 	switch {
-	case pointer.Implements(reflect.TypeFor[Value]()):
+	case isValue(t):
 		return decodeValue
-	case pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
+	case reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
 		return scalarDecoder(unmarshalText)
 	}
 	switch t.Kind() {
@@ -81,10 +83,16 @@ func (plans structPlans) decoder(t reflect.Type) decoder {
 	panic("jsonscan: cannot decode " + t.String())
 }
 
+func isValue(t reflect.Type) bool { return reflect.PointerTo(t).Implements(reflect.TypeFor[Value]()) }
+
 func decodeValue(s *Scanner, target reflect.Value) {
+	value, _ := reflect.TypeAssert[Value](target.Addr())
+	s.scan(value)
+}
+
+func (s *Scanner) scan(value Value) {
 	s.Peek()
 	start := s.Offset()
-	value, _ := reflect.TypeAssert[Value](target.Addr())
 	if err := value.ScanJSON(s); err != nil {
 		s.FailAt(start, err)
 	}

@@ -3,6 +3,7 @@ package jsonscan
 import (
 	"reflect"
 	"strings"
+	"unsafe"
 )
 
 // member remembers one member of the last object that was decoded into a type.
@@ -14,8 +15,21 @@ type member struct {
 	lead  int    // how much of text comes before the value
 	field *field // nil if the struct has none for the key
 
-	value reflect.Value // what the text decoded to; not valid if that is the zero value
-	spare reflect.Value // a struct that value lies in
+	// value is a struct whose field holds what the text decoded to. It counts only if hasValue is set.
+	value    unsafe.Pointer
+	hasValue bool
+	// misses counts the values that were read since one last came again.
+	misses int
+
+	place place
+}
+
+// place is a field of one struct. Most objects of a type are decoded into the same struct, so it is found once.
+type place struct {
+	within unsafe.Pointer
+	field  *field
+	value  reflect.Value
+	self   Value // if it reads itself
 }
 
 // members are those of an object, in order. The last stands for all further ones.
@@ -25,19 +39,17 @@ type members [48]member
 const longestMember = 512
 
 func (s *Scanner) lastObject(plan *structPlan) *members {
-	last := s.lastObjects[plan]
-	if last == nil {
-		if s.lastObjects == nil {
-			s.lastObjects = map[*structPlan]*members{}
-		}
-		last = new(members)
-		s.lastObjects[plan] = last
+	for len(s.lastObjects) <= plan.number {
+		s.lastObjects = append(s.lastObjects, nil)
 	}
-	return last
+	if s.lastObjects[plan.number] == nil {
+		s.lastObjects[plan.number] = new(members)
+	}
+	return s.lastObjects[plan.number]
 }
 
 // repeat takes the whole member, if it comes next.
-func (m *member) repeat(s *Scanner, target reflect.Value) bool {
+func (m *member) repeat(s *Scanner, target unsafe.Pointer) bool {
 	rest := s.window[s.pos:]
 	size := len(m.text)
 	if size == m.lead || size >= len(rest) {
@@ -48,8 +60,9 @@ func (m *member) repeat(s *Scanner, target reflect.Value) bool {
 		return false
 	}
 	s.pos += size
-	if m.value.IsValid() {
-		target.FieldByIndex(m.field.index).Set(m.value)
+	m.misses = 0
+	if m.hasValue {
+		m.field.share(target, m.value)
 	}
 	return true
 }
@@ -69,36 +82,65 @@ func (m *member) setLead(lead string, f *field) {
 	m.field = f
 }
 
+// mayRepeat is false for most values of a member that keeps changing, such as a title.
+func (m *member) mayRepeat() bool {
+	const patience = 8
+	m.misses++
+	return m.misses < patience || m.misses%patience == 0
+}
+
+func (m *member) placeIn(target reflect.Value, within unsafe.Pointer) *place {
+	p := &m.place
+	if p.within != within || p.field != m.field {
+		*p = place{within: within, field: m.field, value: target.FieldByIndex(m.field.index)}
+		if m.field.readsItself {
+			p.self, _ = reflect.TypeAssert[Value](p.value.Addr())
+		}
+	}
+	return p
+}
+
 // readValue decodes the value after the lead. It remembers one that other structs can be given.
-func (m *member) readValue(s *Scanner, start mark, target reflect.Value) {
+func (m *member) readValue(s *Scanner, start mark, target reflect.Value, within unsafe.Pointer) {
 	// A struct that contains its own type changes m on the way.
 	f, lead := m.field, m.lead
 	m.text = m.text[:lead]
+	mayRepeat := m.mayRepeat()
 	if f == nil {
 		s.Skip()
-		m.remember(s.since(start), lead, nil)
+		if mayRepeat {
+			m.remember(s.since(start), lead, nil)
+		}
 		return
 	}
-	value := target.FieldByIndex(f.index)
-	wasZero := value.IsZero()
-	f.decode(s, value)
+	at := m.placeIn(target, within)
+	value := at.value
+	mayRepeat = mayRepeat && value.IsZero()
+	if f.readsItself {
+		s.scan(at.self)
+	} else {
+		f.decode(s, value)
+	}
 	if s.err != nil {
 		s.within(f.key)
 		return
 	}
+	if !mayRepeat {
+		return
+	}
 	isZero := value.IsZero()
-	canShare := wasZero && (isZero || f.shareable)
+	canShare := isZero || f.share != nil
 	if !canShare || !m.remember(s.since(start), lead, f) || isZero {
 		return
 	}
 	if value.Kind() == reflect.Slice {
 		value.SetCap(value.Len()) // so that appending to it copies it
 	}
-	if !m.spare.IsValid() {
-		m.spare = reflect.New(target.Type()).Elem()
+	if m.value == nil {
+		m.value = reflect.New(target.Type()).UnsafePointer()
 	}
-	m.value = m.spare.FieldByIndex(f.index)
-	m.value.Set(value)
+	f.share(m.value, within)
+	m.hasValue = true
 }
 
 // remember reports whether there is a text to remember.
@@ -109,29 +151,7 @@ func (m *member) remember(text string, lead int, f *field) bool {
 	m.text = append(m.text[:0], text...)
 	m.lead = lead
 	m.field = f
-	m.value = reflect.Value{}
-	return true
-}
-
-// isShareable reports whether a type points to nothing but text.
-func isShareable(t reflect.Type) bool {
-	if t.Kind() == reflect.Slice {
-		return t.Elem().Kind() == reflect.String
-	}
-	return isPlain(t)
-}
-
-func isPlain(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Struct:
-		for f := range t.Fields() {
-			if !isPlain(f.Type) {
-				return false
-			}
-		}
-	case reflect.Array, reflect.Slice, reflect.Map, reflect.Pointer, reflect.Func, reflect.Interface:
-		return false
-	}
+	m.hasValue = false
 	return true
 }
 

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"reflect"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -75,7 +76,9 @@ type Scanner struct {
 
 	held        int // bytes kept of the value that is being decoded
 	unquoted    []byte
-	lastObjects map[*structPlan]*members
+	lastObjects []*members // by the number of their plan
+	lastType    reflect.Type
+	lastDecoder decoder
 }
 
 // Reset starts on the text that is start followed by rest. Either may be nil.

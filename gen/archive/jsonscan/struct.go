@@ -5,44 +5,55 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"unsafe"
 )
 
 // structPlan holds a struct's fields by the length of their keys, which is quicker to search than a map.
-type structPlan struct{ byLength [][]field }
+type structPlan struct {
+	number   int // among all plans
+	byLength [][]field
+}
+
+var planCount atomic.Int32
 
 type field struct {
-	key    string
-	index  []int
-	decode decoder
-	// shareable is set if one decoded value can serve many structs.
-	shareable bool
+	key         string
+	index       []int
+	decode      decoder
+	readsItself bool // it is a Value
+	share       sharer
 }
 
 func (plans structPlans) planOf(t reflect.Type) *structPlan {
 	if plan, ok := plans[t]; ok {
 		return plan
 	}
-	plan := &structPlan{}
+	plan := &structPlan{number: int(planCount.Add(1))}
 	plans[t] = plan
-	plans.addFields(plan, t, nil)
+	plans.addFields(plan, reflect.StructField{Type: t})
 	return plan
 }
 
 // addFields puts the fields of embedded structs last, so that an outer field with the same key is found first.
-func (plans structPlans) addFields(plan *structPlan, t reflect.Type, within []int) {
+func (plans structPlans) addFields(plan *structPlan, within reflect.StructField) {
 	var embedded []reflect.StructField
-	for f := range t.Fields() {
-		f.Index = slices.Concat(within, f.Index)
+	for f := range within.Type.Fields() {
+		f.Index = slices.Concat(within.Index, f.Index)
+		f.Offset += within.Offset
 		tag, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		switch {
 		case f.Anonymous && tag == "":
 			embedded = append(embedded, f)
 		case f.IsExported() && tag != "-":
-			plan.add(field{cmp.Or(tag, f.Name), f.Index, plans.decoder(f.Type), isShareable(f.Type)})
+			plan.add(field{
+				key: cmp.Or(tag, f.Name), index: f.Index, decode: plans.decoder(f.Type),
+				readsItself: isValue(f.Type), share: sharerOf(f.Type, f.Offset),
+			})
 		}
 	}
 	for _, f := range embedded {
-		plans.addFields(plan, f.Type, f.Index)
+		plans.addFields(plan, f)
 	}
 }
 
@@ -73,9 +84,10 @@ func (plan *structPlan) decode(s *Scanner, target reflect.Value) {
 	}
 	s.enter()
 	last := s.lastObject(plan)
+	within := unsafe.Pointer(target.UnsafeAddr())
 	for i := 0; s.err == nil; i++ {
 		m := &last[min(i, len(last)-1)]
-		if m.repeat(s, target) {
+		if m.repeat(s, within) {
 			continue
 		}
 		start := s.mark()
@@ -87,6 +99,6 @@ func (plan *structPlan) decode(s *Scanner, target reflect.Value) {
 			s.colon()
 			m.setLead(s.since(start), f)
 		}
-		m.readValue(s, start, target)
+		m.readValue(s, start, target, within)
 	}
 }

@@ -12,10 +12,10 @@ import (
 )
 
 func main() {
+	keepLeastHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	dir, _ := os.Getwd()         // without one, relative paths fail with their own error
-	os.Exit(
-		cli.Main(ctx, os.Args[1:], cli.Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Environ: os.Environ(), Dir: dir}),
-	)
+	env := cli.Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Environ: os.Environ(), Dir: dir}
+	os.Exit(cli.Main(ctx, os.Args[1:], env))
 }
