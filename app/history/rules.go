@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// Quarantine lets a test fail without failing a check. It is kept after its end, so that a copy of the site ends it too.
+// Quarantine lets a test fail without failing a check.
+// It is kept after its end, so that a copy of the site ends it too.
 type Quarantine struct {
 	Test   string `json:"test"` // its id
 	Reason string `json:"reason"`
@@ -17,7 +18,8 @@ type Quarantine struct {
 	Released  bool  `json:"released,omitempty"` // by hand, and not by running out
 }
 
-// Holds reports whether the quarantine has not ended at a time. It takes effect at once, whatever a machine's clock says.
+// Holds reports whether the quarantine has not ended at a time.
+// It takes effect at once, whatever a machine's clock says.
 func (q *Quarantine) Holds(nowMs int64) bool { return !q.Released && nowMs < q.Until }
 
 // Note is a remark on a test or an error. One without text takes back the earlier ones.

@@ -28,7 +28,9 @@ func (t *Timeline) Tests() int { return len(t.Start) - 1 }
 func (t *Timeline) Rows(test int) (from, to int) { return int(t.Start[test]), int(t.Start[test+1]) }
 
 // Timeline gathers the results of runs, given oldest first. It reads no details.
-func (h *History) Timeline(ctx context.Context, runs []*model.Run, entries EntrySet, columns Columns) (*Timeline, error) {
+func (h *History) Timeline(
+	ctx context.Context, runs []*model.Run, entries EntrySet, columns Columns,
+) (*Timeline, error) {
 	index, err := h.TestIndex(ctx)
 	if err != nil {
 		return nil, err

@@ -37,7 +37,9 @@ func SumSpan(span *Span, entries EntrySet, groupOf []int32, visit func(entry int
 		from, to int32
 	}
 	var all []rows
-	span.EachEntry(entries, func(b *Block, entry int32, from, to int) { all = append(all, rows{b, entry, int32(from), int32(to)}) })
+	span.EachEntry(entries, func(b *Block, entry int32, from, to int) {
+		all = append(all, rows{b, entry, int32(from), int32(to)})
+	})
 	// One look-up tells both whether a run is asked for and whether the group has counted it.
 	countedBy := make([]int32, len(span.Index))
 	for run, place := range span.Index {

@@ -77,7 +77,8 @@ func (g *Git) OtherCommit(other *Git) bool {
 	if g.Commit == "" || other.Commit == "" {
 		return false
 	}
-	related := SameCommit(g.Commit, other.Commit) || SameCommit(g.Commit, other.Tested) || SameCommit(g.Tested, other.Commit)
+	related := SameCommit(g.Commit, other.Commit) || SameCommit(g.Commit, other.Tested) ||
+		SameCommit(g.Tested, other.Commit)
 	return !related
 }
 

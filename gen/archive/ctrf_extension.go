@@ -111,7 +111,8 @@ func validJob(job *model.Job) bool {
 	states := []model.Completeness{"", model.Complete, model.Partial, model.Unavailable}
 	verdicts := []model.Verdict{"", model.VerdictPassed, model.VerdictFailed, model.VerdictStopped}
 	c := cmp.Or(job.Counts, &model.Counts{})
-	validCounts := min(c.Total, c.Passed, c.Failed, c.TimedOut, c.Interrupted, c.Skipped, c.Flaky, c.Errors) >= model.Unknown
+	least := min(c.Total, c.Passed, c.Failed, c.TimedOut, c.Interrupted, c.Skipped, c.Flaky, c.Errors)
+	validCounts := least >= model.Unknown
 	validTimes := PlausibleTime(job.StartedAt) && job.DurationMs >= model.Unknown && job.DurationMs < latestMs
 	validNumbers := min(job.Shard, job.Shards, job.Attempt) >= 0 && job.Shards <= MaxShards
 	validSteps := len(job.Steps) == 0 || len(job.Steps) == len(model.StepNames)

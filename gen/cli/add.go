@@ -221,9 +221,11 @@ func (a *adding) saySummary(report ingest.Report, added repo.Added) {
 	a.sayErrorPolicy(added.History.Manifest)
 	a.sayEvidence(added)
 	if added.Pruned > 0 {
-		a.say("Removed %s by the site's policy: %s.", table.Plural(added.Pruned, "run"), query.PolicyWords(added.History.Retention))
+		policy := query.PolicyWords(added.History.Retention)
+		a.say("Removed %s by the site's policy: %s.", table.Plural(added.Pruned, "run"), policy)
 	}
-	a.say("The history has %s in %s.", table.Plural(len(added.History.AllRuns), "run"), table.FormatBytes(added.History.Bytes()))
+	size := table.FormatBytes(added.History.Bytes())
+	a.say("The history has %s in %s.", table.Plural(len(added.History.AllRuns), "run"), size)
 }
 
 func (a *app) sayWhere(s store.Store, m *history.Manifest) {

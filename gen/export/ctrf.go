@@ -182,7 +182,8 @@ func ctrfHeader(run *query.Summary) *ctrfReport {
 	count := func(n int) int64 { return int64(max(n, 0)) }
 	results.Summary = map[string]int64{
 		"tests": count(run.Total), "passed": count(run.Passed), "failed": count(run.Failing()), "skipped": count(run.Skipped),
-		"pending": 0, "other": 0, "flaky": count(run.Flaky), "start": run.StartedAt, "stop": run.StartedAt + max(run.DurationMs, 0),
+		"pending": 0, "other": 0, "flaky": count(run.Flaky),
+		"start": run.StartedAt, "stop": run.StartedAt + max(run.DurationMs, 0),
 	}
 	results.Environment = map[string]string{}
 	for key, value := range map[string]string{

@@ -52,7 +52,8 @@ func Parquet(ctx context.Context, s *query.Selection, folder string) (results in
 	}
 	monthOf := func(run *model.Run) string { return time.UnixMilli(run.StartedAt).UTC().Format("month=2006-01") }
 	written := map[string]bool{}
-	for runs := slices.DeleteFunc(slices.Clone(s.Runs), func(r *model.Run) bool { return r.Results == 0 }); len(runs) > 0; {
+	runs := slices.DeleteFunc(slices.Clone(s.Runs), func(r *model.Run) bool { return r.Results == 0 })
+	for len(runs) > 0 {
 		month, n := monthOf(runs[0]), 1
 		for n < len(runs) && monthOf(runs[n]) == month {
 			n++

@@ -39,7 +39,8 @@ type part struct {
 	Broken  []model.Input `json:"broken"`
 }
 
-// Jobs gives the run's jobs. The tool and recipe were those of the first, and are credited to others only in its format.
+// Jobs gives the run's jobs.
+// The tool and recipe were those of the first, and are credited to others only in its format.
 func (o *Origin) Jobs() []model.Job {
 	jobs := make([]model.Job, len(o.Parts))
 	for i, part := range o.Parts {

@@ -44,7 +44,8 @@ func checkAlias(aliases []history.Alias, added history.Alias) error {
 		next[alias.Old] = alias.New
 	}
 	if next[added.Old] != "" {
-		return errors.New("the old test has an alias already; take it back first with `testlore alias --undo " + added.Old + "`")
+		return errors.New("the old test has an alias already; " +
+			"take it back first with `testlore alias --undo " + added.Old + "`")
 	}
 	for id := added.New; id != ""; id = next[id] {
 		if id == added.Old {

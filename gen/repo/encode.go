@@ -49,7 +49,8 @@ func extentOf(b *history.Block) (history.Segment, *history.Span) {
 			span.Runs++
 		}
 	}
-	return history.Segment{FirstRun: b.FirstRun + int32(span.Low), LastRun: b.FirstRun + int32(span.High), Runs: span.Runs}, span
+	first, last := b.FirstRun+int32(span.Low), b.FirstRun+int32(span.High)
+	return history.Segment{FirstRun: first, LastRun: last, Runs: span.Runs}, span
 }
 
 // sliceCut is a range of a block's tests, with their details.

@@ -74,7 +74,11 @@ func Records(
 func nextBatch(h *history.History, runs []*model.Run) []*model.Run {
 	segment := h.SegmentOf(runs[0])
 	n := 1
-	for n < len(runs) && runs[n].Number-runs[0].Number < history.MaxSegmentSpan && (runs[n].Results == 0 || h.SegmentOf(runs[n]) == segment) {
+	belongs := func(run *model.Run) bool {
+		isNear := run.Number-runs[0].Number < history.MaxSegmentSpan
+		return isNear && (run.Results == 0 || h.SegmentOf(run) == segment)
+	}
+	for n < len(runs) && belongs(runs[n]) {
 		n++
 	}
 	return runs[:n]

@@ -25,7 +25,8 @@ func (d *draft) fits(pieces []piece, rows int) bool {
 	for _, p := range pieces {
 		text += p.textBytes
 	}
-	return rows <= d.segmentRows() && text <= maxSegmentText && pieces[len(pieces)-1].last-pieces[0].first < history.MaxSegmentSpan
+	span := pieces[len(pieces)-1].last - pieces[0].first
+	return rows <= d.segmentRows() && text <= maxSegmentText && span < history.MaxSegmentSpan
 }
 
 // segmentRows is smaller under a retention policy, which rewrites the oldest segment at every add.
@@ -60,7 +61,9 @@ func (d *draft) segmentRule() mergeRule {
 
 // addPending queues a run's results. A full queue becomes a segment, so an import's memory is bounded.
 func (d *draft) addPending(block *history.Block) error {
-	next := piece{first: block.FirstRun, last: block.FirstRun, rows: len(block.Run), textBytes: textBytes(block.Details) / 8}
+	const compression = 8
+	next := piece{first: block.FirstRun, last: block.FirstRun, rows: len(block.Run)}
+	next.textBytes = textBytes(block.Details) / compression
 	queued := d.queued
 	if len(d.pending) > 0 && !d.fits([]piece{queued, next}, queued.rows+next.rows) {
 		if err := d.writePending(); err != nil {

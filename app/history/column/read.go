@@ -54,7 +54,8 @@ func Open(data []byte) (*File, error) {
 		return nil, errors.New("the footer is longer than the file")
 	}
 	f := &File{data: data}
-	if err := thrift.Unmarshal(new(thrift.CompactProtocol), data[len(data)-tail-size:len(data)-tail], &f.meta); err != nil {
+	footer := data[len(data)-tail-size : len(data)-tail]
+	if err := thrift.Unmarshal(new(thrift.CompactProtocol), footer, &f.meta); err != nil {
 		return nil, fmt.Errorf("footer: %w", err)
 	}
 	if len(f.meta.RowGroups) != 1 || len(f.meta.Schema) != len(f.meta.RowGroups[0].Columns)+1 {

@@ -141,7 +141,8 @@ func (w *Writer) Dictionary(name string, values []int32) {
 	w.add(c)
 }
 
-// Sorted adds a rising column with some number of distinct values. A dictionary is quicker to read, but larger unless they repeat a lot.
+// Sorted adds a rising column with some number of distinct values.
+// A dictionary is quicker to read, but larger unless they repeat a lot.
 func (w *Writer) Sorted(name string, values []int32, distinct int) {
 	if len(values) >= 100*distinct {
 		w.Dictionary(name, values)
@@ -167,7 +168,8 @@ func (w *Writer) Int64(name string, values []int64) { w.int64(element(name, form
 func (w *Writer) Time(name string, values []int64) {
 	e := element(name, format.Int64)
 	e.ConvertedType = thrift.New(deprecated.TimestampMillis)
-	e.LogicalType.Value = &format.TimestampType{IsAdjustedToUTC: true, Unit: format.TimeUnit{Value: new(format.MilliSeconds)}}
+	unit := format.TimeUnit{Value: new(format.MilliSeconds)}
+	e.LogicalType.Value = &format.TimestampType{IsAdjustedToUTC: true, Unit: unit}
 	w.int64(e, values)
 }
 
@@ -275,10 +277,12 @@ func (w *Writer) add(c encoded) {
 		levels = w.check((&rle.Encoding{BitWidth: 1}).EncodeLevels(nil, c.present))
 	}
 	meta.DataPageOffset = int64(len(w.out))
-	w.page(&meta, slices.Concat(binary.LittleEndian.AppendUint32(nil, uint32(len(levels))), levels, c.values), format.PageHeader{
+	body := slices.Concat(binary.LittleEndian.AppendUint32(nil, uint32(len(levels))), levels, c.values)
+	w.page(&meta, body, format.PageHeader{
 		Type: format.DataPage,
 		DataPageHeader: thrift.New(format.DataPageHeader{
-			NumValues: int32(w.rows), Encoding: c.encoding, DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
+			NumValues: int32(w.rows), Encoding: c.encoding,
+			DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
 		}),
 	})
 	w.schema = append(w.schema, c.element)

@@ -24,7 +24,8 @@ const (
 // The text is valid only until the scanner moves on.
 func (s *Scanner) Scalar() string { return s.scalar(MaxText) }
 
-// StartsWith reports whether the next value is a string that is spelled with a prefix. It may miss one, and reads nothing.
+// StartsWith reports whether the next value is a string that is spelled with a prefix.
+// It may miss one, and reads nothing.
 func (s *Scanner) StartsWith(prefix string) bool {
 	return s.Peek() == String && strings.HasPrefix(s.window[s.pos+1:], prefix)
 }

@@ -9,7 +9,8 @@ import (
 
 // testsAggregate is what `testlore tests` computes, over `export --parquet`.
 const testsAggregate = `
-	SELECT test_id, any_value(title) AS title, any_value(suite) AS suite, any_value(file) AS file, any_value(project) AS project,
+	SELECT test_id, any_value(title) AS title, any_value(suite) AS suite,
+	any_value(file) AS file, any_value(project) AS project,
 		count(DISTINCT run_id) AS runs, count(*) AS total,
 		count_if(status = 'passed') AS passed, count_if(status = 'failed') AS failed,
 		count_if(status = 'timed_out') AS timed_out, count_if(status = 'interrupted') AS interrupted,
@@ -41,7 +42,8 @@ func (b *bench) commands(s size) error {
 		if err != nil {
 			b.fail(work, s, err)
 		} else {
-			b.print(row{work: work + ", peak " + megabytes.format(used.PeakMB), size: s, value: used.Ms, unit: ms, atMost: atMost})
+			work += ", peak " + megabytes.format(used.PeakMB)
+			b.print(row{work: work, size: s, value: used.Ms, unit: ms, atMost: atMost})
 		}
 		return used
 	}
@@ -56,7 +58,8 @@ func (b *bench) commands(s size) error {
 		measure(command, s.target(300, "L"), b.repeats, shared)
 	}
 	tests := measure("tests --format json", s.target(300, "L"), b.repeats, shared)
-	for _, command := range []string{"verify", "export --html report.html", "export --ctrf report.json", "export --parquet parquet"} {
+	whole := []string{"verify", "export --html report.html", "export --ctrf report.json", "export --parquet parquet"}
+	for _, command := range whole {
 		measure(command, 0, 1, shared)
 	}
 	for _, command := range []string{"rm latest~1", "alias TEST OTHER", "prune --keep 10"} {

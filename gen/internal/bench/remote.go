@@ -184,6 +184,7 @@ func (b *bench) branchGrowth(history string) error {
 	work := fmt.Sprintf("A branch's growth for each of %d adds", b.adds)
 	adds := float64(b.adds)
 	b.print(row{work: work + ", as pushed", size: remoteSize, value: (sizes[1] - sizes[0]) / adds, unit: kilobytes})
-	b.print(row{work: work + ", packed", size: remoteSize, value: (sizes[2] - sizes[0]) / adds, unit: kilobytes, atMost: 20})
+	packed := (sizes[2] - sizes[0]) / adds
+	b.print(row{work: work + ", packed", size: remoteSize, value: packed, unit: kilobytes, atMost: 20})
 	return nil
 }

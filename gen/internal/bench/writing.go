@@ -34,7 +34,8 @@ func (b *bench) importing(s size) error {
 	if err != nil {
 		return err
 	}
-	duck, err := b.duckDB(tries, "COPY (FROM read_ndjson('zen/*.jsonl')) TO 'zen.parquet' (FORMAT parquet, COMPRESSION zstd)")
+	const query = "COPY (FROM read_ndjson('zen/*.jsonl')) TO 'zen.parquet' (FORMAT parquet, COMPRESSION zstd)"
+	duck, err := b.duckDB(tries, query)
 	if err != nil {
 		return err
 	}
@@ -42,7 +43,9 @@ func (b *bench) importing(s size) error {
 	if tries == 1 {
 		work += " (one try)"
 	}
-	b.print(row{work: work, size: s, value: ours.Ms, unit: ms, peer: "DuckDB", peerValue: duck.Ms, ahead: s.target(2, "M")})
+	b.print(row{
+		work: work, size: s, value: ours.Ms, unit: ms, peer: "DuckDB", peerValue: duck.Ms, ahead: s.target(2, "M"),
+	})
 	b.print(
 		row{
 			work:      "Import, peak memory",
@@ -82,7 +85,8 @@ func (b *bench) storage(s size) error {
 		work: fmt.Sprintf("Live Parquet, %d files", len(manifest.Files())), size: s,
 		value: float64(manifest.Bytes()) / float64(results), unit: perResult, atMost: s.target(1.5, "M", "L"),
 	})
-	b.print(row{work: fmt.Sprintf("Whole site, %d files", len(all)), size: s, value: all.bytesSince(nil) / 1e6, unit: megabytes})
+	whole := fmt.Sprintf("Whole site, %d files", len(all))
+	b.print(row{work: whole, size: s, value: all.bytesSince(nil) / 1e6, unit: megabytes})
 	return nil
 }
 
@@ -127,7 +131,7 @@ func (b *bench) adding(s size) error {
 	mean := fmt.Sprintf("Add, mean of %d with merges", b.adds)
 	b.print(row{
 		work: fmt.Sprintf("Add one JUnit run, median of %d", b.adds), size: s, value: median(elapsed), unit: ms,
-		peer: "Allure, one try", peerValue: allure.Ms, ahead: s.target(100, "M"),
+		peer: "Allure, one try", peerValue: allure.Ms, ahead: s.target(200, "M"),
 	})
 	b.print(row{work: mean, size: s, value: meanMs, unit: ms})
 	b.compare(mean, meanMs, "M", s, s.target(1.5, "L"))

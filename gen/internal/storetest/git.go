@@ -28,7 +28,8 @@ func Environ(t testing.TB) []string {
 func Git(t testing.TB, dir string, args ...string) string {
 	t.Helper()
 	var stderr bytes.Buffer
-	cmd := exec.Command(Program(t, "git"), append([]string{"-c", "user.name=test", "-c", "user.email=test@localhost"}, args...)...)
+	author := []string{"-c", "user.name=test", "-c", "user.email=test@localhost"}
+	cmd := exec.Command(Program(t, "git"), append(author, args...)...)
 	cmd.Dir, cmd.Env, cmd.Stderr = dir, Environ(t), &stderr
 	out, err := cmd.Output()
 	if err != nil {

@@ -45,7 +45,8 @@ func Install(ctx context.Context, sourceFolder string) (string, error) {
 			return "", err
 		}
 	}
-	cmd := exec.CommandContext(ctx, "npm", "ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error")
+	cmd := exec.CommandContext(ctx,
+		"npm", "ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error")
 	cmd.Dir = temp
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("npm ci (npm comes with Node.js): %w\n%s", err, out)
