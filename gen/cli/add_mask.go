@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
@@ -25,12 +26,12 @@ func (a *adding) suggestMask(ctx context.Context, added repo.Added) {
 	if !ok {
 		return
 	}
-	command := "testlore config mask"
+	command := []string{"testlore config mask"}
 	for _, pattern := range append(slices.Clip(added.History.Settings.Masks), mask.Pattern) {
-		command += " " + query.ShellQuote(pattern)
+		command = append(command, query.ShellQuote(pattern))
 	}
 	a.say("%s start a new history because part of their name changed: %q was %q. If it changes in every run, run: %s",
-		table.Plural(mask.Tests, "test"), mask.After, mask.Before, command)
+		table.Plural(mask.Tests, "test"), mask.After, mask.Before, strings.Join(command, " "))
 }
 
 // changeOfTests compares a run with the one before it in its stream.

@@ -92,10 +92,11 @@ func (l list[Row]) update(
 	ctx context.Context, files []history.File, added []Row, keep func(*Row) bool,
 ) ([]history.File, error) {
 	limit := l.draft.limits().ListRows
-	chunks := make([][]Row, len(files)) // nil for a file that is not yet read
-	sizes := make([]int, len(files))
-	for i, file := range files {
-		sizes[i] = file.Rows
+	var chunks [][]Row // nil for a file that is not yet read
+	var sizes []int
+	for _, file := range files {
+		chunks = append(chunks, nil)
+		sizes = append(sizes, file.Rows)
 	}
 	if keep != nil {
 		stored, err := l.load(ctx, files)
