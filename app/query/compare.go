@@ -26,6 +26,14 @@ const (
 // Differences are in the order of their importance.
 var Differences = []string{NewlyFailing, Fixed, StillFailing, Added, Removed, Slower, Faster, Changed, NotCompared}
 
+// rankOf orders a list of differences. What still fails comes last, since it is no news and can fill pages.
+func rankOf(difference string) int {
+	if difference == StillFailing {
+		return len(Differences)
+	}
+	return slices.Index(Differences, difference)
+}
+
 // Comparison is what changed from run A to run B.
 type Comparison struct {
 	A, B  Summary
@@ -81,7 +89,7 @@ func (s *Selection) Compare(ctx context.Context, a, b *model.Run, signature func
 	}
 	slices.SortFunc(c.Pairs, func(x, y Pair) int {
 		if x.Difference != y.Difference {
-			return slices.Index(Differences, x.Difference) - slices.Index(Differences, y.Difference)
+			return rankOf(x.Difference) - rankOf(y.Difference)
 		}
 		return history.CompareEntries(x.Entry, y.Entry)
 	})
@@ -178,7 +186,7 @@ func (c *Comparison) Table(pairs []Pair) *table.Table {
 	}
 	difference := table.TextColumn("change", "Change", func(row int) string { return pairs[row].Difference }).
 		Only(table.OnPage | table.InData).Showing(words).
-		SortingBy(func(row int) float64 { return float64(slices.Index(Differences, pairs[row].Difference)) }).
+		SortingBy(func(row int) float64 { return float64(rankOf(pairs[row].Difference)) }).
 		Linking(func(row int) string { return CompareResultsRoute(c.A.ID, c.B.ID, pairs[row].Entry.ID) })
 	errorChanged := func(row int) float64 {
 		if pairs[row].Difference != StillFailing {

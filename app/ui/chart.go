@@ -30,6 +30,7 @@ type Point struct{ Label, Hint, Hash string }
 type Series struct {
 	Name   string
 	Colour string                 // a CSS variable's name
+	Dashed bool                   // tells a line from an earlier one of its colour
 	Values []float64              // by point; NaN where there is none
 	Note   func(point int) string // may be nil
 	// Marks, if set, has a colour for each point that should stand out.
@@ -88,9 +89,20 @@ func (s *seriesSet) set(name string, point int, value float64) {
 		i = len(s.series)
 		s.index[name] = i
 		unknown := slices.Repeat([]float64{math.NaN()}, s.points)
-		s.series = append(s.series, Series{Name: name, Colour: palette[i%len(palette)], Values: unknown, Note: s.note})
+		s.series = append(s.series, Series{
+			Name: name, Colour: palette[i%len(palette)], Dashed: i >= len(palette), Values: unknown, Note: s.note,
+		})
 	}
 	s.series[i].Values[point] = value
+}
+
+// mark makes a point that has been set stand out.
+func (s *seriesSet) mark(name string, point int, colour string) {
+	series := &s.series[s.index[name]]
+	if series.Marks == nil {
+		series.Marks = make([]string, s.points)
+	}
+	series.Marks[point] = colour
 }
 
 // outcomeSeries stacks counts by outcome.

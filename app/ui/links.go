@@ -61,7 +61,9 @@ func (v *view) place(name string, e *history.Entry, withProject bool) *el.Node {
 func (v *view) runLine(run *model.Run, first ...*el.Node) *el.Node {
 	started := textIf(table.FormatMoment(run.StartedAt, v.zone))
 	commit := el.If(run.Commit != "", v.around(query.CommitURL(run), el.With("code", query.CommitOf(run))))
-	return joined("p.meta", append(first, started, textIf(run.Branch), commit, textIf(query.SubjectOf(run)))...)
+	needsStream := query.SeveralStreams(v.History) && !strings.Contains(query.NameOf(run), run.Stream)
+	stream := el.If(needsStream, textIf(run.Stream))
+	return joined("p.meta", append(first, stream, started, textIf(run.Branch), commit, textIf(query.SubjectOf(run)))...)
 }
 
 // inStream names a stream only on a site that has several.

@@ -35,7 +35,10 @@ func (v *view) errorGroup() error {
 		if missing && v.window().Bounded { // a link outlasts the window
 			group, results, err = triage.ErrorResults(v.ctx, v.selection, id)
 		}
-		return errorData{group, query.FailuresTable(results)}, err
+		failures := query.FailuresTable(results)
+		stream := query.StreamColumn(v.History, func(row int) string { return results[row].Run.Stream })
+		failures.Columns = append(failures.Columns, stream.Only(stream.In&table.OnPage))
+		return errorData{group, failures}, err
 	})
 	if err != nil {
 		return err

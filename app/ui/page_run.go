@@ -8,6 +8,7 @@ import (
 	"github.com/testlore/testlore/app/query"
 	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
+	"github.com/testlore/testlore/app/triage/detect"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
@@ -36,6 +37,7 @@ func (v *view) run() error {
 		if data.results, data.judged, err = triage.RunResults(v.ctx, v.selection, run); err != nil {
 			return data, err
 		}
+		moveNewFailuresUp(data.results)
 		data.results.Column("title").Link = data.results.Column("status").Link
 		data.results.Column("status").Link = nil
 		data.summary, err = v.selection.Of([]*model.Run{run}).Summary(v.ctx)
@@ -63,6 +65,21 @@ func (v *view) run() error {
 	}
 	v.selection = v.selection.Of([]*model.Run{run})
 	return v.resultsList(list{name: "results of " + run.ID, nothing: nothing}, data.results, true)
+}
+
+// moveNewFailuresUp keeps what a run broke from being lost among the failures that were there before.
+func moveNewFailuresUp(results *query.Results) {
+	label := results.Column("label").Text
+	newLabel := triage.LabelName(detect.LabelNew)
+	var fresh, older []history.Stored
+	for row := 0; row < len(results.List) && results.List[row].Outcome.Failing(); row++ {
+		if label(row) == newLabel {
+			fresh = append(fresh, results.List[row])
+		} else {
+			older = append(older, results.List[row])
+		}
+	}
+	copy(results.List, append(fresh, older...))
 }
 
 // jobsAndCommands keeps a pipeline's failures near the top: all but their first commands go under its jobs.

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/model"
@@ -72,22 +73,23 @@ func (v *view) assertionChart(data *testData) *el.Node {
 
 func (v *view) durationChart(data *testData) *el.Node {
 	results := query.Newest(data.Results, mostPoints)
-	series := Series{
-		Name: "Duration", Colour: "accent",
-		Values: make([]float64, len(results)), Marks: make([]string, len(results)),
-		Note: func(i int) string { return table.Words(results[i].Outcome.String()) },
-	}
+	set := seriesSet{points: len(results), note: func(i int) string { return table.Words(results[i].Outcome.String()) }}
+	// Streams run on different machines, and one line through them all would show a zigzag that is not there.
+	inSeveral := slices.ContainsFunc(results, func(r history.Stored) bool { return r.Run.Stream != results[0].Run.Stream })
 	for i := range results {
-		series.Values[i] = table.Known(results[i].DurationMs)
-		switch results[i].Outcome {
+		result := &results[i]
+		name := table.Either(inSeveral, result.Run.Stream, "Duration")
+		switch result.Outcome {
 		case model.Passed:
+			set.set(name, i, table.Known(result.DurationMs))
 		case model.Skipped:
-			series.Values[i] = math.NaN()
+			set.set(name, i, math.NaN())
 		default:
-			series.Marks[i] = query.Tone(results[i].Outcome.String()) + "-fill"
+			set.set(name, i, table.Known(result.DurationMs))
+			set.mark(name, i, query.Tone(result.Outcome.String())+"-fill")
 		}
 	}
-	chart := &Chart{ID: "durations", Kind: table.KindDuration, Point: v.resultPoints(results), Series: []Series{series}}
+	chart := &Chart{ID: "durations", Kind: table.KindDuration, Point: v.resultPoints(results), Series: set.series}
 	p95 := data.Insights.P95TestDuration()
 	if !math.IsNaN(p95) {
 		chart.Rule = p95

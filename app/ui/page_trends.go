@@ -10,7 +10,8 @@ import (
 	"github.com/testlore/testlore/app/ui/el"
 )
 
-const trendRuns = 15
+// Trends chart this many runs for each stream, up to mostTrendRuns in all.
+const trendRuns, mostTrendRuns = 15, 180
 
 func (v *view) trends() error {
 	all, err := v.selection.Summaries(v.ctx)
@@ -25,14 +26,14 @@ func (v *view) trends() error {
 	if err := v.trendInsights(all[len(all)-1].Stream); err != nil {
 		return err
 	}
-	runs := query.Newest(all, v.State.number("runs", trendRuns))
+	byDefault := min(trendRuns*len(query.Streams(v.selection.Runs)), mostTrendRuns)
+	runs := query.Newest(all, v.State.number("runs", byDefault))
 	if v.State.Params["runs"] == "all" {
 		runs = all
 	}
 	scope := table.Capital(lastOf(len(runs), len(all), "run")) + "; click a point to open its run"
-	usual := []option{{"", itoa(trendRuns)}, {"50", "50"}, {"200", "200"}, {"all", "All"}}
 	v.add(el.New("div.subhead", el.With("h2", "Run by run"), el.With("span.quiet", scope),
-		v.tabs("runs", v.State.Params["runs"], usual...),
+		v.tabs("runs", v.State.Params["runs"], runCounts(byDefault)...),
 		labelled("or", input("number", "runs", "Number of runs").Set("min", "1").Set("placeholder", "any"))))
 	t := trend{view: v, runs: runs}
 	t.streams = slices.ContainsFunc(runs, func(s query.Summary) bool { return s.Stream != runs[0].Stream })
@@ -41,6 +42,17 @@ func (v *view) trends() error {
 	// The list has every run that passes the filter, as its search and the name of its file promise.
 	values, _ := remember(v, "trend", func() (*table.Table, error) { return v.selection.TrendTable(all), nil })
 	return v.list(list{Table: values, name: "trends"})
+}
+
+// runCounts are the numbers of runs to choose from.
+func runCounts(byDefault int) []option {
+	options := []option{{"", itoa(byDefault)}}
+	for _, n := range [...]int{50, 200} {
+		if n > byDefault {
+			options = append(options, option{itoa(n), itoa(n)})
+		}
+	}
+	return append(options, option{"all", "All"})
 }
 
 func (v *view) trendInsights(newestStream string) error {
@@ -117,9 +129,13 @@ func (t *trend) line(m measure) *el.Node {
 
 func (t *trend) testTime() *el.Node {
 	set := seriesSet{points: len(t.runs)}
+	title := "Test time"
 	for i := range t.runs {
 		projects := t.runs[i].Projects()
 		for _, project := range projects {
+			if project.Project != "" {
+				title = "Test time by project"
+			}
 			name := t.projectName(t.runs[i].Stream, project.Project, len(projects))
 			set.set(name, i, table.Known(project.TestTimeMs))
 		}
@@ -128,7 +144,7 @@ func (t *trend) testTime() *el.Node {
 		set.series[0].Name = "Test time"
 	}
 	chart := &Chart{ID: "time", Kind: table.KindDuration, Point: t.runPoints(t.runs), Series: set.series}
-	return t.chart(chart, "Test time by project", "the sum of its tests' durations")
+	return t.chart(chart, title, "the sum of its tests' durations")
 }
 
 const noProject = "No project"

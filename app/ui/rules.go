@@ -3,22 +3,25 @@ package ui
 import (
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/app/query"
-	"github.com/testlore/testlore/app/table"
 	"github.com/testlore/testlore/app/triage"
 	"github.com/testlore/testlore/app/ui/el"
 )
 
 func (v *view) quarantine() error {
-	t, err := remember(v, "quarantine", func() (*table.Table, error) {
+	l, err := remember(v, "quarantine", func() (list, error) {
 		quarantines, err := triage.Quarantines(v.ctx, v.selection)
-		return triage.QuarantineTable(quarantines, v.selection.Now, v.zone), err
+		return list{
+			Table: triage.QuarantineTable(quarantines, v.selection.Now, v.zone), name: "quarantine",
+			entry: func(row int) *history.Entry { return quarantines[row].Entry },
+		}, err
 	})
 	if err != nil {
 		return err
 	}
 	v.head("Quarantine", nil, el.With("p.meta", "Tests that still run, and whose failures fail no check."))
-	nothing := v.empty("p", "No test is quarantined", "A test's page has the command.", v.link("/flaky", "See the flaky tests"))
-	return v.list(list{Table: t, name: "quarantine", nothing: nothing})
+	flaky := v.link("/flaky", "See the flaky tests")
+	l.nothing = v.empty("p", "No test is quarantined", "A test's page has the command.", flaky)
+	return v.list(l)
 }
 
 // testRules shows a test's quarantine and notes, and the commands that change them.
@@ -43,7 +46,7 @@ func (v *view) testRules(entry *history.Entry) (*el.Node, error) {
 
 func (v *view) errorRules(id string) *el.Node {
 	return el.New("div.notices", v.notes(v.History.NotesOnError(id))...).
-		Add(el.New("details.rules", el.With("summary", "Note"), noteCommand(id)))
+		Add(el.New("details.rules", el.With("summary", "Add a note"), noteCommand(id)))
 }
 
 func (v *view) notes(notes []history.Note) (lines []*el.Node) {

@@ -86,6 +86,13 @@ func optionOf(chart *ui.Chart, colour func(string) string) option {
 			BorderColor: "transparent", BackgroundColor: colour("ground"), FillerColor: colour("line"),
 		}},
 	}
+	if chart.RuleName != "" { // it stands in the margin, clear of the lines
+		o.Grid.Right = "76"
+	}
+	if slices.ContainsFunc(chart.Series, func(s ui.Series) bool { return s.Dashed }) {
+		o.Legend.Icon = "" // the line itself
+		o.Legend.ItemWidth = 28
+	}
 	for i := range chart.Series {
 		o.Series = append(o.Series, seriesOf(chart, &chart.Series[i], colour))
 		o.Series = append(o.Series, marksOf(&chart.Series[i], colour)...)
@@ -138,6 +145,8 @@ func valueAxis(chart *ui.Chart, colour func(string) string) opts.YAxis {
 		axis.Scale = opts.Bool(true)
 	case highest == 0:
 		axis.Max = 0.01
+		axis.MinInterval = 0.01 / ticks
+		axis.MaxInterval = axis.MinInterval
 	}
 	return axis
 }
@@ -163,15 +172,17 @@ func seriesOf(chart *ui.Chart, s *ui.Series, colour func(string) string) echarts
 			Stack: "all", BarMaxWidth: "36", Large: opts.Bool(true), LargeThreshold: 400,
 		}
 	}
+	points := len(slices.DeleteFunc(slices.Clone(s.Values), math.IsNaN))
 	line := echarts.SingleSeries{
 		Name: s.Name, Type: "line", Data: values(s.Values), Color: colour(s.Colour),
-		Symbol: "circle", SymbolSize: 6, ShowSymbol: opts.Bool(len(s.Values) <= mostSymbols),
+		Symbol: "circle", SymbolSize: 6, ShowSymbol: opts.Bool(points <= mostSymbols),
 		ConnectNulls: opts.Bool(true),
 	}
-	if len(s.Values) > mostSymbols {
-		line.LineStyle = &opts.LineStyle{Width: 1}
+	line.LineStyle = &opts.LineStyle{Type: table.Either(s.Dashed, "dashed", "solid")}
+	if points > mostSymbols {
+		line.LineStyle.Width = 1
 	}
-	if chart.RuleName != "" {
+	if chart.RuleName != "" && s == &chart.Series[0] {
 		line.MarkLines = ruleOf(chart, colour("quiet"))
 	}
 	return line
@@ -183,7 +194,7 @@ func ruleOf(chart *ui.Chart, colour string) *opts.MarkLines {
 		MarkLineStyle: opts.MarkLineStyle{
 			Symbol:    []string{"none", "none"},
 			LineStyle: &opts.LineStyle{Color: colour, Type: "dashed"},
-			Label:     &opts.Label{Show: opts.Bool(true), Formatter: "{b}", Position: "insideStartTop", Color: colour},
+			Label:     &opts.Label{Show: opts.Bool(true), Formatter: "{b}", Position: "end", Color: colour},
 		},
 	}
 }

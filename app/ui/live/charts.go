@@ -140,6 +140,10 @@ func (d *drawn) withFunctions(text string) js.Value {
 	option.Get("xAxis").Get("axisLabel").Set("formatter", d.pointLabel)
 	// ECharts would take it from the width of a Chinese character, which a system may have no font for.
 	option.Get("xAxis").Get("axisLabel").Set("lineHeight", 14)
+	option.Get("legend").Get("textStyle").Set("lineHeight", 14)
+	for i := range option.Get("series").Length() { // or only labelled points show, and a lone one may not
+		option.Get("series").Index(i).Set("showAllSymbol", true)
+	}
 	return option
 }
 

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -15,7 +16,8 @@ func (s *site) everyPage() []string {
 	return []string{
 		"#/", "#/runs", "#/files", "#/tests", "#/trends", "#/broken", "#/broken?view=fixed", "#/flaky", "#/slower", "#/slower?view=files",
 		"#/causes", "#/causes?view=closed", "#/causes/" + s.values("id", "causes")[0],
-		"#/errors", "#/grid", "#/renames", "#/about", "#/compare", "#/compare?test=" + test, "#/runs/" + run, "#/runs/" + run + "/tests/" + test,
+		"#/errors", "#/grid", "#/renames", "#/quarantine", "#/owners", "#/health",
+		"#/about", "#/compare", "#/compare?test=" + test, "#/runs/" + run, "#/runs/" + run + "/tests/" + test,
 		"#/tests/" + test, "#/files/" + s.values("id", "files")[0], "#/errors/" + s.values("id", "errors")[0], "#/runs/gone", "#/runs?from=x&to=2001-01-01",
 	}
 }
@@ -55,7 +57,7 @@ func TestNoPageIsWiderThanAPhone(t *testing.T) {
 // cutOff lists the lists that scroll sideways, the links of the navigation that are out of sight,
 // and the names and values that do not fit their cells.
 const cutOff = `[
-	...[...document.querySelectorAll(".scroll:has(.rows), .rows td:not(.where, .gist, .path) .clip")]
+	...[...document.querySelectorAll(".scroll:has(.rows), .rows td:not(.where, .gist, .path) .clip, .stat, .streams .clip")]
 		.filter(e => e.scrollWidth > e.clientWidth + 1),
 	...[...document.querySelectorAll("nav a")].filter(e => e.getBoundingClientRect().right > innerWidth),
 ].map(e => e.ariaLabel ?? e.textContent)`
@@ -66,6 +68,20 @@ func TestNothingIsCutOff(t *testing.T) {
 	for _, hash := range s.everyPage() {
 		b.goTo(hash)
 		for _, width := range []int64{390, 1280, 1440} {
+			b.do(chromedp.EmulateViewport(width, 800))
+			equal(t, fmt.Sprintf("cut off on %s at %d px", hash, width), eval[[]string](b, cutOff), nil)
+		}
+	}
+}
+
+func TestLongNamesAndLargeCountsFit(t *testing.T) {
+	s := newSite(t)
+	s.addRun("one", "2026-03-01T10:00:00Z", slices.Repeat([]string{"pays"}, 12_000)...)
+	s.run("add", "run.xml", "--run-id", "two", "--stream", "unit-tests.linux-x86_64.openmp-double-precision.with-every-package")
+	b := open(t, s.fileURL(), "")
+	for _, hash := range []string{"#/", "#/runs", "#/files/" + s.values("id", "files")[0]} {
+		b.goTo(hash)
+		for _, width := range []int64{390, 1280} {
 			b.do(chromedp.EmulateViewport(width, 800))
 			equal(t, fmt.Sprintf("cut off on %s at %d px", hash, width), eval[[]string](b, cutOff), nil)
 		}

@@ -106,3 +106,13 @@ func TestTheGridTellsEqualTitlesApart(t *testing.T) {
 		ctrfTest{Name: "works", Status: "failed", File: "cart.js"}, ctrfTest{Name: "works", Status: "failed", File: "pay.js"})
 	open(t, s.fileURL(), "#/grid").says(".grid tbody", "works cart.js", "works pay.js")
 }
+
+func TestWhatIsNewComesFirst(t *testing.T) {
+	s := newSite(t)
+	s.addRun("one", "2026-03-01T10:00:00Z", "adds!", "pays")
+	s.addRun("two", "2026-03-02T10:00:00Z", "adds!", "pays!", "ships!")
+	b := open(t, s.fileURL(), "#/runs/two")
+	equal(t, "in the run", b.texts(".list a.primary"), []string{"pays", "ships", "adds"})
+	b.goTo("#/compare")
+	equal(t, "in the comparison", b.texts(".list td.c-change"), []string{"newly failing", "added", "still failing"})
+}
