@@ -156,10 +156,14 @@ func (w *Window) group(members []*member) []*group {
 		x, y := spans[a], spans[b]
 		return cmp.Or((x.bad-x.good)-(y.bad-y.good), x.bad-y.bad)
 	})
+	joined := newJoinedErrors()
+	for _, m := range members {
+		joined.add(m.Entry, m.bad, m.signature)
+	}
 	var groups []*group
 	alike := map[key][]*group{}
 	for _, m := range members {
-		k := key{m.kind, lines[m.Stream], m.signature, m.good == nil}
+		k := key{m.kind, lines[m.Stream], joined.signatureFor(m.bad, m.signature), m.good == nil}
 		g := bestGroup(alike[k], m, spans[m])
 		if g == nil {
 			g = &group{tests: map[int32]bool{}, span: spans[m], good: m.good, bad: m.bad}
@@ -179,7 +183,7 @@ func (w *Window) group(members []*member) []*group {
 }
 
 // joinMisdated empties each group of slowdowns into one that begins a run earlier or later, and has the
-// same tests in more streams. Noise often moves the start of a slowdown by one run.
+// same tests in as many streams. Noise often moves the start of a slowdown by one run.
 func joinMisdated(groups []*group) {
 	for _, g := range groups {
 		at := slices.IndexFunc(groups, func(other *group) bool {
@@ -193,8 +197,11 @@ func joinMisdated(groups []*group) {
 	}
 }
 
-// outweighs reports whether a group has each test of another in more streams.
+// outweighs reports whether a group has each test of another in as many streams. Of two equals, the earlier does.
 func (g *group) outweighs(other *group) bool {
+	if len(g.members) == len(other.members) && g.span.bad > other.span.bad {
+		return false
+	}
 	lead := map[int32]int{}
 	for _, m := range g.members {
 		lead[m.Test]++
@@ -202,7 +209,7 @@ func (g *group) outweighs(other *group) bool {
 	for _, m := range other.members {
 		lead[m.Test]--
 	}
-	return !slices.ContainsFunc(other.members, func(m *member) bool { return lead[m.Test] <= 0 })
+	return !slices.ContainsFunc(other.members, func(m *member) bool { return lead[m.Test] < 0 })
 }
 
 // bestGroup prefers one that has the member's test in another stream, and then one that began at its commit.
@@ -265,10 +272,11 @@ func (g *group) cause() *Cause {
 		LastGood: g.good, FirstBad: g.bad, Opened: first.bad,
 	}
 	var chosen []*member
-	named := map[*model.Run]bool{}
+	named := map[onset]bool{}
 	for _, m := range g.members {
-		if !named[m.bad] {
-			named[m.bad] = true
+		began := onset{pointOf(m.bad), m.signature}
+		if !named[began] {
+			named[began] = true
 			c.ids = append(c.ids, m.id())
 		}
 		if model.CompareRuns(m.bad, c.Opened) < 0 {

@@ -51,6 +51,17 @@ func TestCauses(t *testing.T) {
 			{name: "y", tests: []string{"a PPPPPPPP"}, slowFrom: map[string]int{"a": 4}},
 			{name: "z", tests: []string{"a PPPPPPPP"}, slowFrom: map[string]int{"a": 4}},
 		}, "slower 1x3 d..e"},
+		"two streams date it a run apart": {[]drawn{
+			{name: "x", tests: []string{"a PPPPPPPP"}, slowFrom: map[string]int{"a": 3}},
+			{name: "y", tests: []string{"a PPPPPPPP"}, slowFrom: map[string]int{"a": 4}},
+		}, "slower 1x2 c..d"},
+		"slower, and now skipped": {
+			[]drawn{{tests: []string{"a PPPPPPPPS", "b PPPPPPPPP"}, slowFrom: map[string]int{"a": 4}}}, "",
+		},
+		"slower, and run now and then": {
+			[]drawn{{tests: []string{"a PSPSPSPSPSPS", "b PPPPPPPPPPPP"}, slowFrom: map[string]int{"a": 6}}},
+			"slower 1x1 e..g",
+		},
 		"another test slowed a run earlier": {[]drawn{
 			{name: "x", tests: []string{"b PPPPPPPP"}, slowFrom: map[string]int{"b": 3}},
 			{name: "y", tests: []string{"a PPPPPPPP"}, slowFrom: map[string]int{"a": 4}},
@@ -60,10 +71,15 @@ func TestCauses(t *testing.T) {
 			[]drawn{{tests: []string{"a FFFFFPFFFFFFFPFFFFFFF"}}},
 			"broken 1x1 n..o F mostly failed before too, so perhaps not this commit",
 		},
-		"a fix was undone":       {[]drawn{{tests: []string{"a PPPFFFFFFFPFFFFFFF"}}}, "broken 1x1 k..l F"},
-		"deleted":                {one("a PPFF--"), ""},
-		"its job did not run":    {[]drawn{{tests: []string{"A:a PFF---", "B:b PPPPPP"}}}, "broken 1x1 a..b F only in job A"},
-		"its job ran without it": {[]drawn{{tests: []string{"A:a PFF---", "A:c PPP-PP", "B:b PPPPPP"}}}, ""},
+		"it passed once": {
+			[]drawn{{tests: []string{"a FFFFFFFFPFFF"}}},
+			"broken 1x1 i..j F mostly failed before too, so perhaps not this commit",
+		},
+		"it was fixed at last, and broke": {[]drawn{{tests: []string{"a FFFFFFFFFFFFPPPFF"}}}, "broken 1x1 o..p F"},
+		"a fix was undone":                {[]drawn{{tests: []string{"a PPPFFFFFFFPFFFFFFF"}}}, "broken 1x1 k..l F"},
+		"deleted":                         {one("a PPFF--"), ""},
+		"its job did not run":             {[]drawn{{tests: []string{"A:a PFF---", "B:b PPPPPP"}}}, "broken 1x1 a..b F only in job A"},
+		"its job ran without it":          {[]drawn{{tests: []string{"A:a PFF---", "A:c PPP-PP", "B:b PPPPPP"}}}, ""},
 		"only another job passed it": {
 			[]drawn{{tests: []string{"linux:a PPPPPP", "windows:a PFF---"}}}, "broken 1x1 a..b F only in job windows",
 		},
@@ -136,6 +152,34 @@ func TestAFailureLeadsToItsCause(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestCasesOfOneTestShareACauseIfTheirErrorsAreAlike(t *testing.T) {
+	for _, c := range []struct {
+		other, first, second string
+		causes               int
+	}{
+		{"test_total[USD]", "KeyError: 'EUR'", "KeyError: 'USD'", 1},
+		{"test_total[USD]", "AssertionError: assert 'a b' == 'c'\n- c\n+ a b", "assert None == 'd'", 1},
+		{"test_total[USD]", "ValueError: unknown currency EUR", "ValueError: unknown currency USD", 1},
+		{"test_total[USD]", "KeyError: 'EUR'", "TimeoutError: 'EUR'", 2},
+		{"test_total[USD]", "OSError: disk full", "OSError: bad file descriptor", 2},
+		{"test_tax[USD]", "KeyError: 'EUR'", "KeyError: 'USD'", 2},
+	} {
+		records := drawn{tests: []string{"test_total[EUR] PPF", c.other + " PPF"}}.records()
+		records[2].Results[0].SetError(&model.Error{Message: c.first})
+		records[2].Results[1].SetError(&model.Error{Message: c.second})
+		h := stored(t, slices.Values(records))
+		all := selection(h, query.Filter{})
+		causes := causesOf(t, h, query.Filter{}, false)
+		groups := triage.GroupFailures(must(triage.Judge(t.Context(), all, h.AllRuns[2])).Failures)
+		if len(causes) != c.causes || len(groups) != c.causes {
+			t.Errorf("%q and %q are %d causes and %d groups", c.first, c.second, len(causes), len(groups))
+		}
+		if _, _, err := triage.FindCause(t.Context(), all, groups[0].CauseID); err != nil {
+			t.Error(err)
+		}
 	}
 }
 

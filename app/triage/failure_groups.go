@@ -33,13 +33,17 @@ func GroupFailures(failures []Failure) []FailureGroup {
 	}
 	var groups []FailureGroup
 	index := map[key]int{}
+	joined := newJoinedErrors()
+	for i := range failures {
+		joined.add(failures[i].Entry, failures[i].Run, failures[i].Signature)
+	}
 	for _, f := range failures {
 		if f.Inherited {
 			continue
 		}
 		k := key{f.Label, f.CauseID}
 		if f.Label == detect.LabelNew { // a new test's failure is as much news as any, so its error counts too
-			k.cause += f.Signature
+			k.cause += joined.signatureFor(f.Run, f.Signature)
 		}
 		if f.Label == detect.LabelQuarantined {
 			k.cause = f.Reason

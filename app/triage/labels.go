@@ -161,11 +161,21 @@ func (j *Judged) findCauses(ctx context.Context, h *history.History, known signa
 		}
 	}
 	first, err := troubledAt(ctx, h, places, 0)
+	firstSignature := func(f *Failure) string {
+		return known.of(cmp.Or(first[place{f.FirstFailing, f.Test}], &f.Stored).ErrorText())
+	}
+	joined := newJoinedErrors()
+	for i := range j.Failures {
+		f := &j.Failures[i]
+		if f.FirstFailing != nil {
+			joined.add(f.Entry, f.FirstFailing, firstSignature(f))
+		}
+	}
 	for i := range j.Failures {
 		f := &j.Failures[i]
 		if f.FirstFailing != nil && !j.Outage {
-			began := cmp.Or(first[place{f.FirstFailing, f.Test}], &f.Stored)
-			f.CauseID = causeID(KindBroken, f.LastPassing, f.FirstFailing, known.of(began.ErrorText()))
+			signature := joined.signatureFor(f.FirstFailing, firstSignature(f))
+			f.CauseID = causeID(KindBroken, f.LastPassing, f.FirstFailing, signature)
 		}
 	}
 	return err

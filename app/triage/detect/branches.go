@@ -64,7 +64,7 @@ func (s *streak) overlaps(breakage *streak) bool {
 // that pull requests break and fix them over and over while the main line is spared.
 func (a *Analysis) markPullRequestFaults(h *testHistory) {
 	const sparedByChance = 0.002
-	var reviewed []*streak
+	var reviewed, onLine []*streak
 	branches := map[int32]int{} // how many streaks each has
 	lineFailures, failures, fixed := 0, 0, 0
 	for i := range h.streaks {
@@ -75,6 +75,7 @@ func (a *Analysis) markPullRequestFaults(h *testHistory) {
 		failures += len(s.runs)
 		if s.branch == mainLine || len(a.byBranch[s.branch]) >= longLivedRuns {
 			lineFailures += len(s.runs)
+			onLine = append(onLine, s)
 			continue
 		}
 		reviewed = append(reviewed, s)
@@ -86,11 +87,21 @@ func (a *Analysis) markPullRequestFaults(h *testHistory) {
 	// Pull requests that are still open may yet be fixed, so most having been fixed is enough.
 	brokenThenFixed := len(reviewed) == len(branches) && 4*fixed >= 3*len(reviewed)
 	ownFaults := len(branches) == 1 || brokenThenFixed
-	if spared || lineFailures == 0 && ownFaults {
+	if spared || lineFailures == 0 && ownFaults || len(onLine) == 1 && sharesBreakage(reviewed, onLine[0]) {
 		for _, s := range reviewed {
 			s.explained = true
 		}
 	}
+}
+
+// sharesBreakage reports whether one breakage of the main line accounts for some streaks on pull requests.
+// Those that began soon after it may lack its fix. Two failures in all are too few to rule it out for any other.
+func sharesBreakage(reviewed []*streak, breakage *streak) bool {
+	isUnrelated := func(s *streak) bool {
+		return s.before != model.Unknown || s.first() < breakage.before || s.first() >= breakage.after+staleRuns
+	}
+	onceEach := len(reviewed) == 1 && len(reviewed[0].runs) == 1 && len(breakage.runs) == 1
+	return onceEach || !slices.ContainsFunc(reviewed, isUnrelated)
 }
 
 // chanceOfAtMost is the binomial probability of no more than some hits.

@@ -38,7 +38,7 @@ type Breakage struct {
 	FailingRuns  int // on the branch, outages aside
 	// Sudden is set if it failed in one run only, along with many others, so that it may yet prove an outage.
 	Sudden bool
-	// Chronic is set if it mostly failed before as well, and never passed twice in a row.
+	// Chronic is set if it mostly failed before as well, and passed only once or twice in between.
 	// Its last pass may then have been chance.
 	Chronic bool
 	// Job is the only job in which it last failed, if that run has several.
@@ -124,7 +124,7 @@ func (a *Analysis) breakage(h *testHistory, s *streak) Breakage {
 	b := Breakage{
 		Test: h.test, LastPassing: int(s.before), FirstFailing: int(s.first()), LastFailing: int(s.last()),
 		EndedIn: int(s.after), FailingRuns: len(s.runs), Job: a.onlyJob(h.test, s.last(), failed),
-		Sudden: s.open() && len(s.runs) == 1 && a.newSurge(s) >= suddenShare, Chronic: h.chronicBefore(s),
+		Sudden: s.open() && len(s.runs) == 1 && a.newSurge(s) >= suddenShare, Chronic: a.chronicBefore(h, s),
 	}
 	switch {
 	case s.inheritedFrom != model.Unknown && s.inheritedFrom < s.first():
@@ -149,25 +149,34 @@ func (a *Analysis) breakage(h *testHistory, s *streak) Breakage {
 	return b
 }
 
-// chronicBefore reports whether a branch's results before a streak are failures with a few lone passes.
-func (h *testHistory) chronicBefore(s *streak) bool {
-	const fewestPasses, failuresPerPass = 2, 2
-	passes, failures := 0, 0
-	lastPass := int32(model.Unknown)
+// chronicBefore reports whether a branch's results before a streak are mostly failures, with no stretch of passes
+// at their end that would show a fix.
+func (a *Analysis) chronicBefore(h *testHistory, s *streak) bool {
+	const failuresPerPass, failuresPerLastPass, mostLastPasses = 2, 4, 2
+	failures := 0
 	for i := range h.streaks {
 		earlier := &h.streaks[i]
-		if earlier.branch != s.branch || earlier.first() >= s.first() {
-			continue
+		if earlier.branch == s.branch && earlier.first() < s.first() {
+			failures += len(earlier.runs)
 		}
-		if earlier.before != lastPass {
-			return false
-		}
-		lastPass = earlier.after
-		passes++
-		failures += len(earlier.runs)
 	}
-	mostlyFailed := passes >= fewestPasses && failures >= failuresPerPass*passes
-	return mostlyFailed && s.before == lastPass
+	if failures < failuresPerLastPass {
+		return false
+	}
+	passes, lastPasses := 0, 0
+	var scratch tracer
+	for _, o := range scratch.observe(a, h.test, int(s.first()), anyJob) {
+		switch {
+		case a.runs[o.run].branch != s.branch:
+		case o.failed:
+			lastPasses = 0
+		default:
+			passes++
+			lastPasses++
+		}
+	}
+	mostlyFailed := failures >= failuresPerPass*passes && failures >= failuresPerLastPass*lastPasses
+	return mostlyFailed && lastPasses <= mostLastPasses
 }
 
 func (a *Analysis) lastPassOnMain(test int, before int32) int {

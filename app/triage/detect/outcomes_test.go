@@ -108,6 +108,12 @@ func TestVerdicts(t *testing.T) {
 		{row: "PFPPFPPFPPFPPFPPFPPFP", board: board{branches: "mammbmmcmmdmmemmfmmgm"}},
 		{row: "PPPFPF", want: "regressed 2..3", on: "x", board: board{branches: "mmmxmx"}},
 		{row: "PPFFFFFPPP", want: "fixed 7", board: board{branches: "mmmxmyzmxm"}},
+		// Pull requests that began from the broken commit, and ran after its fix, and the one that brought it.
+		{row: "PPFPFP", want: "fixed 3", board: board{branches: "mmmmxm"}},
+		{row: "PPFPFFP", want: "fixed 3", board: board{branches: "mmmmxym"}},
+		{row: "PFPPPPPPPF", want: "fixed 2", board: board{branches: "mmmmmmmmmx"}},
+		{row: "PFPFPP", want: "fixed 4", board: board{branches: "mxmmmm"}},
+		{row: "PFPFPFP", want: "flaky", board: board{branches: "mmmxmmm"}},
 		{row: "PFFPFP", want: "regressed 0..1", board: board{branches: "mmmxmx"}},
 	} {
 		for _, passing := range []int{2, 200} {

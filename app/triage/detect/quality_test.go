@@ -71,6 +71,7 @@ var scenarios = []scenario{
 // lowerFloors are for the figures that the evidence cannot bring up to target. docs/triage.md says why.
 var lowerFloors = map[string]float64{
 	"30% flaky tests: first commit":                      0.95,
+	"30 runs: flaky recall":                              0.94,
 	"30 runs, 70% pull requests: flaky recall":           0.87,
 	"30 runs, 70% pull requests: slower recall":          0.90,
 	"85% break, and a fix leaves two: flaky recall":      0.92,

@@ -75,7 +75,7 @@ func (l *levels) rise() (rise, bool) {
 		r.before = medianOf(l.values[r.fastFrom:r.fastTo])
 		r.after = medianOf(l.values[r.current:])
 		r.from = l.afterSpeedUp(&r)
-		return r, l.lasts(&r) && l.separate(&r) && !l.hops(&r)
+		return r, l.lasts(&r) && l.separate(&r) && l.clearsScatter(&r) && !l.hops(&r)
 	}
 	return rise{}, false
 }
@@ -150,6 +150,21 @@ func (l *levels) separate(r *rise) bool {
 	slowBefore := countAtLeast(fast, max(r.midway(), r.before+margin))
 	fastAfter := len(slow) - countAtLeast(slow, min(r.midway(), r.after-margin))
 	return valuesPerStray*slowBefore <= len(fast) && valuesPerStray*fastAfter <= len(slow)
+}
+
+// clearsScatter holds a rise against the scatter of its own two levels. The noise of the whole series
+// understates that if the test was erratic for a while.
+func (l *levels) clearsScatter(r *rise) bool {
+	const standardErrors, fewestValues = 3, 4
+	varianceOfMean := func(values []float32) float64 {
+		deviation := l.noise.deviation
+		if len(values) >= fewestValues {
+			deviation = max(deviation, noiseOf(values))
+		}
+		return deviation * deviation / float64(len(values))
+	}
+	variance := varianceOfMean(l.values[r.fastFrom:r.fastTo]) + varianceOfMean(l.values[r.current:])
+	return float64(r.after-r.before) >= standardErrors*math.Sqrt(variance)
 }
 
 // hops reports whether the series has stayed at the slow level before, for about as long, and come back.

@@ -211,7 +211,23 @@ func (search *slowdownSearch) keepOwnLevel(s *series) {
 // current reports whether a test still runs on the branch.
 func (search *slowdownSearch) current(test int, s *series) bool {
 	last := s.runs[len(s.runs)-1]
-	return search.runs[last].branch == search.line && search.removedIn(test, search.line) == model.Unknown
+	if search.runs[last].branch != search.line || search.removedIn(test, search.line) != model.Unknown {
+		return false
+	}
+	return !search.isSwitchedOff(test, s.runs)
+}
+
+// isSwitchedOff reports whether a test has been skipped since the last of its passes, and for longer than between
+// any two of them: some suites run a test only now and then.
+func (search *slowdownSearch) isSwitchedOff(test int, passes []int32) bool {
+	t := search.paces.timeline
+	skips := make([]int, len(passes)+1) // by the pass that they come before
+	from, to := t.Rows(test)
+	for row := from; row < to; row++ {
+		next, passedToo := slices.BinarySearch(passes, t.Run[row])
+		skips[next] += count(t.Outcome[row] == model.Skipped && search.counted[t.Run[row]] && !passedToo)
+	}
+	return skips[len(passes)] > slices.Max(skips[1:len(passes)])
 }
 
 func (search *slowdownSearch) ownSlowdown(test int, s *series, own *levels) (Slowdown, bool) {

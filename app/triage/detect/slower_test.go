@@ -75,6 +75,9 @@ func TestSlower(t *testing.T) {
 		"two kinds of machine": {
 			tests: one(level(50, 9), level(90, 4), level(50, 7), level(90, 3), level(50, 8), level(90, 6)),
 		},
+		"it became erratic": {
+			tests: one(level(100, 24), []int32{300, 135, 420, 112, 140, 350, 118, 138}),
+		},
 		"slower again, for long": {
 			tests: one(level(50, 9), level(90, 3), level(50, 12), level(90, 9)), want: "1x 50 to 90 at 24 for 9",
 		},
