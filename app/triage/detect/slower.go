@@ -253,7 +253,7 @@ func (search *slowdownSearch) sharedSlowdown(test int, runs []int32, since int32
 
 // measure gives a rise in the durations that the test really had, and reports whether it matters in those.
 func (search *slowdownSearch) measure(test int, runs []int32, r *rise) (Slowdown, bool) {
-	const lowShare, leastLowRatio = 1.0 / 3, 1.1
+	const lowShare, leastLowRatio, lateRuns = 1.0 / 3, 1.1, 10
 	after := search.durations(test, runs[r.current:])
 	found := Slowdown{
 		Test: test, Before: int(runs[r.since-1]), Since: int(runs[r.since]), EndedIn: model.Unknown,
@@ -269,7 +269,10 @@ func (search *slowdownSearch) measure(test int, runs []int32, r *rise) (Slowdown
 	grew := found.AfterMs-found.BeforeMs >= leastRiseMs && float64(found.AfterMs) >= ratio*before
 	// A test that only became erratic is still often as fast as it was.
 	throughout := float64(model.Percentile(after, lowShare)) >= leastLowRatio*before
-	return found, grew && throughout
+	// A few fast runs are no level if the test was often as slow just before them.
+	lately := search.durations(test, runs[max(r.fastTo-lateRuns, 0):r.fastTo])
+	unusual := float64(found.AfterMs) >= leastRatio*float64(model.Percentile(lately, 0.5))
+	return found, grew && throughout && unusual
 }
 
 // durations gives a test's slowest pass in each of some runs.

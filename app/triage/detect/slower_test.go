@@ -75,6 +75,7 @@ func TestSlower(t *testing.T) {
 		"two kinds of machine": {
 			tests: one(level(50, 9), level(90, 4), level(50, 7), level(90, 3), level(50, 8), level(90, 6)),
 		},
+		"a short dip": {tests: one(level(150, 5), level(100, 4), level(150, 20))},
 		"it became erratic": {
 			tests: one(level(100, 24), []int32{300, 135, 420, 112, 140, 350, 118, 138}),
 		},
