@@ -14,6 +14,13 @@ import (
 
 const goApp = "github.com/maxence-charriere/go-app/v10"
 
+// notInlined are the packages in which inlining buys no speed, and makes the download larger: those that lay out
+// pages or read a few lines, and those that only go-app's import of net/http links.
+var notInlined = []string{
+	"./app/ui/...", "./app/table", "./app/query", "./app/triage", "./app/errortext", goApp + "/...",
+	"github.com/parquet-go/parquet-go/encoding/thrift", "crypto/...", "math/big",
+}
+
 // compileWASM returns the gzipped viewer. Compressing takes seconds, so it
 // reuses the file at previous if that holds the same program.
 func compileWASM(ctx context.Context, previous string) ([]byte, error) {
@@ -25,8 +32,8 @@ func compileWASM(ctx context.Context, previous string) ([]byte, error) {
 	path := filepath.Join(temp, "app.wasm")
 	// Without VCS and build ids, equal code gives equal bytes, and sites keep the viewer they have.
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", path}
-	// Inlining buys no speed in code that lays out pages, and makes the download larger.
-	for _, packages := range []string{"./app/ui/...", "./app/table", "./app/query", "./app/triage", goApp + "/..."} {
+	args = append(args, "-tags=nethttpomithttp2")
+	for _, packages := range notInlined {
 		args = append(args, "-gcflags="+packages+"=-l")
 	}
 	cmd := exec.CommandContext(ctx, "go", append(args, "./wasm")...)
