@@ -88,7 +88,11 @@ const firstQuery = "?revision=" + root.dataset.revision;
 const testlore = {
   read,
   distrustCache,
-  isFetchingAhead,
+  /** Whether this is a first visit, and files that it is likely to need are still on their way. */
+  isWaitingForHost() {
+    const entries = performance.getEntriesByName(new URL(program, location.href).href);
+    return isFetchingAhead() && /** @type {PerformanceResourceTiming[]} */ (entries).some((e) => e.transferSize > 0);
+  },
   painted,
   /** Whether a browser can show a file of the site by its address. */
   hasAddresses: () => !exported && !cipher,

@@ -160,7 +160,7 @@ func (s *session) tryPage(ctx context.Context) (page *ui.Page, err error) {
 		s.reopen = false
 		s.newer = false
 	}
-	s.viewer.Hurried = s.page == nil && loader.Call("isFetchingAhead").Bool()
+	s.viewer.Hurried = s.page == nil && loader.Call("isWaitingForHost").Bool()
 	return s.viewer.Page(ctx, s.state, now())
 }
 

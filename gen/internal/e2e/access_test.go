@@ -57,7 +57,8 @@ func TestNoPageIsWiderThanAPhone(t *testing.T) {
 // cutOff lists the lists that scroll sideways, the links of the navigation that are out of sight,
 // and the names and values that do not fit their cells.
 const cutOff = `[
-	...[...document.querySelectorAll(".scroll:has(.rows), .rows td:not(.where, .gist, .path) .clip, .stat, .streams .clip")]
+	...[...document.querySelectorAll(".scroll:has(.rows), .rows td:not(.where, .gist, .path) .clip"),
+		...document.querySelectorAll(".stat, .streams .clip")]
 		.filter(e => e.scrollWidth > e.clientWidth + 1),
 	...[...document.querySelectorAll("nav a")].filter(e => e.getBoundingClientRect().right > innerWidth),
 ].map(e => e.ariaLabel ?? e.textContent)`
@@ -77,7 +78,8 @@ func TestNothingIsCutOff(t *testing.T) {
 func TestLongNamesAndLargeCountsFit(t *testing.T) {
 	s := newSite(t)
 	s.addRun("one", "2026-03-01T10:00:00Z", slices.Repeat([]string{"pays"}, 12_000)...)
-	s.run("add", "run.xml", "--run-id", "two", "--stream", "unit-tests.linux-x86_64.openmp-double-precision.with-every-package")
+	const stream = "unit-tests.linux-x86_64.openmp-double-precision.with-every-package"
+	s.run("add", "run.xml", "--run-id", "two", "--stream", stream)
 	b := open(t, s.fileURL(), "")
 	for _, hash := range []string{"#/", "#/runs", "#/files/" + s.values("id", "files")[0]} {
 		b.goTo(hash)
