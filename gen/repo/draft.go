@@ -3,7 +3,6 @@ package repo
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -222,12 +221,5 @@ func (d *draft) checkWritable(ctx context.Context) (err error) {
 		return errors.New("TESTLORE_KEY is set but empty, as for a secret that does not exist; " +
 			"give it a key to create an encrypted site, or unset it to create a plain one")
 	}
-	files, err := d.state.List(ctx, dataFolder)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(files, followsACommit) || (len(files) > 0 && d.edition.HasPage()) {
-		return &history.DamageError{File: history.ManifestName, Missing: true}
-	}
-	return nil
+	return d.site.checkNeverCommitted(ctx, d.state.Stored())
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/gen/seal"
+	"github.com/testlore/testlore/gen/store"
 )
 
 // foundManifest is a plain manifest that could take the place of a lost one.
@@ -18,6 +19,33 @@ type foundManifest struct {
 	*history.Manifest
 	data  []byte
 	where string
+}
+
+// checkNeverCommitted gives a DamageError if a store without a manifest has had one. Files of revision 1 do not show
+// that, since a first writer leaves them if it is stopped. A page does, and so does any file on a git branch.
+func (s *Site) checkNeverCommitted(ctx context.Context, stored store.State) error {
+	names, err := stored.List(ctx, dataFolder)
+	latest := 0
+	for _, name := range names {
+		if revision, ours := revisionOf(name); ours {
+			latest = max(latest, revision)
+		}
+	}
+	if err != nil || latest == 0 {
+		return err
+	}
+	wasCommitted := latest > 1 || s.Store.Kind() == store.KindGit
+	if !wasCommitted && s.Publisher != nil {
+		pages, err := stored.Read(ctx, s.Publisher.Pages())
+		if err != nil {
+			return err
+		}
+		wasCommitted = slices.ContainsFunc(pages, func(page []byte) bool { return page != nil })
+	}
+	if wasCommitted {
+		return &history.DamageError{File: history.ManifestName, Missing: true}
+	}
+	return nil
 }
 
 // findManifest gives the site's plain manifest or, if that is lost, the latest copy of it.

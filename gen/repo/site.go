@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/testlore/testlore/app/history"
@@ -90,20 +89,13 @@ func (s *Site) manifestOf(state store.State) (*history.Manifest, error) {
 }
 
 // manifestToRead is manifestOf, and tells a lost manifest from a site that never had one if the store can list files.
-func (s *Site) manifestToRead(ctx context.Context, state store.State) (*history.Manifest, error) {
+func (s *Site) manifestToRead(ctx context.Context, state *seal.State) (*history.Manifest, error) {
 	if state.Manifest() == nil {
-		files, err := state.List(ctx, dataFolder)
-		if err == nil && slices.ContainsFunc(files, followsACommit) {
-			return nil, s.locate(&history.DamageError{File: history.ManifestName, Missing: true})
+		if err := s.checkNeverCommitted(ctx, state.Stored()); isDamage(err) {
+			return nil, s.locate(err)
 		}
 	}
 	return s.manifestOf(state)
-}
-
-// followsACommit is false for a file of revision 1, which a first writer leaves when it is stopped.
-func followsACommit(name string) bool {
-	revision, ok := revisionOf(name)
-	return ok && revision > 1
 }
 
 func (s *Site) noHistory() error {

@@ -55,3 +55,19 @@ func TestRepairRebuildsALostManifestOnEachStore(t *testing.T) {
 		equal(t, "the history", s.totals(t), want)
 	})
 }
+
+func TestALostFirstManifestIsNoNewSite(t *testing.T) {
+	t.Parallel()
+	onEachStore(t, func(t *testing.T, s site) {
+		s = s.withKey(siteKey)
+		s.addRuns(t, 0, 0, 5)
+		s.tamper(t, store.Change{Delete: []string{"manifest.json", "manifest.json.js"}})
+		add := []string{"add", resultFile(t, junit("shop", 1, 5))}
+		for _, args := range [][]string{{"runs"}, add} {
+			contains(t, "the error of "+args[0], execute(s.command(args...)).stderr, "testlore repair")
+		}
+		s.run(t, "repair")
+		s.run(t, add...)
+		equal(t, "runs", len(s.runs(t)), 2)
+	})
+}
