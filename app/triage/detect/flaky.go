@@ -47,7 +47,7 @@ func (a *Analysis) Flaky(read Reader) ([]Flake, error) {
 		for _, run := range flake.Incidents {
 			flakeFailures[run] += a.failuresIn(h.test, run)
 		}
-		if a.removedIn(h.test, mainLine) == model.Unknown {
+		if !a.deleted(h.test) {
 			flakes = append(flakes, flake)
 		}
 	}

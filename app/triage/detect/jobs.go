@@ -113,6 +113,19 @@ func (a *Analysis) Removed(test int, branch string) bool {
 	return ok && a.removedIn(test, line) != model.Unknown
 }
 
+// deleted reports whether a test is gone from the main line or, if that never held it, from the branch that last
+// ran it. A branch that has long had no run holds no tests.
+func (a *Analysis) deleted(test int) bool {
+	if len(a.latestRows(test, mainLine, 1)) > 0 {
+		return a.removedIn(test, mainLine) != model.Unknown
+	}
+	_, end := a.timeline.Rows(test)
+	branch := a.runs[a.timeline.Run[end-1]].branch
+	runs := a.byBranch[branch]
+	isAbandoned := a.elapsedMs(runs[len(runs)-1], int32(len(a.runs)-1)) > retiredAfterMs
+	return isAbandoned || a.removedIn(test, branch) != model.Unknown
+}
+
 // removedIn gives the run from which a test is gone from a branch, or Unknown. It is gone once its job
 // has run whole without it more often than lately: some suites run a test only now and then.
 func (a *Analysis) removedIn(test int, branch int32) int32 {

@@ -250,3 +250,27 @@ func TestEmptyTimeline(t *testing.T) {
 		t.Errorf("found %d faults", found)
 	}
 }
+
+func TestAFlakyTestThatOnlyABranchHadLeavesWithIt(t *testing.T) {
+	const dayMs = 24 * 60 * 60 * 1000
+	cases := []struct {
+		name, row, branches string
+		daysApart           int64
+		listed              bool
+	}{
+		{"still on its branch", " RP  ", "mbbmm", 1, true},
+		{"deleted there", " R   ", "mbbmm", 1, false},
+		{"its branch abandoned", " RP  ", "mbbmm", 20, false},
+		{"merged", " RPPP", "mbbmm", 20, true},
+	}
+	for _, c := range cases {
+		timeline := board{tests: beside(c.row, 5), branches: c.branches}.timeline()
+		for i, run := range timeline.Runs {
+			run.StartedAt = int64(i) * c.daysApart * dayMs
+		}
+		flakes := must(analyze(timeline).Flaky(board{}.read))
+		if listed := len(flakes) > 0; listed != c.listed {
+			t.Errorf("%s: listed is %t", c.name, listed)
+		}
+	}
+}
