@@ -52,7 +52,7 @@ func Mark(status string) string {
 	switch status {
 	case "passed", "fixed", "faster":
 		return "✓"
-	case "failed", "new", "broken", "never_passed":
+	case "failed", "new", "broken", "seldom_passed", "never_passed":
 		return "✗"
 	case "error":
 		return "!"

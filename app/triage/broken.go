@@ -20,11 +20,10 @@ type Breakage struct {
 	// LastPassing is nil if it never passed, and EndedIn until it is fixed or removed.
 	LastPassing, FirstFailing, LastFailing, EndedIn *model.Run
 	FailingRuns                                     int
-	// Sudden, Chronic and Job are those of detect.Breakage.
-	Sudden  bool
-	Chronic bool
-	Job     string
-	Cause   *Cause
+	// Sudden and Job are those of detect.Breakage.
+	Sudden bool
+	Job    string
+	Cause  *Cause
 	// Latest is its last failure. It is loaded with a table.
 	Latest *history.Stored
 
@@ -56,7 +55,7 @@ func (w *Window) breakagesIn(ctx context.Context, st *stream, a *analysis) ([]*B
 			Subject: Subject{Test: int32(b.Test), Stream: st.name},
 			State:   b.State, FailingRuns: b.FailingRuns, Sudden: b.Sudden, Job: b.Job,
 			LastPassing: a.run(b.LastPassing), FirstFailing: a.run(b.FirstFailing),
-			LastFailing: a.run(b.LastFailing), EndedIn: a.run(b.EndedIn), Chronic: b.Chronic, stream: st,
+			LastFailing: a.run(b.LastFailing), EndedIn: a.run(b.EndedIn), stream: st,
 		}
 	}
 	return list, err
@@ -201,7 +200,7 @@ func CausesOf(list []*Breakage) (causes []*Cause) {
 }
 
 // OpenStates are those of a test that has not passed since it broke.
-var OpenStates = []detect.State{detect.Regressed, detect.NeverPassed, detect.Skipped}
+var OpenStates = []detect.State{detect.Regressed, detect.SeldomPassed, detect.NeverPassed, detect.Skipped}
 
 // RecentlyFixed lists the latest fix of each test that is not broken again, the newest first.
 func RecentlyFixed(causes []*Cause) []*Breakage {

@@ -22,7 +22,7 @@ const (
 )
 
 // stateNames are those of detect's states, in their order.
-var stateNames = []string{"regressed", "never_passed", "skipped", "fixed", "removed"}
+var stateNames = []string{"regressed", "seldom_passed", "never_passed", "skipped", "fixed", "removed"}
 
 // Cause is one thing that went wrong: tests that broke at one point with
 // one error, or that got slower at one point, in any number of streams.
@@ -44,8 +44,6 @@ type Cause struct {
 	// Wide is set for a slowdown of most tests, and for a breakage of many that has lasted only one run.
 	// Either may lie outside the code.
 	Wide bool
-	// Chronic is set if all its tests mostly failed before it as well.
-	Chronic bool
 
 	// Tests and Streams are those in its State, or all of them once it is closed.
 	Tests   []*history.Entry

@@ -340,9 +340,7 @@ func (c *Cause) count(members []*member) {
 func (c *Cause) describe(members []*member) {
 	var shared commonGround
 	wide := 0
-	c.Chronic = c.Kind == KindBroken
 	for _, m := range members {
-		c.Chronic = c.Chronic && m.breakage.Chronic
 		shared.add(m.Entry, m.bad, m.job)
 		if m.wide {
 			wide++

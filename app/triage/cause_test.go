@@ -69,11 +69,11 @@ func TestCauses(t *testing.T) {
 		}, "slower 1x2 d..e; slower 1x1 c..d"},
 		"it seldom passes": {
 			[]drawn{{tests: []string{"a FFFFFPFFFFFFFPFFFFFFF"}}},
-			"broken 1x1 n..o F mostly failed before too, so perhaps not this commit",
+			"seldom_passed 1x1 n..o F mostly failed before too, so perhaps not this commit",
 		},
 		"it passed once": {
 			[]drawn{{tests: []string{"a FFFFFFFFPFFF"}}},
-			"broken 1x1 i..j F mostly failed before too, so perhaps not this commit",
+			"seldom_passed 1x1 i..j F mostly failed before too, so perhaps not this commit",
 		},
 		"it was fixed at last, and broke": {[]drawn{{tests: []string{"a FFFFFFFFFFFFPPPFF"}}}, "broken 1x1 o..p F"},
 		"a fix was undone":                {[]drawn{{tests: []string{"a PPPFFFFFFFPFFFFFFF"}}}, "broken 1x1 k..l F"},

@@ -113,7 +113,7 @@ func (c *Cause) Remark() string {
 		doubt = mostSlowedWords
 	case c.Wide:
 		doubt = "one run so far, so perhaps an outage"
-	case c.Chronic:
+	case c.State == detect.SeldomPassed:
 		doubt = "mostly failed before too, so perhaps not this commit"
 	default:
 		return c.Shared

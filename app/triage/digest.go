@@ -15,7 +15,7 @@ import (
 )
 
 // digestVersion rises when the Digest changes shape. A viewer works out anew what it does not know.
-const digestVersion = 2
+const digestVersion = 3
 
 // Digest is triage in brief, for the overview. It holds nothing that depends on the reader's clock or zone.
 type Digest struct {
@@ -28,7 +28,9 @@ type Digest struct {
 	// Broken counts regressions. Its items go on with the tests that were lately added and have never passed.
 	Broken Brief `json:"broken"`
 	// NoPass counts the failing tests that have no pass in the window, and Skipped the broken ones now skipped.
+	// Seldom counts those that mostly failed before their last pass too.
 	NoPass  int `json:"no_pass,omitempty"`
+	Seldom  int `json:"seldom,omitempty"`
 	Skipped int `json:"skipped,omitempty"`
 
 	Slower    Brief `json:"slower"`
@@ -190,6 +192,7 @@ func (w *Window) digestCauses(d *Digest, causes []*Cause) {
 	d.Broken = briefOf(append(broken, added...), briefLength, item)
 	d.Broken.Count = len(broken)
 	d.NoPass = len(BreakagesOf(causes, detect.NeverPassed))
+	d.Seldom = len(BreakagesOf(causes, detect.SeldomPassed))
 	d.Skipped = len(BreakagesOf(causes, detect.Skipped))
 }
 
@@ -268,7 +271,7 @@ func (w *Window) digestStreams(ctx context.Context, d *Digest, causes []*Cause) 
 // countNews takes the last run of the stream's branch.
 func (latest *Latest) countNews(st *stream, last *model.Run, causes []*Cause) {
 	outage := st.analysis.Outage(slices.Index(st.judged, last))
-	for _, b := range BreakagesOf(causes, detect.Regressed, detect.NeverPassed) {
+	for _, b := range BreakagesOf(causes, detect.Regressed, detect.SeldomPassed, detect.NeverPassed) {
 		failedEarlier := model.CompareRuns(b.LastFailing, last) < 0
 		if b.stream == st && failedEarlier && !outage {
 			latest.NotRun++

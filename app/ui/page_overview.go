@@ -177,19 +177,20 @@ func (v *view) brokenBrief(title string, digest *triage.Digest, rows []*streamRo
 	switch {
 	case len(digest.Outages) > 0:
 		none = ""
-	case red || digest.NoPass+digest.Skipped > 0:
+	case red || digest.Seldom+digest.NoPass+digest.Skipped > 0:
 		none = "No regressions."
 	}
 	section := v.brief(title, "/broken", "bad", "cause", digest.Broken, none)
 	for _, notice := range digest.Outages {
 		section.Add(el.With("p.notice", notice))
 	}
-	if digest.NoPass+digest.Skipped == 0 {
+	if digest.Seldom+digest.NoPass+digest.Skipped == 0 {
 		return section
 	}
 	noPass := table.Plural(digest.NoPass, "test") + " with no pass in " + digest.Window
 	skipped := table.FormatCount(digest.Skipped) + " skipped while broken"
 	return section.Add(joined("p.apart",
+		el.If(digest.Seldom > 0, v.link("/broken?view=seldom", table.Plural(digest.Seldom, "test")+" that seldom passed")),
 		el.If(digest.NoPass > 0, v.link("/broken?view=never", noPass)),
 		el.If(digest.Skipped > 0, v.link("/broken?view=skipped", skipped))))
 }

@@ -89,6 +89,7 @@ type brokenView struct {
 
 var brokenViews = []brokenView{
 	{"regressed", "Regressions", detect.Regressed, "Tests that passed and now fail.", "No regressions"},
+	{"seldom", "Seldom passed", detect.SeldomPassed, "Tests that mostly failed before, too.", "No such tests"},
 	{"never", "Never passed", detect.NeverPassed, "Tests that have failed since their first run.", "No such tests"},
 	{"skipped", "Now skipped", detect.Skipped, "Tests that were skipped while they were failing.", "No such tests"},
 	{"fixed", "Recently fixed", detect.Fixed, "Tests that were broken and pass again.", "Nothing was fixed in these runs"},
@@ -144,7 +145,7 @@ func (v *view) broken() error {
 
 // brokenTabs counts the tests in each open state. Unless the link chooses, the first that has any is current.
 func (v *view) brokenTabs(open []*triage.Cause) (brokenView, *el.Node) {
-	chosen := v.choice("view", "regressed", "never", "skipped", "fixed")
+	chosen := v.choice("view", "regressed", "seldom", "never", "skipped", "fixed")
 	var options []option
 	for _, tab := range brokenViews {
 		n := len(triage.BreakagesOf(open, tab.state))

@@ -11,9 +11,10 @@ type State uint8
 
 // The states, the most pressing first.
 const (
-	Regressed   State = iota // it passed, and now fails
-	NeverPassed              // as far as the timeline shows
-	Skipped                  // it failed, and is now skipped
+	Regressed    State = iota // it passed, and now fails
+	SeldomPassed              // it mostly failed before as well, so its last pass may have been chance
+	NeverPassed               // as far as the timeline shows
+	Skipped                   // it failed, and is now skipped
 	Fixed
 	Removed
 )
@@ -22,7 +23,7 @@ const (
 func (s State) Open() bool { return s < Fixed }
 
 func (s State) String() string {
-	return [...]string{"regressed", "never_passed", "skipped", "fixed", "removed"}[s]
+	return [...]string{"regressed", "seldom_passed", "never_passed", "skipped", "fixed", "removed"}[s]
 }
 
 // Breakage is a streak of failures that flakiness does not explain.
@@ -38,9 +39,6 @@ type Breakage struct {
 	FailingRuns  int // on the branch, outages aside
 	// Sudden is set if it failed in one run only, along with many others, so that it may yet prove an outage.
 	Sudden bool
-	// Chronic is set if it mostly failed before as well, and passed only once or twice in between.
-	// Its last pass may then have been chance.
-	Chronic bool
 	// Job is the only job in which it last failed, if that run has several.
 	Job string
 }
@@ -124,7 +122,7 @@ func (a *Analysis) breakage(h *testHistory, s *streak) Breakage {
 	b := Breakage{
 		Test: h.test, LastPassing: int(s.before), FirstFailing: int(s.first()), LastFailing: int(s.last()),
 		EndedIn: int(s.after), FailingRuns: len(s.runs), Job: a.onlyJob(h.test, s.last(), failed),
-		Sudden: s.open() && len(s.runs) == 1 && a.newSurge(s) >= suddenShare, Chronic: a.chronicBefore(h, s),
+		Sudden: s.open() && len(s.runs) == 1 && a.newSurge(s) >= suddenShare,
 	}
 	switch {
 	case s.inheritedFrom != model.Unknown && s.inheritedFrom < s.first():
@@ -145,6 +143,8 @@ func (a *Analysis) breakage(h *testHistory, s *streak) Breakage {
 		b.State = Skipped
 	case b.LastPassing == model.Unknown:
 		b.State = NeverPassed
+	case a.chronicBefore(h, s):
+		b.State = SeldomPassed
 	}
 	return b
 }
