@@ -5,8 +5,14 @@ interface Ahead {
   charts?: boolean;
   evidence?: boolean;
   totals?: boolean;
-  durations?: number;
-  details?: number;
+  outcomes?: Reach;
+  durations?: Reach;
+  details?: Reach;
+}
+
+interface Reach {
+  runs: number;
+  results: number;
 }
 
 /** By route pattern. The build fills it in. */

@@ -53,3 +53,12 @@ func TestComparisons(t *testing.T) {
 		}
 	}
 }
+
+func TestARenameInSeveralStreamsIsListedOnce(t *testing.T) {
+	tests := append(many(5, "other", "PPPP"), "adds-an-item-to-the-cart PP--", "adds-an-item-to-the-cart! --PP")
+	h := historyOf(t, drawn{name: "linux", tests: tests}, drawn{name: "windows", tests: tests})
+	renames := must(triage.Open(query.Select(h, query.Filter{}, h.UpdatedAt)).Renames(t.Context()))
+	if len(renames) != 1 {
+		t.Errorf("got %d renames", len(renames))
+	}
+}

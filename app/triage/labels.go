@@ -58,7 +58,7 @@ func (j *Judged) Count(label detect.Label) (n int) {
 func leadUp(h *history.History, run *model.Run) []*model.Run {
 	return recent(runsWhere(h.AllRuns, func(r *model.Run) bool {
 		return r.Stream == run.Stream && model.CompareRuns(r, run) <= 0
-	}), mostResults)
+	}), MostResults)
 }
 
 // Judge labels the failures, among the chosen tests, of one run.

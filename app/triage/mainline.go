@@ -27,7 +27,7 @@ func LatestOnMainLine(h *history.History) []*model.Run {
 	for _, runs := range query.Streams(h.AllRuns) {
 		main := detect.FindMainLine(runs, h.Settings.MainBranch)
 		line := runsWhere(runs, func(r *model.Run) bool { return main.Holds(r.Branch) })
-		line = detect.InCommitOrder(query.Newest(line, mostRuns), main)
+		line = detect.InCommitOrder(query.Newest(line, MostRuns), main)
 		onMainLine = append(onMainLine, query.Newest(line, 1)...)
 		newest = append(newest, runs[len(runs)-1])
 	}

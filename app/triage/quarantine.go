@@ -82,7 +82,7 @@ func Quarantines(ctx context.Context, s *query.Selection) ([]Quarantined, error)
 	}
 	var runs []*model.Run
 	for _, stream := range query.Streams(s.History.AllRuns) {
-		runs = append(runs, query.Newest(stream, mostRuns)...)
+		runs = append(runs, query.Newest(stream, MostRuns)...)
 	}
 	slices.SortFunc(runs, model.CompareRuns)
 	timeline, err := s.History.Whole().Timeline(ctx, runs, catalogue.EntriesOf(nil, tests...), 0)

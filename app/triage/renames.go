@@ -58,7 +58,18 @@ func (w *Window) Renames(ctx context.Context) ([]Rename, error) {
 		}
 	}
 	slices.SortStableFunc(renames, func(a, b Rename) int { return model.CompareRuns(b.Run, a.Run) })
-	return renames, nil
+	return withoutRepeats(renames), nil
+}
+
+// withoutRepeats keeps the first of the streams in which a pair shows, since an alias joins the two in all of them.
+func withoutRepeats(renames []Rename) []Rename {
+	listed := map[history.Alias]bool{}
+	return slices.DeleteFunc(renames, func(r Rename) bool {
+		pair := history.Alias{Old: r.Old.ID, New: r.New.ID}
+		again := listed[pair]
+		listed[pair] = true
+		return again
+	})
 }
 
 func (a *analysis) renames(st *stream) (renames []Rename) {

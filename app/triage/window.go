@@ -13,9 +13,9 @@ import (
 
 // The bounds of a window. They keep the cost of triage flat as history grows.
 const (
-	mostRuns    = 500       // of a stream
+	MostRuns    = 500       // of a stream
 	leastRuns   = 30        // of a stream, however large they are
-	mostResults = 1_100_000 // shared among the streams
+	MostResults = 1_100_000 // shared among the streams
 )
 
 // Window is the runs that triage looks at. Its selection holds those that the filter
@@ -60,7 +60,7 @@ func Open(s *query.Selection) *Window {
 	for _, filtered := range streams {
 		st := &stream{name: filtered[0].Stream, all: whole[filtered[0].Stream]}
 		st.main = detect.FindMainLine(st.all, s.History.Settings.MainBranch)
-		st.chooseRuns(filtered, s.Filter.Dated(), mostResults/len(streams))
+		st.chooseRuns(filtered, s.Filter.Dated(), MostResults/len(streams))
 		st.chooseBranch(s.Filter)
 		w.streams = append(w.streams, st)
 		w.Bounded = w.Bounded || len(st.chosen) < len(filtered)
@@ -84,7 +84,7 @@ func (w *Window) relatedStreams() []*stream {
 			continue
 		}
 		st := &stream{name: runs[0].Stream, all: runs, main: detect.FindMainLine(runs, w.History.Settings.MainBranch)}
-		st.chooseRuns(runs, false, mostResults/len(whole))
+		st.chooseRuns(runs, false, MostResults/len(whole))
 		st.chosen = nil
 		st.branch = cmp.Or(w.Filter.Branch, st.main.Name)
 		leftOut = append(leftOut, st)
@@ -160,7 +160,7 @@ func (st *stream) reaches(from, to *model.Run) bool {
 // recent gives as many of the newest runs as a budget of results allows.
 func recent(runs []*model.Run, budget int) []*model.Run {
 	n := 0
-	for n < min(len(runs), mostRuns) {
+	for n < min(len(runs), MostRuns) {
 		budget -= runs[len(runs)-1-n].Results
 		if budget < 0 && n >= leastRuns {
 			break

@@ -1,6 +1,10 @@
 package ui
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/testlore/testlore/app/triage"
+)
 
 // ahead is what the loader fetches for a link while the viewer is still on its way. It is a guess that saves round
 // trips, and a page works whatever it says. Every page gets the runs, and by default the tests and recent outcomes.
@@ -11,16 +15,25 @@ type ahead struct {
 	Charts    bool `json:"charts,omitzero"`
 	Totals    bool `json:"totals,omitzero"`
 	Evidence  bool `json:"evidence,omitzero"` // its index
-	// Durations and Details are numbers of the newest segments.
-	Durations int `json:"durations,omitzero"`
-	Details   int `json:"details,omitzero"`
+	// Outcomes is set for every page by AheadJSON.
+	Outcomes  reach `json:"outcomes,omitzero"`
+	Durations reach `json:"durations,omitzero"`
+	Details   reach `json:"details,omitzero"`
 }
 
-// recentRun is for a page about one run. A link from CI is nearly always to one of the newest.
-var recentRun = ahead{Durations: 1, Details: 2, Evidence: true}
+// reach chooses the newest segments, until they hold so many runs or so many results.
+type reach struct {
+	Runs    int `json:"runs"`
+	Results int `json:"results"`
+}
 
 var (
-	recentResults = ahead{Durations: 2, Details: 2}
+	window = reach{Runs: triage.MostRuns, Results: triage.MostResults}
+	// A link from CI is nearly always to one of the newest runs. Merging keeps those in small segments.
+	newestRuns = reach{Runs: 4, Results: 1000}
+
+	recentRun     = ahead{Durations: newestRuns, Details: window, Evidence: true}
+	recentResults = ahead{Durations: window, Details: window}
 	chartsOfRuns  = ahead{RunsOnly: true, Charts: true}
 	chartsOfTests = ahead{Scattered: true, Charts: true}
 )
@@ -29,6 +42,7 @@ var (
 func AheadJSON() ([]byte, error) {
 	byPattern := map[string]ahead{}
 	for _, r := range routes() {
+		r.ahead.Outcomes = window
 		byPattern[r.pattern] = r.ahead
 	}
 	return json.Marshal(byPattern)

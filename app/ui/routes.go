@@ -46,8 +46,8 @@ func routes() []route {
 		{pattern: "causes/*", page: (*view).cause, section: "Triage", parent: "causes", ahead: recentResults},
 		{pattern: "broken", page: (*view).broken, section: "Triage", tab: "Broken"},
 		{pattern: "flaky", page: (*view).flaky, section: "Triage", tab: "Flaky", ahead: recentResults},
-		{pattern: "slower", page: (*view).slower, section: "Triage", tab: "Slower", ahead: ahead{Durations: 2}},
-		{pattern: "errors", page: (*view).errors, section: "Triage", tab: "Errors", ahead: ahead{Details: 2}},
+		{pattern: "slower", page: (*view).slower, section: "Triage", tab: "Slower", ahead: ahead{Durations: window}},
+		{pattern: "errors", page: (*view).errors, section: "Triage", tab: "Errors", ahead: ahead{Details: window}},
 		{pattern: "errors/*", page: (*view).errorGroup, section: "Triage", parent: "errors"},
 		{pattern: "quarantine", page: (*view).quarantine, section: "Triage", tab: "Quarantine"},
 

@@ -61,15 +61,25 @@ func (d *draft) segmentRule() mergeRule {
 
 // addPending queues a run's results. A full queue becomes a segment, so an import's memory is bounded.
 func (d *draft) addPending(block *history.Block) error {
-	const compression = 8
-	next := piece{first: block.FirstRun, last: block.FirstRun, rows: len(block.Run)}
-	next.textBytes = textBytes(block.Details) / compression
+	next := pieceOf(block)
 	queued := d.queued
 	if len(d.pending) > 0 && !d.fits([]piece{queued, next}, queued.rows+next.rows) {
 		if err := d.writePending(); err != nil {
 			return err
 		}
 	}
+	d.queue(block)
+	return nil
+}
+
+func pieceOf(block *history.Block) piece {
+	const compression = 8
+	text := textBytes(block.Details) / compression
+	return piece{first: block.FirstRun, last: block.FirstRun, rows: len(block.Run), textBytes: text}
+}
+
+func (d *draft) queue(block *history.Block) {
+	next := pieceOf(block)
 	if len(d.pending) == 0 {
 		d.queued = piece{first: next.first}
 	}
@@ -77,24 +87,41 @@ func (d *draft) addPending(block *history.Block) error {
 	d.queued.textBytes += next.textBytes
 	d.queued.last = next.last
 	d.pending = append(d.pending, block)
-	return nil
 }
 
 func (d *draft) writePending() error {
 	if len(d.pending) == 0 {
 		return nil
 	}
-	segment, err := d.encodeSegment(d.gather(d.pending, nil))
+	sorted := d.gather(d.pending, nil)
+	d.pending = nil // encoding needs the room
+	segment, err := d.encodeSegment(sorted)
 	if len(segment.Slices) > 0 {
 		d.manifest.Segments = append(d.manifest.Segments, segment)
 	}
-	d.pending = nil
+	return err
+}
+
+// setNewestApart writes a large import without its last run. That is the run which people open,
+// and its page then need not fetch the durations of all the others.
+func (d *draft) setNewestApart() error {
+	last := len(d.pending) - 1
+	if last < 1 || d.queued.rows <= d.limits().SliceRows || len(d.dropped) > 0 {
+		return nil
+	}
+	newest := d.pending[last]
+	d.pending = d.pending[:last]
+	err := d.writePending()
+	d.queue(newest)
 	return err
 }
 
 // settleSegments merges pieces in tiers and rewrites those that hold dropped
 // runs. It gives the entries that lost results and have none left in their segment.
 func (d *draft) settleSegments(ctx context.Context) (orphans map[int32]bool, err error) {
+	if err := d.setNewestApart(); err != nil {
+		return nil, err
+	}
 	pieces := d.pieces()
 	sizes := make([]int, len(pieces))
 	for i, p := range pieces {

@@ -14,7 +14,7 @@ var distant = link{name: "20 Mbit/s and 80 ms", bitsPerSecond: 20_000_000, round
 
 // links times the links that people follow from CI, in a fresh browser and then on a second visit.
 func (b *bench) links(s size) error {
-	subjects, err := b.subjects(s)
+	subjects, err := b.subjectsAfterAdds(s)
 	if err != nil {
 		return err
 	}
@@ -43,6 +43,27 @@ func (b *bench) links(s size) error {
 		b.print(row{work: "Its second visit", size: s, value: visits.second, unit: ms})
 	}
 	return nil
+}
+
+// subjectsAfterAdds gives a history as CI leaves it, with its last runs added one by one.
+func (b *bench) subjectsAfterAdds(s size) (subjects, error) {
+	const adds = 10
+	found, err := b.subjects(s)
+	if err != nil {
+		return found, err
+	}
+	if found.site, err = b.siteCopy(s); err != nil {
+		return found, err
+	}
+	plan := s.plan()
+	for i := range adds {
+		record := plan.Record(s.runs + i)
+		found.latest = record.Key
+		if _, err := b.addJUnit(found.site, record); err != nil {
+			return found, err
+		}
+	}
+	return found, nil
 }
 
 // visits has the median times until a page is live, and what its first visit downloads.
