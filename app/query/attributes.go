@@ -122,7 +122,8 @@ var Attributes = []Attribute{
 		testHas: (*history.Entry).OwnedBy,
 		column: func(entry EntryOf) table.Column {
 			owners := func(row int) string { return entry(row).Owners }
-			return table.TextColumn("owners", "Owners", owners).InRole(table.RolePlace).Search().IfAny().Needed(table.Minor).Trail()
+			return table.TextColumn("owners", "Owners", owners).InRole(table.RolePlace).Cutting(table.CutStart).
+				Search().IfAny().Needed(table.Minor).Trail()
 		},
 	},
 }

@@ -37,7 +37,8 @@ func (s *Selection) FindBaseline(name string) (*Selection, *Baseline, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	sameStream := slices.DeleteFunc(slices.Clone(s.Runs), func(other *model.Run) bool { return other.Stream != run.Stream })
+	inOtherStream := func(other *model.Run) bool { return other.Stream != run.Stream }
+	sameStream := slices.DeleteFunc(slices.Clone(s.Runs), inOtherStream)
 	if len(sameStream) == 0 && len(s.Runs) > 0 {
 		return nil, nil, notFound("the baseline is in the stream %s, of which the filter leaves no run", run.Stream)
 	}

@@ -20,7 +20,10 @@ type Results struct {
 
 // Severity orders outcomes from the worst.
 func Severity(o model.Outcome) int {
-	return [model.OutcomeCount]int{model.Failed: 0, model.Errored: 1, model.TimedOut: 2, model.Interrupted: 3, model.Flaky: 4, model.Passed: 5, model.Skipped: 6}[o]
+	return [model.OutcomeCount]int{
+		model.Failed: 0, model.Errored: 1, model.TimedOut: 2, model.Interrupted: 3,
+		model.Flaky: 4, model.Passed: 5, model.Skipped: 6,
+	}[o]
 }
 
 // RunResults lists a run's results, failed first.
@@ -61,7 +64,8 @@ func (s *Selection) TestResults(list []history.Stored) *Results {
 			Search().
 			Only(table.OnPage | table.InData).
 			Linking(func(row int) string { return ResultRoute(run(row).ID, list[row].Entry.ID) }),
-		table.NumberColumn("started_at", "Started", table.KindTime, func(row int) float64 { return float64(run(row).StartedAt) }),
+		table.NumberColumn("started_at", "Started", table.KindTime,
+			func(row int) float64 { return float64(run(row).StartedAt) }),
 		commitColumn(run),
 		table.TextColumn("branch", "Branch", func(row int) string { return run(row).Branch }).Search().IfAny(),
 		StreamColumn(s.History, func(row int) string { return run(row).Stream }),
@@ -85,7 +89,8 @@ func FailuresTable(list []history.Stored) *Results {
 }
 
 func resultsTable(list []history.Stored, naming []table.Column) *Results {
-	status := table.TextColumn("status", "Status", func(row int) string { return list[row].Outcome.String() }).As(table.KindStatus).
+	status := table.TextColumn("status", "Status", func(row int) string { return list[row].Outcome.String() }).
+		As(table.KindStatus).
 		Linking(func(row int) string { return ResultRoute(list[row].Run.ID, list[row].Entry.ID) })
 	status.Number = func(row int) float64 { return float64(Severity(list[row].Outcome)) }
 	detail := func(row int) model.Error { return list[row].Result().Last().Error }

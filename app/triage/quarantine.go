@@ -38,7 +38,8 @@ func (j *Judged) applyRules(ctx context.Context, s *query.Selection) error {
 
 // QuarantineWords is "Quarantined until 2026-04-30: REASON TICKET".
 func QuarantineWords(q *history.Quarantine, zone table.Zone) string {
-	return strings.TrimSpace("Quarantined until " + string(query.DateOf(q.Until-1, zone)) + ": " + q.Reason + " " + q.Ticket)
+	lastDay := string(query.DateOf(q.Until-1, zone))
+	return strings.TrimSpace("Quarantined until " + lastDay + ": " + q.Reason + " " + q.Ticket)
 }
 
 // NoteWords puts notes on one line.
@@ -174,7 +175,8 @@ func QuarantineTable(list []Quarantined, nowMs int64, zone table.Zone) *table.Ta
 		table.CountColumn("failed", "Failed since", func(row int) int { return list[row].Troubles }).
 			Hinting(func(int) string { return "Runs in which it failed, or passed only on a retry" }),
 		table.CountColumn("clean_runs", "Clean runs", func(row int) int { return list[row].CleanRuns }).Only(table.InData),
-		table.NumberColumn("ready", "Ready", table.KindBool, func(row int) float64 { return table.BoolNumber(list[row].Ready) }).
+		table.NumberColumn("ready", "Ready", table.KindBool,
+			func(row int) float64 { return table.BoolNumber(list[row].Ready) }).
 			Only(table.InData),
 		table.TextColumn("reason", "Reason", func(row int) string { return list[row].Reason }).Search(),
 		table.TextColumn("ticket", "Ticket", ticket).IfAny().Linking(ticket).Needed(table.Extra),

@@ -156,7 +156,8 @@ func (v *view) runActions(run *model.Run) []*el.Node {
 		return v.link(route(), text).Class("button").Set("title", v.runHint(other))
 	}
 	return []*el.Node{
-		action("Compare with previous run", around.Previous, func() string { return query.CompareRoute(around.Previous.ID, run.ID) }),
+		action("Compare with previous run", around.Previous,
+			func() string { return query.CompareRoute(around.Previous.ID, run.ID) }),
 		action(
 			"Compare with last green run",
 			around.LastGreen,

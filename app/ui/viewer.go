@@ -107,7 +107,8 @@ func (viewer *Viewer) Problem(state State, nowMs int64, problem error) *Page {
 	advice := "Check the connection, then try again."
 	var damage *history.DamageError
 	if errors.As(problem, &damage) {
-		advice = "If this is a download, unzip the whole folder again. Otherwise `testlore repair --dry-run` says what can be restored."
+		advice = "If this is a download, unzip the whole folder again. " +
+			"Otherwise `testlore repair --dry-run` says what can be restored."
 	}
 	v.Title = "Cannot show this page"
 	v.Header = v.header()

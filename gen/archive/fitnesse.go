@@ -286,7 +286,9 @@ func joinFitNesse(files []*Report) []*Report {
 			suite.Sum = suite.BareSum
 		}
 	}
-	files = slices.DeleteFunc(files, func(r *Report) bool { return !r.isSuite && len(r.pages) == 1 && inSuite[r.pages[0]] })
+	files = slices.DeleteFunc(files, func(r *Report) bool {
+		return !r.isSuite && len(r.pages) == 1 && inSuite[r.pages[0]]
+	})
 	slices.SortStableFunc(files, func(a, b *Report) int { return cmp.Compare(a.Job().StartedAt, b.Job().StartedAt) })
 	return files
 }

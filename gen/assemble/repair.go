@@ -49,7 +49,8 @@ func (e *execution) complete(stored *execution, inputs []string) {
 	e.Counts = nil
 }
 
-// worseVerdict joins the verdicts that sources gave for pieces of one job. A pass of one piece says nothing of the whole.
+// worseVerdict joins the verdicts that sources gave for pieces of one job.
+// A pass of one piece says nothing of the whole.
 func worseVerdict(a, b model.Verdict) model.Verdict {
 	for _, verdict := range []model.Verdict{model.VerdictStopped, model.VerdictFailed} {
 		if a == verdict || b == verdict {

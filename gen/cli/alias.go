@@ -28,7 +28,9 @@ func (a *app) aliasCommand() *cobra.Command {
 			if undo && len(args) == 0 || !undo && len(args) == 1 {
 				return errors.New("give the old and the new test, or --undo and the old test")
 			}
-			return a.withSite(a.location(), func(s *repo.Site) error { return a.alias(command.Context(), s, filter, args, undo) })
+			return a.withSite(a.location(), func(s *repo.Site) error {
+				return a.alias(command.Context(), s, filter, args, undo)
+			})
 		},
 	}
 	command.Flags().BoolVar(&undo, "undo", false, "part OLD from the test that it was joined to")

@@ -77,7 +77,8 @@ func (r *reading) commentOnRun(checked *triage.Checked, most int) {
 	if len(checked.Reasons) == 0 && len(checked.Failures) == 0 {
 		return
 	}
-	fmt.Fprintf(r.out, "#### %s\n\n", r.markdownLink(markdownText(query.NameOf(checked.Run)), query.RunRoute(checked.Run.ID)))
+	name := markdownText(query.NameOf(checked.Run))
+	fmt.Fprintf(r.out, "#### %s\n\n", r.markdownLink(name, query.RunRoute(checked.Run.ID)))
 	r.bullets(checked.Reasons[:min(len(checked.Reasons), most)])
 	groups := triage.GroupFailures(checked.Failures)
 	for i := range groups[:min(len(groups), most)] {

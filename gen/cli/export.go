@@ -26,7 +26,8 @@ func (a *app) exportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "export (--html FILE | --ctrf FILE [RUN] | --parquet DIR)",
 		Short: "Write one HTML file, a CTRF report or a flat Parquet table",
-		Long:  "Write the chosen runs in another form. An export holds nothing from outside the filter. FILE may be - for\nstandard output.\n\n" + runHelp,
+		Long: "Write the chosen runs in another form. An export holds nothing from outside the filter. " +
+			"FILE may be - for\nstandard output.\n\n" + runHelp,
 		Example: `  testlore export --html report.html --last 30d
   testlore export --ctrf report.json latest
   testlore export --parquet results`,

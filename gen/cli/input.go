@@ -98,7 +98,11 @@ func (a *app) localLocation() *time.Location {
 func (a *app) parseStarted(text string) (time.Time, error) {
 	local := a.localLocation()
 	text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05 Z0700", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+	layouts := []string{
+		time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05 Z0700", "2006-01-02T15:04Z07:00",
+		"2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly,
+	}
+	for _, layout := range layouts {
 		if t, err := time.ParseInLocation(layout, text, local); err == nil && t.Year() > 1970 {
 			return t, nil
 		}

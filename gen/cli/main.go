@@ -89,8 +89,9 @@ Exit codes: 0 fine, 1 check failed, 2 error.`,
   testlore tests --last 30d --format csv`,
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.PersistentFlags().
-		StringVar(&a.site, "site", "", "the `site`: a folder, s3://bucket/prefix, git+URL#branch or, to read, https://… (default $TESTLORE_SITE or ./"+defaultSite+")")
+	root.PersistentFlags().StringVar(&a.site, "site", "",
+		"the `site`: a folder, s3://bucket/prefix, git+URL#branch or, to read, https://… "+
+			"(default $TESTLORE_SITE or ./"+defaultSite+")")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee `%s --help`.", err, command.CommandPath()) //nolint:staticcheck // a whole message
 	})
@@ -99,14 +100,22 @@ Exit codes: 0 fine, 1 check failed, 2 error.`,
 		commands []*cobra.Command
 	}{
 		{"Record", []*cobra.Command{a.runCommand(), a.addCommand(), a.demoCommand(), a.serveCommand()}},
-		{"Read", []*cobra.Command{a.runsCommand(), a.filesCommand(), a.testsCommand(), a.showCommand(), a.testCommand(), a.compareCommand(), a.insightsCommand()}},
-		{"Triage", []*cobra.Command{a.checkCommand(), a.brokenCommand(), a.causesCommand(), a.flakyCommand(), a.slowerCommand(), a.errorsCommand(), a.gridCommand(), a.renamesCommand()}},
+		{"Read", []*cobra.Command{
+			a.runsCommand(), a.filesCommand(), a.testsCommand(), a.showCommand(), a.testCommand(),
+			a.compareCommand(), a.insightsCommand(),
+		}},
+		{"Triage", []*cobra.Command{
+			a.checkCommand(), a.brokenCommand(), a.causesCommand(), a.flakyCommand(), a.slowerCommand(),
+			a.errorsCommand(), a.gridCommand(), a.renamesCommand(),
+		}},
 		{"Act", []*cobra.Command{
 			a.quarantineCommand(), a.noteCommand(), a.ownersCommand(), a.commentCommand(), a.notifyCommand(),
 			a.healthCommand(), a.splitCommand(),
 		}},
-		{"Maintain", []*cobra.Command{a.exportCommand(), a.pruneCommand(), a.rmCommand(), a.aliasCommand(), a.verifyCommand(), a.repairCommand(), a.configCommand(),
-			a.keyCommand(), a.encryptCommand(), a.decryptCommand()}},
+		{"Maintain", []*cobra.Command{
+			a.exportCommand(), a.pruneCommand(), a.rmCommand(), a.aliasCommand(), a.verifyCommand(),
+			a.repairCommand(), a.configCommand(), a.keyCommand(), a.encryptCommand(), a.decryptCommand(),
+		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, command := range group.commands {

@@ -160,7 +160,8 @@ func (n *notifying) message(news []triage.News) string {
 		paragraphs = append(paragraphs, strings.Join(lines, "\n"))
 	}
 	if len(news) > most {
-		paragraphs = append(paragraphs, post.SlackLink("and "+table.FormatCount(len(news)-most)+" more", n.addressOf("/causes")))
+		more := "and " + table.FormatCount(len(news)-most) + " more"
+		paragraphs = append(paragraphs, post.SlackLink(more, n.addressOf("/causes")))
 	}
 	return strings.Join(paragraphs, "\n\n")
 }

@@ -87,7 +87,9 @@ func (q *quarantining) run(ctx context.Context, args []string) error {
 }
 
 // plan gives the test's quarantine as it is to be. Changing one keeps its age.
-func (q *quarantining) plan(ctx context.Context, s *query.Selection, name string) (history.Quarantine, *history.Entry, error) {
+func (q *quarantining) plan(
+	ctx context.Context, s *query.Selection, name string,
+) (history.Quarantine, *history.Entry, error) {
 	index, test, err := s.FindTest(ctx, name)
 	if err != nil {
 		return history.Quarantine{}, nil, err

@@ -19,7 +19,8 @@ func (a *app) showCommand() *cobra.Command {
 	return a.readCommand(&cobra.Command{
 		Use:   "show [RUN] [TEST]",
 		Short: "Show one run with its results, failed first",
-		Long:  "Show one run with its results, failed first. With TEST, show that test's attempts, errors and evidence in the run.\n\n" + runHelp,
+		Long: "Show one run with its results, failed first. " +
+			"With TEST, show that test's attempts, errors and evidence in the run.\n\n" + runHelp,
 		Example: `  testlore show latest
   testlore show latest~1 --status failed --format json`,
 		Args:              arguments(0, 2),
@@ -73,7 +74,10 @@ func (r *reading) showRun(summary *query.Summary, results *query.Results) error 
 	r.facts(append([]query.Fact{
 		{Label: "Run", Text: summary.ID},
 		{Label: "Results", Text: query.CountWords(summary.Counts)},
-		{Label: "Pass rate", Text: table.FormatRate(query.PassRate(summary.Counts)) + " " + parenthesis(summary.PassedOfTotal())},
+		{
+			Label: "Pass rate",
+			Text:  table.FormatRate(query.PassRate(summary.Counts)) + " " + parenthesis(summary.PassedOfTotal()),
+		},
 	}, summary.Facts(r.filter.Zone)...))
 	problems := query.Problems(summary.Jobs)
 	if len(problems) > 0 {
@@ -135,7 +139,8 @@ func (r *reading) showJSON(
 	}
 	neighbours := triage.Neighbours(s.History, summary.Run)
 	return r.printJSON(r.jsonRun(s, summary).
-		with("exit_code", encode(query.ExitCodeOf(summary.Jobs))).with("planned", numberOrNull(query.PlannedOf(summary.Jobs))).
+		with("exit_code", encode(query.ExitCodeOf(summary.Jobs))).
+		with("planned", numberOrNull(query.PlannedOf(summary.Jobs))).
 		with("tool", textOrNull(shared.Tool)).with("tool_version", textOrNull(shared.ToolVersion)).
 		with("commit_url", textOrNull(query.CommitURL(summary.Run))).
 		with("pull_request_url", textOrNull(query.PullRequestURL(summary.Run))).

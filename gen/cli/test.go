@@ -105,7 +105,8 @@ func (r *reading) testJSON(ctx context.Context, report *triage.TestReport, resul
 		test = &table.Table{Rows: 1, Columns: query.TestColumns(func(int) *history.Entry { return report.Entry })}
 	}
 	errors := triage.ErrorsTable(report.Errors)
-	return r.printJSON(r.jsonRow(test).with("insights", encode(export.InsightsJSON(report.Insights, "executedInRuns", true))).
+	return r.printJSON(r.jsonRow(test).
+		with("insights", encode(export.InsightsJSON(report.Insights, "executedInRuns", true))).
 		with("error_groups", r.jsonAll(errors)).with("results", list))
 }
 
@@ -132,7 +133,9 @@ func (a *app) insightsCommand() *cobra.Command {
 	}), &baseline)
 }
 
-func insightsOf(ctx context.Context, s *query.Selection, args []string, baselineName string) (*query.Insights, string, error) {
+func insightsOf(
+	ctx context.Context, s *query.Selection, args []string, baselineName string,
+) (*query.Insights, string, error) {
 	if len(args) == 1 {
 		report, err := triage.ReportOn(ctx, s, args[0], baselineName)
 		if err != nil {

@@ -66,7 +66,8 @@ func (p *PullRequest) KeepComment(ctx context.Context, text string, updatedAt in
 		}
 	}
 	if own[0].Body != newest.Body {
-		if _, err := p.call(ctx, http.MethodPatch, p.commentPath(own[0]), map[string]string{"body": newest.Body}); err != nil {
+		change := map[string]string{"body": newest.Body}
+		if _, err := p.call(ctx, http.MethodPatch, p.commentPath(own[0]), change); err != nil {
 			return err
 		}
 	}

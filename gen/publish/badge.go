@@ -46,8 +46,10 @@ func badge(h *history.History) []byte {
 	const labelWidth = 40
 	width := 12 + 13*len(text)/2
 	return fmt.Appendf(nil, `<!-- %s -->
-<svg xmlns="http://www.w3.org/2000/svg" width="%[2]d" height="20" role="img" aria-label="tests: %[3]s"><title>tests: %[3]s</title>`+
-		`<rect width="%[2]d" height="20" rx="3" fill="%[4]s"/><path d="M3 0h37v20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3z" fill="#444"/>`+
+<svg xmlns="http://www.w3.org/2000/svg" width="%[2]d" height="20" role="img" aria-label="tests: %[3]s">`+
+		`<title>tests: %[3]s</title>`+
+		`<rect width="%[2]d" height="20" rx="3" fill="%[4]s"/>`+
+		`<path d="M3 0h37v20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3z" fill="#444"/>`+
 		`<g fill="#fff" text-anchor="middle" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">`+
 		`<text x="20" y="14">tests</text><text x="%[5]d" y="14">%[3]s</text></g></svg>
 `, pageMark, labelWidth+width, text, colour, labelWidth+width/2)

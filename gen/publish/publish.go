@@ -117,7 +117,8 @@ func (e *edition) Complete(ctx context.Context, h *history.History, change *stor
 	if e.assets == nil || h.Viewer == nil {
 		return nil // the reason has been reported
 	}
-	// A site that was fetched from a remote store, or whose last writer was stopped, lacks files that need no new revision.
+	// A site that was fetched from a remote store, or whose last writer was stopped,
+	// lacks files that need no new revision.
 	if change.Manifest == nil || e.copiesLag() || e.stale != nil {
 		if err := e.restoreMissing(ctx, h, change); err != nil {
 			return err

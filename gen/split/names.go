@@ -72,7 +72,8 @@ func (x *nameIndex) find(test *history.Entry) int {
 	return noName
 }
 
-// spellings gives the words of a test's file or name in each way that a runner may list it: whole, and with folders left out.
+// spellings gives the words of a test's file or name in each way that a runner may list it:
+// whole, and with folders left out.
 func (x *nameIndex) spellings(test *history.Entry) (whole, shortened []string) {
 	for _, file := range []string{test.Path, test.File} {
 		if file == "" {

@@ -32,7 +32,8 @@ func interactionsOn(s size) []interaction {
 			fmt.Sprintf("type(%q)", "rejects a"[:i+1]),
 			fmt.Sprintf("sort(%d)", i),
 			goTo(fmt.Sprintf("#/tests?size=25&page=%d", 2-i%2), ""),
-			goTo(fmt.Sprintf("#/tests?from=%s&to=%s&size=%d", date(i/2), date(steps-(i+1)/2), 25+i%2), ""), // a short history repeats its dates
+			// The size varies, since a short history repeats its dates.
+			goTo(fmt.Sprintf("#/tests?from=%s&to=%s&size=%d", date(i/2), date(steps-(i+1)/2), 25+i%2), ""),
 			goTo([]string{"#/tests?branch=main", "#/tests?branch=" + url.QueryEscape(sideBranch(runs))}[i%2], ""),
 			goTo([]string{"#/runs", "#/files", "#/flaky", "#/broken", "#/slower", "#/errors", "#/trends", "#/"}[i], ""),
 		} {

@@ -35,7 +35,9 @@ func Find() (string, error) {
 
 // Start launches a browser with an empty profile and gives the context of its
 // first tab. chromedp.NewContext opens more. stop closes the browser.
-func Start(parent context.Context, extra ...chromedp.ExecAllocatorOption) (tab context.Context, stop func(), err error) {
+func Start(
+	parent context.Context, extra ...chromedp.ExecAllocatorOption,
+) (tab context.Context, stop func(), err error) {
 	path, err := Find()
 	if err != nil {
 		return nil, nil, err
