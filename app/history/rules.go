@@ -8,7 +8,9 @@ import (
 // Quarantine lets a test fail without failing a check.
 // It is kept after its end, so that a copy of the site ends it too.
 type Quarantine struct {
-	Test   string `json:"test"` // its id
+	Test string `json:"test"` // its id
+	// Path is where the test was, once the history no longer has it.
+	Path   string `json:"path,omitempty"`
 	Reason string `json:"reason"`
 	Ticket string `json:"ticket,omitempty"`
 	// Times are Unix ms. It holds from Since up to, and not at, Until.

@@ -146,6 +146,9 @@ func (d *draft) settle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := d.restoreTags(ctx); err != nil {
+		return err
+	}
 	m := d.manifest
 	keepRun := func(run *model.Run) bool { return d.dropped[run.Number] == nil }
 	if m.Runs, err = runList(d).update(ctx, m.Runs, d.newRuns, keepRun); err != nil {

@@ -45,6 +45,9 @@ func (d *draft) entryIndex(ctx context.Context) (*entryIndex, error) {
 		tests: map[string]int32{}, paths: map[string]string{}, known: map[entryKey]int32{},
 		byPointer: map[*model.Test]int32{}, joined: map[string]string{},
 	}
+	for _, q := range d.manifest.Quarantines {
+		index.paths[q.Test] = cmp.Or(index.pathOf(q.Test), q.Path)
+	}
 	joins, err := d.loader.JoinRows(ctx, d.manifest.Joins)
 	if err != nil {
 		return nil, err
@@ -167,6 +170,7 @@ func (d *draft) settleEntries(ctx context.Context, orphans map[int32]bool) (err 
 	if err := d.discardUsed(ctx, orphans); err != nil {
 		return err
 	}
+	d.keepQuarantinedPaths(orphans)
 	m := d.manifest
 	rows, keep := x.changedRows(moved, orphans)
 	if m.Tests, err = entryList(d).update(ctx, m.Tests, rows, keep); err != nil {

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -18,12 +19,44 @@ func (x *entryIndex) identify(test *model.Test) string {
 		return id
 	}
 	folder := path.Dir(test.Path)
-	first := x.pathOf(id)
-	if first != "" && path.Dir(first) != folder {
-		id = model.HashID(id, folder)
+	if test.FixedID != "" { // another site may have met the names in another folder first
+		byName := model.HashID(test.Project, test.File, test.Suite, test.Title)
+		if id == model.HashID(byName, folder) && x.isIn(byName, folder) {
+			id = byName
+		}
+	}
+	if !x.isIn(id, folder) {
+		// An id of its own lasts, even once the first folder's test is removed.
+		own := model.HashID(id, folder)
+		if x.pathOf(id) != "" || x.isIn(own, folder) {
+			id = own
+		}
 	}
 	x.paths[id] = test.Path
 	return id
+}
+
+// isIn reports whether the test with an id is known to be in a folder.
+func (x *entryIndex) isIn(id, folder string) bool {
+	known := x.pathOf(id)
+	return known != "" && path.Dir(known) == folder
+}
+
+// keepQuarantinedPaths leaves the path of each removed entry with its quarantine,
+// which a test of the same names in another folder must not inherit.
+func (d *draft) keepQuarantinedPaths(orphans map[int32]bool) {
+	for i := range d.manifest.Quarantines {
+		q := &d.manifest.Quarantines[i]
+		test, ok := d.entries.stored.Find(q.Test)
+		if !ok {
+			continue
+		}
+		for entry := range d.entries.stored.EntriesOfTest(test) {
+			if orphans[entry] {
+				q.Path = cmp.Or(q.Path, d.entries.pathOf(q.Test))
+			}
+		}
+	}
 }
 
 // identified gives a record whose tests have the ids that they have in this site.

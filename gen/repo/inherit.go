@@ -16,13 +16,14 @@ import (
 // copySites adds the runs and rules of other sites, after taking over their settings and removals.
 func (a *adder) copySites(ctx context.Context, input Input) error {
 	own := *a.manifest // its policy, and not an inherited one, decides what the copied runs lose
-	if err := a.inherit(ctx, input.Sources); err != nil {
+	ids, err := a.inherit(ctx, input.Sources)
+	if err != nil {
 		return fmt.Errorf("the site to add: %w", err)
 	}
 	a.evidence.copying = true
 	defer func() { a.evidence.copying = false }()
-	for _, source := range input.Sources {
-		records := Records(ctx, source, source.AllRuns, nil)
+	for i, source := range input.Sources {
+		records := ids[i].inRecords(Records(ctx, source, source.AllRuns, nil))
 		omission := omissionOfCopy(&own, source.Manifest, input.Errors)
 		if omission == model.OmittedNothing && a.takesEvidenceOf(source, input.Evidence) {
 			if err := a.fetchEvidence(ctx, source, source.AllRuns); err != nil {
@@ -38,7 +39,8 @@ func (a *adder) copySites(ctx context.Context, input Input) error {
 		if err != nil {
 			return fmt.Errorf("the site to add: %w", err)
 		}
-		if err := a.addAliases(ctx, Input{Aliases: source.Aliases, Joins: joins}); err != nil {
+		renames := Input{Aliases: ids[i].inAliases(source.Aliases), Joins: ids[i].inAliases(joins)}
+		if err := a.addAliases(ctx, renames); err != nil {
 			return a.site.locate(err)
 		}
 	}
@@ -59,15 +61,21 @@ func ofSource(records iter.Seq2[*model.Record, error]) iter.Seq2[*model.Record, 
 	}
 }
 
-func (a *adder) inherit(ctx context.Context, sources []*history.History) error {
+// inherit also gives, for each source, the ids that its tests have here.
+func (a *adder) inherit(ctx context.Context, sources []*history.History) (all []idMap, _ error) {
 	// A retention policy must not remove runs that it was never meant for.
 	isMirror := a.state.Manifest() == nil && !a.restore
 	takesRetention := isMirror && haveOneRetention(sources)
 	known := maps.Clone(a.removed)
 	for _, source := range sources {
-		err := a.editManifest(func(m *history.Manifest) error {
+		ids, err := a.idsOf(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, ids)
+		err = a.editManifest(func(m *history.Manifest) error {
 			m.InheritSettings(source.Manifest)
-			m.InheritRules(source.Manifest)
+			m.InheritRules(ids.inRules(source.Manifest))
 			if takesRetention {
 				m.Retention = source.Retention
 			}
@@ -80,10 +88,10 @@ func (a *adder) inherit(ctx context.Context, sources []*history.History) error {
 			err = a.inheritRemovals(ctx, source, known)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return all, nil
 }
 
 func haveOneRetention(sources []*history.History) bool {

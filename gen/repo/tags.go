@@ -1,6 +1,9 @@
 package repo
 
 import (
+	"context"
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/testlore/testlore/app/history"
@@ -16,13 +19,7 @@ type tagOrder struct {
 }
 
 func newTagOrder(runs map[int32]*model.Run, stored *history.TestIndex) tagOrder {
-	order := tagOrder{latest: map[string]*model.Run{}, last: make([]int32, stored.Len())}
-	for _, run := range runs {
-		latest := order.latest[run.Stream]
-		if latest == nil || model.CompareRuns(run, latest) > 0 {
-			order.latest[run.Stream] = run
-		}
-	}
+	order := tagOrder{latest: latestOfStreams(maps.Values(runs)), last: make([]int32, stored.Len())}
 	for test := range order.last {
 		order.last[test] = stored.Current(int32(test))
 	}
@@ -69,4 +66,39 @@ func (o *tagOrder) takeMoved() []int32 {
 		}
 	}
 	return moved
+}
+
+// restoreTags gives tests the tags of the run that is the latest of its stream, now that a later one is dropped.
+func (d *draft) restoreTags(ctx context.Context) error {
+	if d.entries == nil || len(d.dropped) == 0 {
+		return nil
+	}
+	order := &d.entries.tags
+	var runs []*model.Run
+	for stream, latest := range latestOfStreams(slices.Values(d.runs.All())) {
+		before := order.latest[stream]
+		if before != nil && d.dropped[before.Number] != nil {
+			runs = append(runs, latest)
+			order.latest[stream] = latest
+		}
+	}
+	h := &history.History{Manifest: d.manifest, Loader: d.loader}
+	return h.Scan(ctx, h.Spans(runs), nil, 0, func(span *history.Span) {
+		span.EachEntry(nil, func(b *history.Block, entry int32, from, to int) {
+			isAsked := func(run uint16) bool { return span.Index[run] != model.Unknown }
+			if slices.ContainsFunc(b.Run[from:to], isAsked) {
+				order.makeCurrent(d.entries.testOf[entry], entry)
+			}
+		})
+	})
+}
+
+func latestOfStreams(runs iter.Seq[*model.Run]) map[string]*model.Run {
+	latest := map[string]*model.Run{}
+	for run := range runs {
+		if latest[run.Stream] == nil || model.CompareRuns(run, latest[run.Stream]) > 0 {
+			latest[run.Stream] = run
+		}
+	}
+	return latest
 }
