@@ -3,6 +3,7 @@ package testname
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/testlore/testlore/app/model"
 )
@@ -12,8 +13,10 @@ var volatileParts = []string{
 	`[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`,
 	`\d{4}-\d\d-\d\d[T ][\d:.]+Z?`,
 	`\d{4}-\d\d-\d\d`,
+	`\w{3} \w{3} \d\d \d{4} [\d:]{8}`, // a JavaScript date
 	`\d{4,}`,
 	`\b[0-9a-f]{6,}\b`,
+	`\b[a-z]{2,4}_[0-9A-Za-z]{12,}\b`, // an id with a prefix
 	`\d+`,
 }
 
@@ -24,7 +27,7 @@ type Change struct{ Kept, Gone, New []model.Test }
 type Suggestion struct {
 	Pattern string
 	Tests   int
-	// Before and After are the titles of one of them.
+	// Before and After are the names of one of them.
 	Before, After string
 }
 
@@ -36,7 +39,7 @@ func SuggestMask(change Change) (best Suggestion, ok bool) {
 	if min(len(change.Gone), len(change.New)) < FewestSuggested {
 		return best, false
 	}
-	for _, part := range volatileParts {
+	for _, part := range append(slices.Clip(volatileParts), change.allParts()) {
 		found := change.joinedBy(part)
 		if found.Tests > best.Tests && change.altersKept(part) {
 			found = change.joinedBy(withLead(part, found))
@@ -48,32 +51,70 @@ func SuggestMask(change Change) (best Suggestion, ok bool) {
 	return best, best.Tests >= FewestSuggested
 }
 
+// allParts matches each volatile part that the new tests have and the kept ones lack, for names that have several.
+func (c Change) allParts() string {
+	var parts []string
+	rest := slices.Clone(c.New)
+	for _, part := range volatileParts {
+		mask := regexp.MustCompile(part)
+		if !slices.ContainsFunc(rest, matches(mask)) || c.altersKept(part) {
+			continue
+		}
+		parts = append(parts, part)
+		for i := range rest {
+			rest[i] = masked(rest[i], mask)
+		}
+	}
+	return strings.Join(parts, "|")
+}
+
+func matches(mask *regexp.Regexp) func(model.Test) bool {
+	return func(test model.Test) bool { return mask.MatchString(test.Title) || mask.MatchString(test.Suite) }
+}
+
+func masked(test model.Test, mask *regexp.Regexp) model.Test {
+	test.Suite = mask.ReplaceAllLiteralString(test.Suite, Mark)
+	test.Title = mask.ReplaceAllLiteralString(test.Title, Mark)
+	return test
+}
+
+// joinedBy counts the new tests that a mask pairs with one that is gone. It leaves out those that it would make one.
 func (c Change) joinedBy(pattern string) Suggestion {
-	mask := regexp.MustCompile(pattern)
-	masked := func(test model.Test) model.Identity {
-		test.Suite = mask.ReplaceAllLiteralString(test.Suite, Mark)
-		test.Title = mask.ReplaceAllLiteralString(test.Title, Mark)
-		return test.Identity()
-	}
-	gone := map[model.Identity]string{}
-	for _, test := range c.Gone {
-		gone[masked(test)] = test.Title
-	}
 	found := Suggestion{Pattern: pattern}
+	if pattern == "" {
+		return found
+	}
+	mask := regexp.MustCompile(pattern)
+	group := func(tests []model.Test) map[model.Identity][]model.Test {
+		groups := map[model.Identity][]model.Test{}
+		for _, test := range tests {
+			same := masked(test, mask)
+			groups[same.Identity()] = append(groups[same.Identity()], test)
+		}
+		return groups
+	}
+	gone, added := group(c.Gone), group(c.New)
 	for _, test := range c.New {
-		if before, ok := gone[masked(test)]; ok {
+		same := masked(test, mask)
+		before := gone[same.Identity()]
+		if matches(mask)(test) && len(before) == 1 && len(added[same.Identity()]) == 1 {
 			found.Tests++
-			found.Before, found.After = before, test.Title
+			found.Before, found.After = nameOf(before[0], test), nameOf(test, before[0])
 		}
 	}
 	return found
 }
 
+// nameOf gives a test's title, and its suite if that differs from another's.
+func nameOf(test, other model.Test) string {
+	if test.Suite == other.Suite {
+		return test.Title
+	}
+	return test.Suite + model.SuiteSeparator + test.Title
+}
+
 func (c Change) altersKept(pattern string) bool {
-	mask := regexp.MustCompile(pattern)
-	return slices.ContainsFunc(c.Kept, func(test model.Test) bool {
-		return mask.MatchString(test.Title) || mask.MatchString(test.Suite)
-	})
+	return slices.ContainsFunc(c.Kept, matches(regexp.MustCompile(pattern)))
 }
 
 // withLead narrows a pattern to where it follows the same word as in an example, at a place that changed.
