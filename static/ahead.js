@@ -36,11 +36,14 @@ function newest({ segments = [] }, ahead, kind) {
   return files.flat();
 }
 
+/** @type {(segment: Segment) => File[]} One of few runs has no totals, and is summed from its results. */
+const totalsOf = ({ totals, slices }) => totals ?? slices.map(({ durations }) => durations);
+
 /** @type {(manifest: Manifest, ahead: Ahead) => File[]} Files so small that their round trips cost the most. */
 export function results(manifest, ahead) {
   if (ahead.runsOnly || ahead.scattered) return [];
   return [
-    ...ahead.totals ? manifest.segments?.flatMap(({ totals }) => totals ?? []) ?? [] : [],
+    ...ahead.totals ? manifest.segments?.flatMap(totalsOf) ?? [] : [],
     ...newest(manifest, ahead, "outcomes"),
     ...newest(manifest, ahead, "details"),
     ...ahead.evidence ? manifest.evidence?.index ?? [] : [],

@@ -15,6 +15,8 @@ const root = document.documentElement;
 const viewer = exported ? "" : root.dataset.viewer + "/";
 const program = viewer + "app.wasm.gz";
 let live = false;
+/** Whether this page came from a cache, and the site has changed since. */
+let outdated = false;
 
 /** @type {Promise<object> | undefined} */
 let charts;
@@ -40,7 +42,7 @@ function showProgress(problem) {
   const boot = document.getElementById("boot");
   const main = document.querySelector("main");
   // The pre-rendered overview is of the whole history, so no other link may show it. An encrypted site has none.
-  const elsewhere = !isOverview() || main?.hasChildNodes() === false;
+  const elsewhere = outdated || !isOverview() || main?.hasChildNodes() === false;
   root.classList.toggle("elsewhere", elsewhere);
   if (!boot || !main) return;
   main.hidden = elsewhere;
@@ -134,6 +136,8 @@ async function readAhead(downloaded) {
   const ahead = aheadOf(location.hash);
   const manifest = JSON.parse(new TextDecoder().decode(await begin(manifestName, firstQuery) ?? undefined));
   if (exported) return; // it has nothing to wait for
+  outdated = manifest.revision > Number(root.dataset.revision);
+  showProgress();
   for (const file of [...lists(manifest, ahead), ...results(manifest, ahead)]) guess(file.name);
   await downloaded;
   for (const file of durations(manifest, ahead)) guess(file.name);

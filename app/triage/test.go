@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -62,8 +63,8 @@ type Diagnosis struct {
 	CauseRoute    string     // or ""
 }
 
-// Diagnose says whether the test is flaky, and whether it is broken: on the main line, and on the branch of its
-// newest result. Whether it got slower takes every test's durations, since a slow machine slows them all.
+// Diagnose says whether the test is flaky, and whether it is broken: on the main line, and on the branches
+// where it lately failed. Whether it got slower takes every test's durations, since a slow machine slows them all.
 func (r *TestReport) Diagnose(ctx context.Context) ([]Diagnosis, error) {
 	w := Open(r.Selection)
 	w.only = []int32{r.Test}
@@ -82,7 +83,7 @@ func (r *TestReport) Diagnose(ctx context.Context) ([]Diagnosis, error) {
 	if err != nil {
 		return nil, err
 	}
-	onBranch, err := r.diagnoseNewestBranch(ctx, w)
+	onBranch, err := r.diagnoseBranches(ctx, w)
 	found = append(found, onBranch...)
 	for i := range flakes {
 		f := &flakes[i]
@@ -95,28 +96,46 @@ func (r *TestReport) Diagnose(ctx context.Context) ([]Diagnosis, error) {
 	return found, err
 }
 
-// diagnoseNewestBranch covers a failure on a branch that the window does not judge.
-func (r *TestReport) diagnoseNewestBranch(ctx context.Context, w *Window) ([]Diagnosis, error) {
-	if len(r.Results) == 0 {
-		return nil, nil
+// diagnoseBranches covers the failures on branches that the window does not judge.
+func (r *TestReport) diagnoseBranches(ctx context.Context, w *Window) (found []Diagnosis, err error) {
+	for _, run := range r.failingBranches(w) {
+		onBranch, err := r.With(func(f *query.Filter) {
+			f.Stream = run.Stream
+			f.Branch = run.Branch
+		}).OfTests(ctx, r.Test)
+		if err != nil {
+			return nil, err
+		}
+		side := Open(onBranch)
+		side.only = []int32{r.Test}
+		diagnoses, err := side.diagnoseBreakages(ctx)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, diagnoses...)
 	}
-	newest := &r.Results[len(r.Results)-1]
-	covered := slices.ContainsFunc(w.streams, func(st *stream) bool {
-		return st.name == newest.Run.Stream && st.onBranch(newest.Run)
-	})
-	if covered || !newest.Outcome.Failing() {
-		return nil, nil
+	return found, nil
+}
+
+// failingBranches gives the last run of each such branch that ends in a failure, newest first.
+// It leaves out those that have been idle so long that they are probably closed.
+func (r *TestReport) failingBranches(w *Window) (runs []*model.Run) {
+	const most, idleMs = 5, 14 * 24 * 60 * 60 * 1000
+	type branch struct{ stream, name string }
+	last := map[branch]*model.Run{}
+	for _, result := range slices.Backward(r.Results) {
+		run := result.Run
+		if len(runs) == most || r.Results[len(r.Results)-1].Run.StartedAt-run.StartedAt > idleMs {
+			break
+		}
+		key := branch{run.Stream, run.Branch}
+		last[key] = cmp.Or(last[key], run)
+		covered := slices.ContainsFunc(w.streams, func(st *stream) bool { return st.name == run.Stream && st.onBranch(run) })
+		if last[key] == run && result.Outcome.Failing() && !covered && !slices.Contains(runs, run) {
+			runs = append(runs, run)
+		}
 	}
-	onBranch, err := r.With(func(f *query.Filter) {
-		f.Stream = newest.Run.Stream
-		f.Branch = newest.Run.Branch
-	}).OfTests(ctx, r.Test)
-	if err != nil {
-		return nil, err
-	}
-	side := Open(onBranch)
-	side.only = []int32{r.Test}
-	return side.diagnoseBreakages(ctx)
+	return runs
 }
 
 func (w *Window) diagnoseBreakages(ctx context.Context) (found []Diagnosis, err error) {

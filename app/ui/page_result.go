@@ -90,13 +90,17 @@ func (v *view) loadResult(run *model.Run) (*resultData, error) {
 // cellsUpTo reads the whole history only if the recent runs hold no pass.
 func (v *view) cellsUpTo(own *query.Selection, runs []*model.Run, test int32) ([]query.Cell, error) {
 	for _, span := range [][]*model.Run{query.Newest(runs, mostPoints), runs} {
-		strips, err := own.Of(span).Strips(v.ctx, []int32{test}, func(int) int { return len(span) })
+		timeline, err := own.Of(span).Timeline(v.ctx, 0)
 		if err != nil {
 			return nil, err
 		}
-		hasPass := slices.ContainsFunc(strips[0], func(cell query.Cell) bool { return cell.Outcome.Passing() })
-		if hasPass || len(span) == len(runs) {
-			return strips[0], nil
+		var cells []query.Cell
+		from, to := timeline.Rows(int(test))
+		for row := from; row < to; row++ {
+			cells = append(cells, query.Cell{Run: span[timeline.Run[row]], Outcome: timeline.Outcome[row]})
+		}
+		if slices.ContainsFunc(timeline.Outcome[from:to], model.Outcome.Passing) || len(span) == len(runs) {
+			return cells, nil
 		}
 	}
 	return nil, nil
@@ -128,7 +132,7 @@ func (v *view) resultHead(run *model.Run, data *resultData) {
 	}
 	strip := v.resultStrip(entry.ID, query.Newest(data.cells, query.StripLength)).Class("large fitted")
 	aside := el.New("span.aside", labelChip(data.judged), el.With("span.quiet", "Up to this run"), strip)
-	v.add(el.New("section.card", el.New("div.card-head", line, aside)).Set("aria-label", "Run"))
+	v.add(el.New("section.card", el.New("div.card-head", line, aside), since(data.judged)).Set("aria-label", "Run"))
 }
 
 // runLinks lists the CI job that gave a result, which may be nil, and the run's links. Of those with one name,
@@ -151,6 +155,14 @@ func runLinks(run *model.Run, result *history.Stored) (links []model.Link) {
 		}
 	}
 	return links
+}
+
+// since says from which run on the test has failed, and what else its label rests on.
+func since(judged *triage.Judged) *el.Node {
+	if len(judged.Failures) == 0 || judged.Failures[0].Explanation() == "" {
+		return nil
+	}
+	return el.New("div.padded", el.With("p.quiet", judged.Failures[0].Explanation()))
 }
 
 func labelChip(judged *triage.Judged) *el.Node {

@@ -52,6 +52,17 @@ func ParseState(hash string, zones Zones) State {
 	return s
 }
 
+// Crosses names the other end of the range if a date for "from" or "to" would pass it, and is otherwise "".
+func (s State) Crosses(name, date string) string {
+	switch {
+	case !s.With(name, date).endsBeforeItBegins():
+		return ""
+	case name == "from":
+		return "To"
+	}
+	return "From"
+}
+
 func (s State) endsBeforeItBegins() bool {
 	return s.Params["to"] != "" && s.Params["from"] > s.Params["to"]
 }

@@ -44,6 +44,8 @@ type Page struct {
 	Export *Export
 	// Draft is set if some values are still to come. The page is then to be made again, without hurry.
 	Draft bool
+	// NotFound is set if the link names something that this revision lacks.
+	NotFound bool
 }
 
 // Continues reports whether a page is an earlier one under other settings, so that the reader stays in place.
@@ -78,7 +80,7 @@ func (viewer *Viewer) Page(ctx context.Context, state State, nowMs int64) (*Page
 	var missing query.NotFoundError
 	if errors.As(err, &missing) {
 		err = nil
-		v.Page = &Page{Title: "Not found", State: v.State}
+		v.Page = &Page{Title: "Not found", State: v.State, NotFound: true}
 		v.add(v.empty("h1", v.Title, table.Capital(missing.Error())+".",
 			v.link("/runs", "See all runs"), v.link("/tests", "Search the tests")))
 	}

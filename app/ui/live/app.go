@@ -126,7 +126,14 @@ func setBusy(busy bool) {
 func isBusy() bool { return attribute(first("main"), "aria-busy") != "false" }
 
 func (s *session) makePage(ctx context.Context) *ui.Page {
+	wasOpen := s.viewer.History != nil && !s.reopen
 	page, err := s.tryPage(ctx)
+	// A link from CI may be newer than the tab.
+	wantsNewest := err == nil && (page.NotFound || slices.Contains(s.state.Path, "latest") && s.isNewPath())
+	if wasOpen && wantsNewest && s.isOutdated(ctx) {
+		s.reopen = true
+		page, err = s.tryPage(ctx)
+	}
 	var damage *history.DamageError
 	// The file was replaced since this tab, or the host's cache, read the manifest; or the browser kept a bad copy.
 	if errors.As(err, &damage) {
@@ -138,6 +145,17 @@ func (s *session) makePage(ctx context.Context) *ui.Page {
 		return s.viewer.Problem(s.state, now(), err)
 	}
 	return page
+}
+
+// isNewPath reports whether the URL asks for another page than the one on screen, and not for other settings of it.
+func (s *session) isNewPath() bool {
+	return !slices.Equal(s.state.Path, ui.ParseState(s.shownHash, s.viewer.Zones).Path)
+}
+
+// isOutdated asks the host whether the site has a later revision.
+func (s *session) isOutdated(ctx context.Context) bool {
+	manifest, err := readManifest(ctx, true)
+	return err == nil && manifest.Revision > s.viewer.History.Revision
 }
 
 func (s *session) tryPage(ctx context.Context) (page *ui.Page, err error) {
@@ -179,8 +197,7 @@ func (s *session) watchForRuns() {
 		if !watching || document.Get("hidden").Bool() {
 			continue
 		}
-		manifest, err := readManifest(context.Background(), true)
-		if err == nil && manifest.Revision > s.viewer.History.Revision {
+		if s.isOutdated(context.Background()) {
 			s.newer = true
 			s.redraw()
 		}

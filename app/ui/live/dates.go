@@ -10,7 +10,7 @@ import (
 // typedDate is a date field in which the reader has begun to type.
 //
 // A browser reports a change at each key that leaves a valid date, such as the 2nd on the way to the 24th.
-// So a typed date counts only after its eighth digit, on Enter, or when the reader leaves the field.
+// So a typed date counts only after its eighth digit, or on Enter.
 type typedDate struct {
 	field  js.Value // undefined while no date is being typed
 	digits int
@@ -21,7 +21,7 @@ func isDateField(element js.Value) bool { return attribute(element, "type") == "
 func (s *session) watchDates() {
 	on(document, "focusout", func(event js.Value) {
 		if event.Get("target").Equal(s.date.field) {
-			s.takeDate(s.date.field)
+			s.leaveDate()
 		}
 	})
 	on(document, "pointerdown", func(event js.Value) {
@@ -55,6 +55,18 @@ func (s *session) changedDate(field js.Value) {
 	}
 }
 
+// leaveDate takes a date that was set with the arrow keys or cleared, and drops one of which only a part was typed.
+func (s *session) leaveDate() {
+	field := s.date.field
+	inForce := s.state.Params[attribute(field, "name")]
+	isUnfinished := s.date.digits > 0 && s.date.digits < wholeDate
+	if isUnfinished && field.Get("value").String() != inForce {
+		field.Set("value", inForce)
+		toast("The date was not finished, so it is unchanged. Type all of it, or press Enter.")
+	}
+	s.takeDate(field)
+}
+
 // isWhole is true of an empty field too, which clears its end of the range.
 func isWhole(field js.Value) bool {
 	shortYear := strings.HasPrefix(field.Get("value").String(), "0")
@@ -70,6 +82,9 @@ func (s *session) takeDate(field js.Value) {
 	case !isWhole(field):
 		field.Set("value", s.state.Params[name])
 	case value != s.state.Params[name]:
+		if otherEnd := s.state.Crosses(name, value); otherEnd != "" {
+			toast("A range cannot end before it begins, so " + otherEnd + " is now the same day.")
+		}
 		s.set(name, value)
 	}
 }

@@ -14,8 +14,11 @@ import (
 // browser would restore its own before the page is there.
 type position struct {
 	scroll float64
-	row    int // among the rows' main links; -1 for none
+	row    int      // among the rows' main links; -1 for none
+	across js.Value // how far each table is scrolled sideways
 }
+
+const scrollers = "main .scroll"
 
 // savedPosition is nil for an entry that the reader has only just made.
 func savedPosition() *position {
@@ -23,7 +26,7 @@ func savedPosition() *position {
 	if !state.Truthy() || state.Get("scroll").Type() != js.TypeNumber {
 		return nil
 	}
-	return &position{state.Get("scroll").Float(), state.Get("row").Int()}
+	return &position{state.Get("scroll").Float(), state.Get("row").Int(), state.Get("across")}
 }
 
 // watchPosition saves the position before a click or a reload can leave the page, and soon after any other move.
@@ -51,6 +54,11 @@ func (s *session) savePosition(element js.Value) {
 	state := window.Get("Object").New()
 	state.Set("scroll", window.Get("scrollY"))
 	state.Set("row", rowIndex(rowLinks(), rowOf(element)))
+	across := window.Get("Array").New()
+	for _, table := range all(document, scrollers) {
+		across.Call("push", table.Get("scrollLeft"))
+	}
+	state.Set("across", across)
 	attempt(func() { window.Get("history").Call("replaceState", state, "") })
 }
 
@@ -58,6 +66,11 @@ func (p *position) restore() {
 	links := rowLinks()
 	if p.row >= 0 && p.row < len(links) {
 		focusInPlace(links[p.row])
+	}
+	for i, table := range all(document, scrollers) {
+		if p.across.Truthy() && i < p.across.Length() {
+			table.Set("scrollLeft", p.across.Index(i))
+		}
 	}
 	window.Call("scrollTo", 0, p.scroll)
 }

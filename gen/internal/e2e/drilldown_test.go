@@ -105,7 +105,11 @@ func TestAPageFetchesOnlyWhatItNeeds(t *testing.T) {
 	}}))
 	s.run("prune") // writes the viewer
 	base, ids := s.serve(nil), s.values("id", "runs")
-	for hash, most := range map[string]int{"#/runs": 0, "#/trends": 0, "#/files": 0, "#/runs/" + ids[100]: 8, "#/tests/" + s.values("id", "tests")[0]: 6} {
+	// The newest run has a segment of its own, without totals.
+	limits := map[string]int{
+		"#/runs": 0, "#/trends": 0, "#/files": 1, "#/runs/" + ids[100]: 8, "#/tests/" + s.values("id", "tests")[0]: 6,
+	}
+	for hash, most := range limits {
 		b := open(t, base, "#/about") // a link from outside also fetches what the loader guesses
 		b.goTo(hash)
 		fetched := slices.DeleteFunc(b.requested(), func(r string) bool { return !strings.Contains(r, "durations-") })

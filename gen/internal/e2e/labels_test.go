@@ -116,3 +116,24 @@ func TestWhatIsNewComesFirst(t *testing.T) {
 	b.goTo("#/compare")
 	equal(t, "in the comparison", b.texts(".list td.c-change"), []string{"newly failing", "added", "still failing"})
 }
+
+func TestAFailureSaysSinceWhenHoweverLongAndWherever(t *testing.T) {
+	s := newSite(t)
+	s.addRun("good", "2026-03-01T10:00:00Z", "pays", "ships")
+	for day := 2; day <= 24; day++ {
+		s.addRun(fmt.Sprint("bad", day), fmt.Sprintf("2026-03-%02dT10:00:00Z", day), "pays!", "ships")
+	}
+	const onBranch = `<testsuite name="Shop" timestamp="2026-03-23T12:00:00Z">` +
+		`<testcase file="shop.js" name="ships"><failure message="no label"/></testcase></testsuite>`
+	check(t, os.WriteFile(filepath.Join(s.dir, "branch.xml"), []byte(onBranch), 0o600))
+	s.run("add", "branch.xml", "--run-id", "side", "--branch", "labels")
+
+	b := open(t, s.fileURL(), "#/runs/bad24/tests/pays")
+	b.says("main", "Failing since")
+	b.click("a", "Compare with the last pass")
+	if !strings.Contains(b.hash(), "a=good") {
+		t.Errorf("the comparison is %s", b.hash())
+	}
+	b.goTo("#/tests/ships")
+	b.says("main", "on labels")
+}

@@ -50,6 +50,14 @@ func TestAHalfTypedDateChangesNothing(t *testing.T) {
 	expect("after leaving half a year", "2026-09-20", "2026-09-24")
 	equal(t, "the field", []string{b.value("from")}, []string{"2026-09-20"})
 
+	for _, keys := range []string{"092", "01"} {
+		b.focusDate("to")
+		b.press(keys)
+		b.do(chromedp.Click(chromedp.CSS("h1")))
+		expect("after leaving "+keys, "2026-09-20", "2026-09-24")
+		equal(t, "the field", []string{b.value("to")}, []string{"2026-09-24"})
+	}
+
 	b.focusDate("from")
 	b.press("08" + kb.Enter)
 	expect("after a new month and Enter", "2026-08-20", "2026-09-24")
@@ -75,6 +83,19 @@ func TestBackAndReloadReturnToTheRow(t *testing.T) {
 	b.reload()
 	b.settle()
 	expectRow("a reload")
+}
+
+func TestBackReturnsToTheGridsColumn(t *testing.T) {
+	b := open(t, demoSite(t).serve(nil), "#/grid?runs=120&stream=e2e")
+	const grid = `document.querySelector("main .scroll")`
+	left := eval[int](b, grid+".scrollLeft = 400, Math.round("+grid+".scrollLeft)")
+	eval[bool](b, grid+`.querySelector("tbody a").click(), true`)
+	b.waitFor("!location.hash.startsWith('#/grid')")
+	b.settle()
+	b.back()
+	if got := eval[int](b, "Math.round("+grid+".scrollLeft)"); got != left || left == 0 {
+		t.Errorf("the grid is scrolled to %d, and was to %d", got, left)
+	}
 }
 
 func TestAnotherPageOnTheSamePathOpensAtItsTop(t *testing.T) {

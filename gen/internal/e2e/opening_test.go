@@ -169,6 +169,20 @@ func TestAnOpenTabOutlastsChanges(t *testing.T) {
 	}
 }
 
+func TestAnOpenTabFollowsALinkToANewerRun(t *testing.T) {
+	s := newSite(t)
+	s.addRun("one", "2026-03-01T10:00:00Z", "pays")
+	b := open(t, s.serve(nil), "#/runs")
+	s.addRun("two", "2026-03-02T10:00:00Z", "ships!")
+	b.goTo("#/runs/two")
+	b.says("main", "ships failed")
+	s.addRun("three", "2026-03-03T10:00:00Z", "refunds!")
+	b.goTo("#/runs/latest")
+	b.says("main", "refunds failed")
+	b.goTo("#/runs/four")
+	b.says("main", "Not found")
+}
+
 func TestAHostWithAStaleCacheKeepsWorking(t *testing.T) {
 	s := newSite(t)
 	s.addRun("one", "2026-03-01T10:00:00Z", "pays")
