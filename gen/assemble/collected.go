@@ -8,8 +8,9 @@ import (
 	"github.com/testlore/testlore/app/model"
 )
 
-// isCollected reports whether e only adds the files of other jobs again, as a pipeline's last job does with their
-// artifacts. A job that gives an exit code ran tests itself, and undated files can come out the same anywhere.
+// isCollected reports whether e only adds the files of several other jobs again, as a pipeline's last job does with
+// their artifacts. A job that gives an exit code ran tests itself, and undated files can come out the same anywhere.
+// A copy of one job is no sign of collecting: two jobs that restore a build cache have the same report.
 func (e *execution) isCollected(stored []*execution) bool {
 	if e.ExitCode != nil || e.Undated || len(e.Unread) > 0 {
 		return false
@@ -17,24 +18,17 @@ func (e *execution) isCollected(stored []*execution) bool {
 	others := slices.DeleteFunc(slices.Clone(stored), func(other *execution) bool {
 		return other.Name == e.Name || e.Shard > 0 && other.Shard != e.Shard
 	})
-	if slices.ContainsFunc(others, func(other *execution) bool { return other.Holds(e.Digest) }) {
-		return true
-	}
-	// A digest covers all of a job's files and its execution, so from here on the results must tell.
-	if !slices.ContainsFunc(e.results, func(r model.Result) bool { return r.DurationMs > 0 }) {
-		return false
-	}
 	sources := e.sourcesAmong(others)
+	isAnotherJob := func(other *execution) bool {
+		return other.Name != sources[0].Name || other.Shard != sources[0].Shard || other.Caller != sources[0].Caller
+	}
 	startedIt := func(other *execution) bool {
 		const clockStep = 1000 // ms; many timestamps have no fraction
 		return other.StartedAt-clockStep <= e.StartedAt && e.StartedAt <= other.EndedAt()
 	}
 	hasProblem := func(other *execution) bool { return other.Problem != "" }
-	if !slices.ContainsFunc(sources, startedIt) || hasProblem(e) && !slices.ContainsFunc(sources, hasProblem) {
-		return false
-	}
-	// Two jobs of a matrix can time a few quick tests alike. But they give an exit code either both or neither.
-	return len(sources) > 1 || sources[0].ExitCode != nil
+	keepsProblem := !hasProblem(e) || slices.ContainsFunc(sources, hasProblem)
+	return slices.ContainsFunc(sources, isAnotherJob) && slices.ContainsFunc(sources, startedIt) && keepsProblem
 }
 
 // sourcesAmong gives jobs whose results, taken together, are exactly e's. It gives none if there are no such jobs.
@@ -67,7 +61,8 @@ type timings map[timing]int
 func (e *execution) timings(byProject bool) timings {
 	counts := make(timings, len(e.results))
 	for _, r := range e.results {
-		key := timing{suite: r.Test.Suite, title: r.Test.Title, outcome: r.Outcome, durationMs: r.DurationMs}
+		key := timing{suite: r.Test.Suite, title: r.Test.Title, outcome: r.Outcome}
+		key.durationMs = max(r.DurationMs, 0) // zeros are read as unknown where there is nothing else
 		if byProject {
 			key.project = r.Test.Project
 		}

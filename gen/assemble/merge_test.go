@@ -83,7 +83,7 @@ func TestReruns(t *testing.T) {
 			job(20, facts{Attempt: 13_000_000_000}, "a=failed"),
 		), "failed: a=failed/3"},
 		"only its own job": {records(
-			job(0, facts{Name: "linux", Attempt: 1}, "a=failed"), job(1, facts{Name: "mac", Attempt: 1}, "a=failed"),
+			job(0, facts{Name: "linux", Attempt: 1}, "a=failed"), job(0, facts{Name: "mac", Attempt: 1}, "a=failed"),
 			job(9, facts{Name: "linux", Attempt: 2}, "a=passed"),
 		), "failed: a=failed a=flaky/2"},
 		"two commands of one job": {records(
