@@ -1,88 +1,131 @@
 package cli
 
 import (
-	"bytes"
-	"os"
+	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
-
-	"github.com/testlore/testlore/gen/redact"
 )
 
 // Runners give a missed coverage threshold the exit code of a failed test, and leave it out of their result files.
-// Only their output tells the two apart.
+// Some do not print it, and some check none after a failure. So only their settings tell that one may be missed.
 
-var (
-	missedThreshold = regexp.MustCompile(strings.Join([]string{
-		`Coverage failure: total of [\d.]+ is less than fail-under`, // coverage.py
-		`FAIL Required test coverage of [\d.]+% not reached`,        // pytest-cov
-		`Jest: .*(threshold|Coverage data for .* was not found)`,
-		`ERROR: (Coverage for|Uncovered) \w+ \([\d.]+%?\) .*threshold`, // Vitest, nyc and c8
-		`Error: [\d.]+% \w+ coverage does not meet threshold`,          // node:test
-	}, "|"))
-	thresholdSetting = regexp.MustCompile(
-		`fail[-_]under|coverage-?[tT]hreshold|\bthresholds\b|check-?[cC]overage|--test-coverage-(lines|branches|functions)`)
-	reportsOnFailure = regexp.MustCompile(`reportOnFailure(["']?\s*[:=]\s*[^f\s]|\s+[^:=\s]|\s*$)`)
-)
+const thresholdDoubt = "The command also checks a coverage threshold, so the failed tests may not be all that " +
+	"its exit code means. To have failures excused, check the threshold in a step of its own."
 
-// Where, in the working directory, a threshold may be set. Each is the start of a name.
-var (
-	vitestFiles   = []string{"vitest.config.", "vite.config."}
-	coverageFiles = append([]string{
-		"pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml", ".coveragerc",
-		"package.json", "jest.config.", ".nycrc", "nyc.config.", ".c8rc",
-	}, vitestFiles...)
-)
+// coverageTool is a program that can fail for low coverage. Its patterns are looked for in the command and
+// in its configuration, once the settings that are off have been taken out.
+type coverageTool struct {
+	program *regexp.Regexp // only in the command
+	files   []string
+	// section is the part of a file that counts, if not all of it does.
+	section *regexp.Regexp
+	// packageKey holds its configuration in package.json.
+	packageKey string
 
-// coverageWatch is what a command's output has said of coverage.
-type coverageWatch struct {
-	mutex          sync.Mutex
-	missed         bool
-	vitestMeasures bool
+	measures  *regexp.Regexp // nil if it always does
+	threshold *regexp.Regexp
+	// override is an option that outranks both.
+	override *regexp.Regexp
 }
 
-func (w *coverageWatch) note(line []byte) {
-	if !bytes.Contains(line, []byte("overage")) && !bytes.Contains(line, []byte("threshold")) {
-		return
-	}
-	text := redact.Plain(string(line))
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.missed = w.missed || missedThreshold.MatchString(text)
-	w.vitestMeasures = w.vitestMeasures || strings.Contains(text, "Coverage enabled with ")
+const (
+	optionEnd = `([^\w.-]|$)`
+	// inBraces passes the members of an object, and those that nest two deep.
+	inBraces = `(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*`
+)
+
+var pythonFiles = []string{
+	"pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", ".coveragerc*",
 }
 
-// coverageDoubt says why a failed command may have missed a threshold without saying so, or is empty.
-// The watch is nil if the output was not read.
-func (a *app) coverageDoubt(command string, watch *coverageWatch) string {
-	if watch == nil {
-		if !thresholdSetting.MatchString(command + a.settingsIn(coverageFiles)) {
-			return ""
+var coverageTools = sync.OnceValue(func() []coverageTool {
+	re := regexp.MustCompile
+	return []coverageTool{{
+		program:   re(`\bpy\.?test\b`),
+		files:     pythonFiles,
+		section:   re(`(?m)^[ \t]*[\w.]*(addopts|fail_under)\s*[=:].*(\n+[ \t"'-].*)*`),
+		measures:  re(`--cov` + optionEnd),
+		threshold: re(`fail[-_]under`),
+		override:  re(`--no-cov` + optionEnd + `|--cov-fail-under[= ]0` + optionEnd),
+	}, {
+		program:   re(`\bcoverage["', ]+(report|xml|json|html|lcov)\b`),
+		files:     pythonFiles,
+		section:   re(`(?m)^[ \t]*[\w.]*fail_under.*`),
+		threshold: re(`--fail-under|fail_under`),
+		override:  re(`--fail-under[= ]0` + optionEnd),
+	}, {
+		program:    re(`\b(jest|react-scripts|craco)\b`),
+		files:      []string{"jest.config.*"},
+		packageKey: "jest",
+		measures:   re(`--coverage` + optionEnd + `|collect-?[cC]overage\b`),
+		threshold:  re(`coverage-?[tT]hreshold`),
+		override:   re(`--no-coverage|--(coverage|collectCoverage)[= ]false|--coverageThreshold[= ]['"]?\{\}`),
+	}, {
+		program:   re(`\bvitest\b`),
+		files:     []string{"vitest.config.*", "vite.config.*"},
+		measures:  re(`--coverage(\.enabled)?` + optionEnd + `|\bcoverage["']?\s*:\s*\{` + inBraces + `\benabled\b`),
+		threshold: re(`\bthresholds\b`),
+		override:  re(`--no-coverage|--coverage(\.enabled)?[= ]false`),
+	}, {
+		program:    re(`\bnyc\b`),
+		files:      []string{".nycrc*", "nyc.config.*"},
+		packageKey: "nyc",
+		threshold:  re(`check-?[cC]overage`),
+		override:   re(`--no-check-coverage|--check-coverage[= ]false`),
+	}, {
+		program:    re(`\bc8\b`),
+		files:      []string{".c8rc*", ".nycrc*"},
+		packageKey: "c8",
+		threshold:  re(`check-?[cC]overage|--100\b|"100"\s*:`),
+		override:   re(`--no-check-coverage|--check-coverage[= ]false`),
+	}, {
+		program:   re(`--experimental-test-coverage`),
+		threshold: re(`--test-coverage-(lines|branches|functions)`),
+	}}
+})
+
+var (
+	configOption = regexp.MustCompile(`\s(?:-c|--config|--cov-config|--rcfile|--nycrc-path)[= ]['"]?([^\s'";&]+)`)
+	settingOff   = regexp.MustCompile(`[\w.-]+["']?(\s*[:=]\s*| )(false|undefined|null|0(\.0+)?)` + optionEnd)
+)
+
+// appliesThreshold reports whether a command measures coverage and holds it to a threshold.
+func (a *app) appliesThreshold(command string) bool {
+	c := readCommand(command, a.path("."))
+	options := a.getenv("PYTEST_ADDOPTS")
+	return slices.ContainsFunc(coverageTools(), func(tool coverageTool) bool {
+		if !tool.program.MatchString(c.text) {
+			return false
 		}
-		return "A coverage threshold is set, and output to a terminal is not read, so it may have been missed. " +
-			"To have failures excused, pipe the output: `2>&1 | cat`."
-	}
-	settings := command + a.settingsIn(vitestFiles)
-	measures := watch.vitestMeasures || strings.Contains(command, "vitest") && strings.Contains(command, "--coverage")
-	if measures && thresholdSetting.MatchString(settings) && !reportsOnFailure.MatchString(settings) {
-		return "Vitest checks no coverage threshold after a failure, so it may have been missed. " +
-			"To have failures excused, set `coverage.reportOnFailure`."
-	}
-	return ""
+		if tool.override != nil && tool.override.MatchString(c.text+options) {
+			return false
+		}
+		settings := settingOff.ReplaceAllString(tool.settings(c, options), " $4")
+		return tool.threshold.MatchString(settings) && (tool.measures == nil || tool.measures.MatchString(settings))
+	})
 }
 
-// settingsIn joins the files of the working directory whose names have one of some prefixes.
-func (a *app) settingsIn(prefixes []string) string {
-	var text strings.Builder
-	entries, _ := os.ReadDir(a.path(".")) // what cannot be read sets nothing for the runner either
-	for _, entry := range entries {
-		for _, prefix := range prefixes {
-			if strings.HasPrefix(entry.Name(), prefix) {
-				content, _ := os.ReadFile(a.path(entry.Name()))
-				text.WriteString("\n" + string(content))
+// settings joins a command, the options in its environment, and the tool's configuration.
+func (t *coverageTool) settings(c *commandText, options string) string {
+	parts := []string{c.text, options}
+	read := func(names []string) {
+		for _, content := range c.files(names...) {
+			if t.section != nil {
+				content = strings.Join(t.section.FindAllString(content, -1), "\n")
 			}
+			parts = append(parts, content)
 		}
 	}
-	return text.String()
+	read(t.files)
+	for _, match := range configOption.FindAllStringSubmatch(strings.Join(parts, "\n"), -1) {
+		read(match[1:])
+	}
+	for _, content := range c.files("package.json") {
+		var manifest map[string]json.RawMessage
+		_ = json.Unmarshal([]byte(content), &manifest) // what cannot be read sets nothing
+		parts = append(parts, string(manifest[t.packageKey]))
+	}
+	return strings.Join(parts, "\n")
 }

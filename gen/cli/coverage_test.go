@@ -1,93 +1,80 @@
 package cli
 
 import (
-	"bytes"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/testlore/testlore/gen/internal/storetest"
 )
 
-// The lines are those of pytest-cov, coverage.py, Jest 30, Vitest 5, c8, nyc and Node.js 24, and one of Jest 29.
-func TestMissedThresholdsAreSeen(t *testing.T) {
-	for line, want := range map[string]bool{
-		"\x1b[31m\x1b[1mFAIL Required test coverage of 99% not reached. Total coverage: 10.23%":           true,
-		"Coverage failure: total of 14 is less than fail-under=99":                                        true,
-		`Jest: Coverage for lines (66.66%) does not meet "global" threshold (99%)`:                        true,
-		`Jest: "global" coverage threshold for lines (99%) not met: 66.66%`:                               true,
-		"Jest: Uncovered count for statements (1) exceeds global threshold (0.5)":                         true,
-		"Jest: Coverage data for ./src/ was not found.":                                                   true,
-		"ERROR: Uncovered statements (1) exceed global threshold (0.5)":                                   true,
-		"web:test: ERROR: Coverage for lines (75%) does not meet threshold (99%) for lib.js":              true,
-		"ℹ Error: 80.00% line coverage does not meet threshold of 99%.":                                   true,
-		strings.Repeat(".", 5000) + "ERROR: Coverage for lines (8%) does not meet global threshold (99%)": true,
-
-		"Required test coverage of 9% reached. Total coverage: 10.23%":   false,
-		"FAILED test_alerts.py::test_coverage_threshold - assert 1 == 2": false,
-	} {
-		var watch coverageWatch
-		var passed bytes.Buffer
-		r, err := newRelay(&passed, watch.note)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, half := range []string{line[:20], line[20:]} {
-			_, _ = r.input.WriteString(half)
-		}
-		r.finish()
-		if watch.missed != want || passed.String() != line {
-			t.Errorf("%q: missed is %t, and %q was passed on", line, watch.missed, &passed)
-		}
-	}
-}
-
-func TestAThresholdThatVitestDidNotCheck(t *testing.T) {
-	const unchecked = `coverage: { thresholds: { lines: 90 } }`
-	for _, c := range []struct {
-		command, config string
-		doubted         bool
-	}{
-		{"vitest run --coverage", unchecked, true},
-		{"vitest run --coverage", `coverage: { reportOnFailure: false, thresholds: {} }`, true},
-		{"vitest run --coverage --coverage.thresholds.lines=90", "", true},
-		{"vitest run --coverage", `coverage: { reportOnFailure: true, thresholds: {} }`, false},
-		{"vitest run --coverage.reportOnFailure --coverage", unchecked, false},
-		{"vitest run --coverage --coverage.reportOnFailure", unchecked, false},
-		{"vitest run --coverage", "", false},
-		{"vitest run", unchecked, false},
-	} {
+func TestOnlyAThresholdThatACommandAppliesCounts(t *testing.T) {
+	type files = map[string]string
+	const failUnder = "[tool.coverage.report]\nfail_under = 90\n"
+	for _, project := range []struct {
+		files         files
+		applies, none []string
+	}{{
+		applies: []string{
+			"pytest --cov=shop --cov-fail-under=90 --no-cov-on-fail >log", "pytest --cov --cov-fail-under 0.5",
+			"coverage run -m pytest && coverage report --fail-under=90", "c8 --100 mocha", "nyc --check-coverage mocha",
+			"node --test --experimental-test-coverage --test-coverage-lines=90",
+			"vitest run --coverage --coverage.thresholds.lines=90",
+		},
+		none: []string{
+			"pytest --cov", "pytest --cov-fail-under=90", "c8 mocha", "jest --coverage", "npm test", "make test",
+			"node --test --test-coverage-lines=90", "vitest run --coverage.thresholds.lines=90",
+		},
+	}, {
+		files: files{
+			"pyproject.toml": "[tool.pytest.ini_options]\naddopts = '-q'\n# addopts = '--cov'\n" + failUnder,
+			"tox.ini":        "[testenv]\ncommands = pytest --cov\n",
+			"Makefile":       "FLAGS := --cov\ntest:\n\tpytest\nci: lint cover\ncover:\n\tpytest $(FLAGS)\n",
+			"ci/all.sh":      "pytest --cov\n",
+			"ci/quick.sh":    "# pytest --cov\npytest\n",
+		},
+		applies: []string{"uv run pytest --cov", "tox", "make ci", "bash ci/all.sh", "pytest; coverage xml"},
+		none: []string{
+			"pytest", "pytest --cov --no-cov", "pytest --cov --cov-fail-under=0", "coverage run -m pytest", "make test",
+			"./ci/quick.sh", "pytest --cov-report=xml",
+		},
+	}, {
+		files:   files{"pyproject.toml": "[tool.pytest.ini_options]\naddopts = [\n  '-q',\n  '--cov',\n]\n" + failUnder},
+		applies: []string{"python -m pytest"},
+		none:    []string{"pytest --no-cov", "go test ./...", "jest"},
+	}, {
+		files: files{
+			".coveragerc": "[report]\nfail_under = 0\n", "ci/rc": "[report]\nfail_under = 90\n",
+			"ci/pytest.ini": "[pytest]\naddopts =\n  --cov\n  --cov-fail-under=90\n",
+		},
+		applies: []string{"pytest --cov --cov-config=ci/rc", "coverage report --rcfile ci/rc", "pytest -c ci/pytest.ini"},
+		none:    []string{"pytest --cov"},
+	}, {
+		files: files{"web/package.json": `{
+			"scripts": {
+				"test": "jest", "cover": "jest --coverage", "ci": "npm run cover", "loop": "npm run loop",
+				"unit": "c8 mocha", "postunit": "c8 check-coverage"
+			},
+			"jest": {"collectCoverage": false, "collectCoverageFrom": ["*"], "coverageThreshold": {"global": {"lines": 9}}}
+		}`},
+		applies: []string{"cd web && npm test -- --coverage", "yarn --cwd web ci", "npm --prefix web run unit"},
+		none:    []string{"cd web && npm test", "cd web; npm run loop", "cd web && npx jest cover"},
+	}, {
+		files: files{
+			"jest.config.js":   "module.exports = {\n  collectCoverage: true,\n  // coverageThreshold: {},\n}",
+			"strict.json":      `{"collectCoverage": true, "coverageThreshold": {"global": {"lines": 90}}}`,
+			"vitest.config.ts": "test: {coverage: {thresholds: {lines: 90}}, browser: {enabled: true}}",
+			"cfg/v.mjs":        "test: {coverage: {thresholds: {lines: 90}, enabled: true}}",
+		},
+		applies: []string{"jest -c strict.json", "vitest run --coverage", "vitest run --config cfg/v.mjs"},
+		none:    []string{"jest", "jest -c strict.json --coverage=false", "vitest run"},
+	}} {
 		a := &app{Env: Env{Dir: t.TempDir()}}
-		storetest.WriteFiles(t, a.Dir, map[string]string{"vitest.config.ts": c.config})
-		if doubt := a.coverageDoubt(c.command, &coverageWatch{}); (doubt != "") != c.doubted {
-			t.Errorf("%s with %q: %q", c.command, c.config, doubt)
+		storetest.WriteFiles(t, a.Dir, project.files)
+		for want, commands := range map[bool][]string{true: project.applies, false: project.none} {
+			for _, command := range commands {
+				if a.appliesThreshold(command) != want {
+					t.Errorf("%q applies a threshold: got %t", command, !want)
+				}
+			}
 		}
-	}
-}
-
-// slowLog takes each write only after a command's output has ceased to be waited for.
-type slowLog struct {
-	bytes.Buffer
-	began chan struct{}
-}
-
-func (l *slowLog) Write(p []byte) (int, error) {
-	l.began <- struct{}{}
-	time.Sleep(2 * lingering)
-	return l.Buffer.Write(p)
-}
-
-func TestASlowLogLosesNoOutput(t *testing.T) {
-	log := &slowLog{began: make(chan struct{}, 2)}
-	r, err := newRelay(log, func([]byte) {})
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, _ = r.input.WriteString("first ")
-	<-log.began
-	_, _ = r.input.WriteString("last")
-	r.finish()
-	if log.String() != "first last" {
-		t.Errorf("the log has %q", log)
 	}
 }

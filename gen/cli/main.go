@@ -161,11 +161,13 @@ func (a *app) getenv(name string) string {
 	return ""
 }
 
-func (a *app) path(name string) string {
+func (a *app) path(name string) string { return pathIn(a.Dir, name) }
+
+func pathIn(folder, name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(a.Dir, name)
+	return filepath.Join(folder, name)
 }
 
 func (a *app) location() string { return cmp.Or(a.site, a.getenv("TESTLORE_SITE"), defaultSite) }

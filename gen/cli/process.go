@@ -25,45 +25,8 @@ var ownSecrets = []string{"TESTLORE_KEY", "TESTLORE_OLD_KEY", "TESTLORE_GIT_TOKE
 // notStarted is the exit code that a shell gives a command which it cannot find.
 const notStarted = 127
 
-// isAttended reports whether a person has the output in a terminal. Some CI services give their jobs one too.
-func (a *app) isAttended() bool {
-	_, inCI := ingest.DetectCI(a.Environ)
-	return !inCI && (isTerminal(a.Stdout) || isTerminal(a.Stderr))
-}
-
-// executeWatched is execute, and shows each line of the command's output to visit.
-func (a *app) executeWatched(words []string, stdout io.Writer, visit func([]byte)) (ingest.Execution, error) {
-	closedOutput := make(chan os.Signal, 1) // it ends the command, whose results are still to be stored
-	signal.Notify(closedOutput, syscall.SIGPIPE)
-	defer signal.Stop(closedOutput)
-	errorRelay, err := newRelay(a.Stderr, visit)
-	if err != nil {
-		return ingest.Execution{}, err
-	}
-	defer errorRelay.finish()
-	if isSameFile(stdout, a.Stderr) { // one pipe keeps the order of the lines
-		return a.execute(words, errorRelay.input, errorRelay.input), nil
-	}
-	outputRelay, err := newRelay(stdout, visit)
-	if err != nil {
-		return ingest.Execution{}, err
-	}
-	defer outputRelay.finish()
-	return a.execute(words, outputRelay.input, errorRelay.input), nil
-}
-
-func isSameFile(a, b io.Writer) bool {
-	stat := func(w io.Writer) (info os.FileInfo) {
-		if file, ok := w.(*os.File); ok {
-			info, _ = file.Stat() // nil is the same as no file
-		}
-		return info
-	}
-	return a == b || os.SameFile(stat(a), stat(b))
-}
-
 // execute runs a command to its end, and passes signals on to it.
-func (a *app) execute(words []string, stdout, stderr io.Writer) ingest.Execution {
+func (a *app) execute(words []string, stdout io.Writer) ingest.Execution {
 	command := exec.Command(words[0], words[1:]...)
 	command.Dir = a.Dir
 	command.Env = slices.DeleteFunc(append([]string{}, a.Environ...), func(variable string) bool {
@@ -72,7 +35,7 @@ func (a *app) execute(words []string, stdout, stderr io.Writer) ingest.Execution
 	})
 	command.Stdin = a.Stdin
 	command.Stdout = stdout
-	command.Stderr = stderr
+	command.Stderr = a.Stderr
 	command.WaitDelay = time.Second // a server that the tests left behind may keep their output open
 	pass := prepareSignals(command, isTerminal(a.Stdin))
 
@@ -106,9 +69,8 @@ func (a *app) execute(words []string, stdout, stderr io.Writer) ingest.Execution
 	}
 }
 
-// isTerminal takes a reader or a writer.
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
+func isTerminal(input io.Reader) bool {
+	file, ok := input.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
@@ -119,4 +81,19 @@ func commandLine(words []string) string {
 		return strings.TrimSpace(words[len(words)-1])
 	}
 	return query.ShellLine(words...)
+}
+
+// surviveClosedPipes makes a write to a closed standard stream an error, and not the end of this process.
+// Unlike an ignored signal, a caught one is not inherited by the command.
+func surviveClosedPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
+// closableOutput drops what is written once its reader has gone, as under `| head`.
+type closableOutput struct{ io.Writer }
+
+func (o closableOutput) Write(p []byte) (int, error) {
+	n, err := o.Writer.Write(p)
+	if isClosedPipe(err) {
+		return len(p), nil
+	}
+	return n, err
 }

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -42,3 +43,5 @@ func exitCodeOf(state *os.ProcessState) (code int, killed bool) {
 	}
 	return state.ExitCode(), false
 }
+
+func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }

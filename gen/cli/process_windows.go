@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"syscall"
@@ -12,3 +13,8 @@ func endingSignals() []os.Signal { return []os.Signal{os.Interrupt, syscall.SIGT
 func prepareSignals(*exec.Cmd, bool) func(os.Signal) { return func(os.Signal) {} }
 
 func exitCodeOf(state *os.ProcessState) (code int, killed bool) { return state.ExitCode(), false }
+
+func isClosedPipe(err error) bool {
+	const errorNoData = syscall.Errno(232) // the pipe is being closed
+	return errors.Is(err, syscall.ERROR_BROKEN_PIPE) || errors.Is(err, errorNoData)
+}

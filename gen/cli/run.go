@@ -26,8 +26,8 @@ type running struct {
 	results []string
 	// output holds the command's standard output, if that is its results.
 	output *os.File
-	// doubt says why the command's exit code may have a cause beside its failed tests.
-	doubt string
+	// mayMissThreshold is set if low coverage may be a second cause of the command's exit code.
+	mayMissThreshold bool
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -76,6 +76,8 @@ func (r *running) run(ctx context.Context, words []string) error {
 	if err := cmp.Or(r.prepare(), r.add.options.Check(r.results)); err != nil {
 		return err
 	}
+	surviveClosedPipes()
+	r.out.Reset(closableOutput{r.Stdout})
 	if slices.Contains(r.results, "-") {
 		output, err := os.CreateTemp("", "testlore-output-")
 		if err != nil {
@@ -84,14 +86,12 @@ func (r *running) run(ctx context.Context, words []string) error {
 		defer os.Remove(output.Name())
 		defer output.Close()
 		r.output = output
-		commandOutput = io.MultiWriter(output, commandOutput)
+		commandOutput = io.MultiWriter(output, closableOutput{commandOutput})
 	}
 	return a.withSite(a.location(), func(site *repo.Site) error {
 		before := ingest.StampFiles(r.results, a.Dir)
-		execution, err := r.runTests(words, commandOutput)
-		if err != nil {
-			return err
-		}
+		execution := a.execute(words, commandOutput)
+		r.mayMissThreshold = execution.ExitCode != 0 && a.appliesThreshold(execution.Command)
 		execution.Before = before
 		r.add.options.Execution = &execution
 		if ctx.Err() != nil { // that signal was the command's; the next one ends this process
@@ -99,26 +99,6 @@ func (r *running) run(ctx context.Context, words []string) error {
 		}
 		return r.addAndJudge(ctx, site)
 	})
-}
-
-// runTests executes the command, and looks for a missed coverage threshold behind its exit code.
-func (r *running) runTests(words []string, stdout io.Writer) (execution ingest.Execution, err error) {
-	a := r.add.app
-	var watch *coverageWatch
-	if a.isAttended() { // a pipe would take the terminal from a debugger or a watch mode
-		execution = a.execute(words, stdout, a.Stderr)
-	} else {
-		watch = &coverageWatch{}
-		execution, err = a.executeWatched(words, stdout, watch.note)
-	}
-	switch {
-	case execution.ExitCode == 0:
-	case watch != nil && watch.missed:
-		execution.Problem = "The command's output says that it missed a coverage threshold."
-	default:
-		r.doubt = a.coverageDoubt(execution.Command, watch)
-	}
-	return execution, err
 }
 
 // rewindOutput makes the command's output this process's input.
@@ -188,8 +168,8 @@ func (r *running) judgeUnstored(ctx context.Context, site *repo.Site, cause erro
 
 // publish prints the verdict, and on GitHub makes it the job's summary too.
 func (r *running) publish(v *verdict) error {
-	if r.doubt != "" && v.passed() {
-		v.reasons = append(v.reasons, r.doubt)
+	if r.mayMissThreshold && v.passed() {
+		v.reasons = append(v.reasons, thresholdDoubt)
 	}
 	summary := r.getenv("GITHUB_STEP_SUMMARY")
 	if summary != "" && r.format != asMarkdown { // who asks for Markdown sends it there themselves

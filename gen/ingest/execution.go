@@ -22,7 +22,7 @@ type Execution struct {
 	ExitCode int
 	// Stopped is set if a signal ended the command, or asked it to end.
 	Stopped bool
-	// Problem says why the command did not start, or what it reported beside its tests.
+	// Problem says why the command did not start.
 	Problem string
 	// Before are the files that lay there already. Those that did not change are not read.
 	Before Stamps

@@ -3,7 +3,6 @@
 package runners
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -133,23 +132,24 @@ func TestNoExcuseCoversAStop(t *testing.T) {
 	}
 }
 
-func TestNoExcuseCoversAMissedThreshold(t *testing.T) {
+func TestNoExcuseCoversAThreshold(t *testing.T) {
 	t.Parallel()
 	for _, r := range runners {
-		option := map[string]string{
-			"jest": `--coverage --coverageThreshold={"global":{"functions":%d}}`,
-			"node": "--experimental-test-coverage --test-coverage-functions=%d",
+		threshold := map[string]string{
+			"jest": ` --coverageThreshold={"global":{"functions":90}}`,
+			"node": " --test-coverage-functions=90",
 		}[r.name]
-		if option == "" {
+		measure := map[string]string{"jest": " --coverage", "node": " --experimental-test-coverage"}[r.name]
+		if threshold == "" {
 			continue
 		}
 		s := newSuite(t, r, "")
 		s.write("cart.js", "exports.used = () => 1;\nexports.unused = () => 2;\n")
 		s.write("test/cart.test.js", map[string]string{"node": `const test = require("node:test");`}[r.name]+
 			`test("adds", () => { require("../cart").used(); }); test("pays", () => { throw new Error("no"); });`)
-		for threshold, isMet := range map[int]bool{10: true, 90: false} {
-			command := s.command + " " + fmt.Sprintf(option, threshold)
-			s.wantVerdict(command, s.runThroughTestlore("site", command, "--min-pass-rate=50%"), isMet)
+		for options, isExcused := range map[string]bool{measure: true, threshold: true, measure + threshold: false} {
+			command := s.command + options
+			s.wantVerdict(command, s.runThroughTestlore("site", command, "--min-pass-rate=50%"), isExcused)
 		}
 	}
 }
