@@ -10,6 +10,8 @@ type field struct {
 	value  int
 	spaced bool // a space follows the sign, as it does in prose and source code
 	below  bool // the value is on a later line
+	// inSentence is set if words stand between the name and its sign.
+	inSentence bool
 }
 
 // signAfter reads the sign that gives a name its value. It is false for ==, :: and an empty name=.
@@ -35,15 +37,8 @@ func (f *finder) findField(name span, kind nameKind) bool {
 		return false
 	}
 	fd.kind = kind
-	places := f.valuesBelow(fd)
-	if places == nil {
+	if !f.findBelow(fd) {
 		fd.value = f.skipToValue(fd)
-		f.findValue(fd)
-	}
-	for _, place := range places {
-		fd.value = place
-		fd.spaced = true
-		fd.below = true
 		f.findValue(fd)
 	}
 	return true
@@ -64,14 +59,14 @@ func (f *finder) findValue(fd field) {
 	f.findBareValue(fd)
 }
 
-// skipToValue passes a type annotation.
+// skipToValue passes a type annotation, or a tag of YAML.
 func (f *finder) skipToValue(fd field) int {
 	rest := ahead(f.text, fd.value)
 	if hasAnyPrefix(rest, "string(", "(string) (len=") { // PHP's var_dump and Go's spew
 		return fd.value + lengthBefore(rest, "\"\n")
 	}
 	if fd.sign == ":" {
-		return fd.value + annotationLength(rest)
+		return fd.value + annotationLength(rest) + len(prefixAmong(rest, "!!binary ", "!!str "))
 	}
 	return fd.value
 }

@@ -5,6 +5,8 @@ import "strings"
 var (
 	// wrappers are the functions in lower case that give their argument back in another type.
 	wrappers = wordsOf("str string bytes bytearray byte uint8 of from encode b64encode b64decode btoa dict list tuple")
+	// containers are the types whose name a dump puts before their brackets.
+	containers = wordsOf("array object set map")
 	// lookups start the name of a function that takes a secret's name, and not its value.
 	lookups = wordsOf(`
 		get getenv find read load fetch lookup delete remove clear has create make generate issue request require
@@ -18,6 +20,7 @@ var (
 // findGroup masks what a secret's brackets hold: ('bob', 'x'), SecretStr('x'), []string{"x"} or Go's [x].
 // It is false if the text there is a value that merely has a bracket in it.
 func (f *finder) findGroup(kind nameKind, at int) bool {
+	at += typeLabelLength(ahead(f.text, at))
 	rest := ahead(f.text, at)
 	start := len(prefixAmong(rest, "new ", "await ", "&", "[]"))
 	open := skipWhile(rest, start, func(c byte) bool { return isAlphanumeric(c) || isOneOf(c, "_.:") })
@@ -47,6 +50,20 @@ func (f *finder) findGroup(kind nameKind, at int) bool {
 		f.findBareContent(kind, g.span, rest[open])
 	}
 	return true
+}
+
+// typeLabelLength is the length of the type that Jest and Node.js print before brackets, as in `Array [` and
+// `Set(2) {`, or 0.
+func typeLabelLength(text string) int {
+	end := skipWhile(text, 0, isAlphanumeric)
+	if !isUpper(byteAt(text, 0)) || !containers.has(text[:end]) {
+		return 0
+	}
+	end = skip(text, end, "(0123456789)")
+	if !hasAnyPrefix(text[end:], " [", " {") {
+		return 0
+	}
+	return end + len(" ")
 }
 
 func isLookup(function string) bool {

@@ -24,6 +24,9 @@ func (f *finder) findMention(name span, kind nameKind) bool {
 	if byteAt(f.text, name.to) != ' ' {
 		return false
 	}
+	if f.findAnnouncedBelow(name, kind) {
+		return true
+	}
 	at = name.to + len(prefixAmong(f.text[name.to:], " is: ", " was: ", " is ", " was ", " to ", " | ", " "))
 	value, isQuoted := valueAt(f.text, at)
 	text := f.slice(value)
@@ -41,6 +44,19 @@ func (f *finder) findMention(name span, kind nameKind) bool {
 	return true
 }
 
+// findAnnouncedBelow masks the value on the line after "The password is:" or "API key for bob:".
+func (f *finder) findAnnouncedBelow(name span, kind nameKind) bool {
+	line := lineAfter(f.text, name.to)
+	words := line[:lengthBefore(line, ":\\")]
+	isIntroduced := leadingWords.has(nameAt(line, 1)) && byteAt(line, len(words)) == ':'
+	isAnnounced := words == " is" || words == " was" || isIntroduced
+	if !isAnnounced || strings.Count(words, " ") > mostLeadingWords {
+		return false
+	}
+	value := name.to + skip(line, len(words), ": ")
+	return f.findBelow(field{name: name, kind: kind, sign: ":", value: value, inSentence: true})
+}
+
 // isSourceText knows a call, a field and a file's name, which may follow any word.
 func isSourceText(text string) bool {
 	const longestExtension = len(".java")
@@ -55,14 +71,15 @@ func isSourceText(text string) bool {
 // leadingWords stand between a name and its sign.
 var leadingWords = wordsOf("for provided used given string")
 
+const mostLeadingWords = 4
+
 // findLaterValue masks the value in "API key provided: x9f2k1",
 // `var token string = "x"` and SET PASSWORD FOR bob = 'x'.
 func (f *finder) findLaterValue(kind nameKind, at int) {
-	const mostWords = 4
 	line := lineAfter(f.text, at)
 	words := line[:lengthBefore(line, ":=")]
 	sign := prefixAmong(line[len(words):], ": ", "= ")
-	if sign == "" || !leadingWords.has(nameAt(line, 1)) || strings.Count(words, " ") > mostWords {
+	if sign == "" || !leadingWords.has(nameAt(line, 1)) || strings.Count(words, " ") > mostLeadingWords {
 		return
 	}
 	value, isQuoted := valueAt(f.text, at+len(words)+len(sign))

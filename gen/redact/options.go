@@ -20,6 +20,12 @@ var shortOptions = []shortOption{
 	{flag: "-w", programs: []string{"ldapsearch", "ldapadd", "ldapmodify"}},
 }
 
+// A command goes on in the next line after these. The second is the first inside a string literal.
+const (
+	continuation        = "\\\n"
+	escapedContinuation = `\\\n`
+)
+
 // findOption masks the argument after --password, on a command line or in a list of arguments.
 func (f *finder) findOption(option span, kind nameKind) bool {
 	if f.text[option.from] != '-' {
@@ -38,12 +44,18 @@ func (f *finder) findOption(option span, kind nameKind) bool {
 func (f *finder) argumentAfter(option span) (span, bool) {
 	end := option.to + len(quoteAt(f.text, option.to))
 	at := f.skipToNextItem(end + len(prefixAmong(f.text[end:], ",")))
+	if strings.HasPrefix(f.text[at:], continuation) {
+		at = f.skipToNextItem(at + len(`\`))
+	} else if strings.HasPrefix(f.text[at:], escapedContinuation) {
+		at = skip(f.text, at+len(escapedContinuation), " \t")
+	}
 	if at == end || byteAt(f.text, end) == '\n' {
 		return span{}, false
 	}
 	value, isQuoted := valueAt(f.text, at)
 	text := f.slice(value)
-	return value, !strings.HasPrefix(text, "-") && (isQuoted || !isCommonWord(text))
+	isOption := strings.HasPrefix(text, "-") || !isQuoted && f.text[at-1] == '-' // its dashes may have passed for a diff's
+	return value, !isOption && (isQuoted || !isCommonWord(text))
 }
 
 // findShortOption masks the password in mysql -px and curl -u bob:x.
@@ -54,7 +66,7 @@ func (f *finder) findShortOption(word span) {
 		return
 	}
 	for _, option := range shortOptions {
-		if !strings.HasPrefix(name, option.flag) || !option.appliesTo(lineBefore(f.text, word.from)) {
+		if !strings.HasPrefix(name, option.flag) || !option.appliesTo(behind(f.text, word.from)) {
 			continue
 		}
 		value, ok := f.argumentAfter(word)
@@ -72,8 +84,9 @@ func (f *finder) findShortOption(word span) {
 	}
 }
 
-func (o shortOption) appliesTo(line string) bool {
-	command := line[strings.LastIndexAny(line, "&|")+1:]
+func (o shortOption) appliesTo(before string) bool {
+	before = strings.ReplaceAll(before, continuation, " ")
+	command := before[strings.LastIndexAny(before, "&|\n")+1:]
 	for _, program := range o.programs {
 		first, second, _ := strings.Cut(program, " ")
 		_, rest, ok := strings.Cut(command, first)

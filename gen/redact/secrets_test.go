@@ -103,6 +103,7 @@ func TestAValueBelowItsNameInAStringLiteral(t *testing.T) {
 	check(t, noVariables.Mask, map[string]string{
 		`assert 'db:\n  password:\n    opensesame\n  port: 1' == ''`: `assert 'db:\n  password:\n    ***\n  port: 1' == ''`,
 		`got "token:\r\nZq7xabc"`:                                    `got "token:\r\n***"`,
+		`ran 'db --password \\\n  Zq7xabc'`:                          `ran 'db --password \\\n  ***'`,
 		`got "password:\nuser: bob"`:                                 "",
 	})
 }
