@@ -14,19 +14,24 @@ import (
 var tapFormat = Format{Name: "tap", claims: startsAsTAP, read: readTAP}
 
 // startsAsTAP looks for a version line near the start, or for a plan or test point before any other output.
+// Points may come in any order, but a line such as "ok 200" is TAP only if another point or a plan follows.
 func startsAsTAP(head []byte) bool {
 	const longestBanner = 4 << 10
-	afterOutput := false
+	afterOutput, afterPoint := false, false
 	for raw := range bytes.Lines(head[:min(len(head), longestBanner)]) {
 		line := strings.TrimRight(string(raw), "\r\n")
 		text := strings.TrimSpace(line)
-		_, isPlan := parseTAPPlan(line)
+		_, isPlan := parseTAPPlan(text)
 		point, isPoint := parseTAPPoint(text)
+		isNumbered := isPoint && point.number != ""
 		switch {
 		case isTAPVersion(line):
 			return true
-		case isPlan || isPoint && point.number == "1":
+		case isPlan || isNumbered && (afterPoint || point.number == "1"):
 			return !afterOutput
+		case isNumbered:
+			afterPoint = true
+		case afterPoint && strings.HasPrefix(line, " "): // its diagnostics
 		case strings.HasPrefix(line, "```"): // a document that quotes TAP
 			return false
 		case text != "" && !strings.ContainsRune("#>[", rune(text[0])):
@@ -42,6 +47,9 @@ type tapLevel struct {
 	points int
 	name   string    // of the point to come, if a comment gave it
 	opened *tapPoint // a point whose subtests follow it in braces
+
+	plans   []int // several, if files were joined
+	numbers []int // of the points that have one
 }
 
 type tapFile struct {
@@ -49,10 +57,6 @@ type tapFile struct {
 	report *Report
 	levels []tapLevel
 	point  *tapPoint // the latest, which may yet get its diagnostics
-
-	// These are of the top level. A subtest that misses its plan fails its point.
-	plans   []int // several, if files were joined
-	numbers []int // of the points that have one
 
 	afterVersion bool // the line before was the version
 	isTape       bool // comments name the tests, and points are their assertions
@@ -86,10 +90,10 @@ func (t *tapFile) addLine(line string) error {
 		return t.startPoint(point, depth)
 	}
 	if planned, ok := parseTAPPlan(text); ok && isAligned {
-		if depth == 0 {
-			t.plans = append(t.plans, planned)
-		}
-		return t.endPoint()
+		err := t.endPoint()
+		t.enter(depth)
+		t.levels[depth].plans = append(t.levels[depth].plans, planned)
+		return err
 	}
 	switch {
 	case t.afterVersion && t.levels[0].points > 0: // files were joined
@@ -139,8 +143,8 @@ func (t *tapFile) startPoint(point *tapPoint, depth int) error {
 	t.isTape = t.isTape && !point.hasDash
 	point.depth = depth
 	t.levels[depth].points++
-	if depth == 0 && point.number != "" {
-		t.numbers = append(t.numbers, parseCount(point.number))
+	if point.number != "" {
+		t.levels[depth].numbers = append(t.levels[depth].numbers, parseCount(point.number))
 	}
 	if point.opensBraces {
 		t.levels[depth].opened = point
@@ -168,6 +172,11 @@ func (t *tapFile) endPoint() error {
 	}
 	t.point = nil
 	t.enter(point.depth)
+	if point.directive == "" { // else its subtests are allowed to fail
+		for _, inner := range t.levels[point.depth+1:] {
+			inner.checkPlans(t.report, cmp.Or(point.title, "Subtests")+": ")
+		}
+	}
 	subtests := t.leave(point.depth, point.title)
 	level := &t.levels[point.depth]
 	level.name = ""
@@ -225,45 +234,50 @@ func (t *tapFile) endSuite(point *tapPoint, own *model.Result, subtests []model.
 	}
 }
 
-// endStream holds a stream to its plan, as a TAP harness does.
 func (t *tapFile) endStream() error {
 	err := t.endPoint()
 	isOpen := len(t.levels) > 1 || t.levels[0].opened != nil
 	t.leave(0, "")
-	points, planned := t.levels[0].points, 0
-	for _, plan := range t.plans {
-		planned += min(plan, math.MaxInt32) // so that the sum cannot overflow
-	}
-	switch {
-	case len(t.plans) == 0 || isOpen:
+	if len(t.levels[0].plans) == 0 || isOpen {
 		t.report.stop("The TAP stream ends before its plan or its last test.")
-	case points < planned:
-		t.report.stop(fmt.Sprintf("%d tests were planned, and only %d ran.", planned, points))
-	case points > planned:
-		t.report.fail(fmt.Sprintf("%d tests were planned, but %d ran.", planned, points))
-	default:
-		t.checkNumbers()
+	} else {
+		t.levels[0].checkPlans(t.report, "")
 	}
 	t.levels[0] = tapLevel{}
-	t.plans = nil
-	t.numbers = nil
 	return err
 }
 
-// checkNumbers fails a stream that fills its plans with a number that they do not have, or not so often.
+// checkPlans holds a level to its plans, as a TAP harness does. The label starts the problem's text.
+func (l *tapLevel) checkPlans(report *Report, label string) {
+	planned := 0
+	for _, plan := range l.plans {
+		planned += min(plan, math.MaxInt32) // so that the sum cannot overflow
+	}
+	switch {
+	case len(l.plans) == 0:
+	case l.points < planned:
+		report.stop(fmt.Sprintf("%s%d tests were planned, and only %d ran.", label, planned, l.points))
+	case l.points > planned:
+		report.fail(fmt.Sprintf("%s%d tests were planned, but %d ran.", label, planned, l.points))
+	case !l.hasPlannedNumbers():
+		report.fail(label + "A test's number is repeated or outside the plan, so a planned test did not report.")
+	}
+}
+
+// hasPlannedNumbers is false if the plans are filled with a number that they do not have, or not so often.
 // As in TAP 14, the order is free.
-func (t *tapFile) checkNumbers() {
-	left := make([]int32, slices.Max(t.plans)+1) // by number
-	for _, plan := range t.plans {
+func (l *tapLevel) hasPlannedNumbers() bool {
+	left := make([]int32, slices.Max(l.plans)+1) // by number
+	for _, plan := range l.plans {
 		for number := range plan {
 			left[number+1]++
 		}
 	}
-	for _, number := range t.numbers {
+	for _, number := range l.numbers {
 		if number < 0 || number >= len(left) || left[number] == 0 {
-			t.report.fail("A test's number is repeated or outside the plan, so a planned test did not report.")
-			return
+			return false
 		}
 		left[number]--
 	}
+	return true
 }

@@ -18,6 +18,18 @@ func TestTAPMustReportEachPlannedTest(t *testing.T) {
 		"1..1\nok 1\n1..2\nok 1\nok 2\n":                 true,
 		"1..1\nok\n1..2\nok\nok\n":                       true,
 		"1..2\n    ok 1\n    1..1\nok 1\nok 2 - 3 items": true,
+
+		"ok 2 b\nok 1 a\n1..2\n":                       true,
+		"ok 2 b\n  ---\n  a: 1\n  ...\nok 1 a\n1..2\n": true,
+
+		"1..1\n    1..2\n    ok 1\n    ok 1\nok 1\n":               false,
+		"1..1\n    1..2\n    ok 1\nok 1\n":                         false,
+		"1..1\n    ok 1\n    ok 2\n    1..1\nok 1\n":               false,
+		"1..1\nok 1 {\n    1..2\n    ok 1\n}\n":                    false,
+		"1..1\n        1..1\n    ok 1\n    1..1\nok 1\n":           false,
+		"1..1\n    1..2\n    ok 1\nnot ok 1 # TODO\n":              true,
+		"1..1\n    1..0 # SKIP\nok 1\n":                            true,
+		"    1..1\n    ok 1\nok 1\n    1..1\n    ok 1\nok 2\n1..2": true,
 	} {
 		reports, _, err := readWith(&archive.Reader{}, "results.tap", []byte(stream))
 		if err != nil {
@@ -25,6 +37,14 @@ func TestTAPMustReportEachPlannedTest(t *testing.T) {
 		}
 		if problem := reports[0].Job().Problem; (problem == "") != isWhole {
 			t.Errorf("%q has the problem %q", stream, problem)
+		}
+	}
+}
+
+func TestALogThatStartsWithOKIsNotTAP(t *testing.T) {
+	for _, log := range []string{"ok 200 GET /\nclosed\n", "ok  \tshop\t0.1s\nok  \tshop/cart\t0.2s\n"} {
+		if reports, _, _ := readWith(&archive.Reader{}, "out.log", []byte(log)); len(reports) > 0 {
+			t.Errorf("%q was read", log)
 		}
 	}
 }
