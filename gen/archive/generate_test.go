@@ -95,8 +95,8 @@ var generators = map[string]func(testing.TB, []sampleTest) []byte{
 			event := func(action, rest string) string {
 				return fmt.Sprintf(`{"Time":"2023-11-14T22:13:20.123456789Z","Action":%q,"Package":"example.com/shop/%s","Test":"TestCart%d"%s}`+"\n", action, s.suite, s.n, rest)
 			}
-			return event("run", "") + event("output", `,"Output":"=== RUN   TestCart\n"`) +
-				event("output", s.pick(`,"Output":"--- PASS: TestCart (0.01s)\n"`, `,"Output":"    cart_test.go:9: `+sampleError+`\n"`)) +
+			return event("run", "") + event("output", fmt.Sprintf(`,"Output":"=== RUN   TestCart%d\n"`, s.n)) +
+				event("output", s.pick(fmt.Sprintf(`,"Output":"--- PASS: TestCart%d (0.01s)\n"`, s.n), `,"Output":"    cart_test.go:9: `+sampleError+`\n"`)) +
 				event(s.pick("pass", "fail"), fmt.Sprintf(`,"Elapsed":0.%03d`, s.ms))
 		})
 	},

@@ -33,37 +33,45 @@ func hasGoEvents(head []byte) bool {
 type goEvent struct {
 	Time                                               moment
 	Package, Test, ImportPath, FailedBuild, Key, Value string
-	Action, Output                                     goText
+	Action                                             goAction
+	Output                                             goText
 	Elapsed                                            number
 }
 
-// goText is an action or a line of output. It keeps no copy of those that every test has.
-type goText string
+// goAction keeps no copy of the actions that every test has.
+type goAction string
 
-func (text *goText) ScanJSON(s *jsonscan.Scanner) error {
-	for _, frame := range [...]goText{goRunFrame, goPassFrame} {
-		if s.StartsWith(string(frame)) {
-			s.Skip()
-			*text = frame
-			return nil
-		}
-	}
+func (action *goAction) ScanJSON(s *jsonscan.Scanner) error {
 	read := s.Scalar()
-	for _, action := range [...]goText{"run", "output", "pass"} {
-		if read == string(action) {
-			*text = action
+	for _, common := range [...]goAction{"run", "output", "pass"} {
+		if read == string(common) {
+			*action = common
 			return nil
 		}
 	}
-	*text = goText(strings.Clone(read))
+	*action = goAction(strings.Clone(read))
 	return nil
 }
 
-// How the lines start that say only what an event does.
-const (
-	goRunFrame  = "=== RUN"
-	goPassFrame = "--- PASS"
-)
+// goText is an event's output. It passes over the two lines that frame every test that passes.
+type goText struct {
+	test   *string // the event's, which Go writes first
+	text   string
+	starts bool // it is the frame of the test's start
+}
+
+func (t *goText) ScanJSON(s *jsonscan.Scanner) error {
+	t.starts = s.StartsWith(goRunFrame, *t.test, `\n"`)
+	if t.starts || s.StartsWith("--- PASS: ", *t.test, " (") {
+		s.Skip()
+		return nil
+	}
+	t.text = strings.Clone(s.Scalar())
+	t.starts = strings.HasPrefix(t.text, goRunFrame)
+	return nil
+}
+
+const goRunFrame = "=== RUN   "
 
 // goFile reads the events of go test -json, in which packages and parallel tests interleave.
 type goFile struct {
@@ -103,7 +111,7 @@ func (g *goFile) addLine(line *record) error {
 		return nil
 	}
 	event := &g.event
-	*event = goEvent{}
+	*event = goEvent{Output: goText{test: &event.Test}}
 	if err := decodeRecord(line, event); err != nil {
 		return err
 	}
@@ -128,13 +136,13 @@ func (g *goFile) addText(line []byte) {
 func (g *goFile) addEvent(e *goEvent) error {
 	switch e.Action {
 	case "build-output":
-		g.builds[e.ImportPath] = appendOutput(g.builds[e.ImportPath], []byte(e.Output))
+		g.builds[e.ImportPath] = appendOutput(g.builds[e.ImportPath], []byte(e.Output.text))
 	case "build-fail":
 		g.unbuilt = append(g.unbuilt, e.ImportPath)
 	case "start":
 		g.pkg(e.Package).announced = true
 	case "output":
-		g.pkg(e.Package).addOutput(e.Test, string(e.Output))
+		g.pkg(e.Package).addOutput(e.Test, e.Output)
 	case "run", "pause", "cont":
 		if e.Test != "" {
 			g.pkg(e.Package).test(e.Test).paused = e.Action == "pause"
@@ -205,7 +213,7 @@ func (g *goFile) endPackage(pkg *goPackage, outcome model.Outcome, failedBuild s
 }
 
 func goNotLoaded(name string, output []byte) model.Result {
-	return notLoaded(name, "", parseGoOutput(string(output)).failure())
+	return notLoaded(name, "", parseGoOutput(withoutGoFrames(string(output), "")).failure())
 }
 
 func (g *goFile) finish() {

@@ -40,7 +40,7 @@ func parseGoOutput(text string) *goOutput {
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n")
 		trimmed := strings.TrimSpace(line)
-		if isGoFrame(trimmed) {
+		if trimmed == "" {
 			continue
 		}
 		at := len(output.lines)
@@ -60,13 +60,28 @@ func parseGoOutput(text string) *goOutput {
 	return output
 }
 
-func isGoFrame(line string) bool {
-	for _, start := range [...]string{"=== ", "--- FAIL", "--- SKIP", "--- PASS", "FAIL\t"} {
-		if strings.HasPrefix(line, start) {
-			return true
+// withoutGoFrames drops the lines that frame a test and its subtests. Without a test's name, the text is a package's.
+func withoutGoFrames(text, test string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		if !isGoFrame(strings.TrimRight(line, "\r\n"), test) {
+			kept.WriteString(line)
 		}
 	}
-	return line == "" || line == "FAIL" || line == "PASS"
+	return kept.String()
+}
+
+func isGoFrame(line, test string) bool {
+	if line == "FAIL" || line == "PASS" || strings.HasPrefix(line, "FAIL\t") { // the package's, which any test may get
+		return true
+	}
+	mark, rest, _ := strings.Cut(strings.TrimLeft(line, " "), " ")
+	word, rest, _ := strings.Cut(rest, " ")
+	name, _, _ := strings.Cut(strings.TrimLeft(rest, " "), " ")
+	isFrame := mark == "===" && slices.Contains([]string{"RUN", "PAUSE", "CONT", "NAME", "ATTR", "ARTIFACTS"}, word) ||
+		mark == "---" && slices.Contains([]string{"PASS:", "FAIL:", "SKIP:"}, word)
+	below, isOwn := strings.CutPrefix(name, test)
+	return isFrame && (test == "" || isOwn && (below == "" || below[0] == '/'))
 }
 
 // startsGoReport reports whether a line starts with a place such as "cart_test.go:12:".

@@ -71,19 +71,18 @@ func (p *goPackage) test(name string) *goTest {
 	return test
 }
 
-func (p *goPackage) addOutput(name, text string) {
-	switch {
-	case strings.HasPrefix(text, goRunFrame):
-		if name != "" {
-			p.test(name)
-		}
-	case strings.HasPrefix(text, goPassFrame):
-	case p.running[name] == nil: // output can follow a test's end, and must not bring it back
-		p.output = appendOutput(p.output, []byte(text))
-	default:
-		test := p.running[name]
-		test.output = appendOutput(test.output, []byte(text))
+func (p *goPackage) addOutput(name string, output goText) {
+	if output.starts && name != "" {
+		p.test(name)
 	}
+	if output.text == "" {
+		return
+	}
+	kept := &p.output // output can follow a test's end, and must not bring it back
+	if test := p.running[name]; test != nil {
+		kept = &test.output
+	}
+	*kept = appendOutput(*kept, []byte(withoutGoFrames(output.text, name)))
 }
 
 func (p *goPackage) endTest(name string, outcome model.Outcome, ms float64) {

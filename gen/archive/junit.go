@@ -104,7 +104,7 @@ func (j *junitFile) readSuite(outer *junitSuite, element string) float64 {
 				j.readSuiteProperty()
 			}
 		case "error", "failure":
-			j.report.addFrom(j.Scanner, notLoaded(suite.file, suite.path, j.readProblem()))
+			j.report.addFrom(j.Scanner, notLoaded(suite.file, suite.path, j.readProblem("")))
 		default:
 			j.readOutput(name, &output)
 		}

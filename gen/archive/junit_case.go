@@ -43,11 +43,11 @@ func (j *junitFile) readCase(suite *junitSuite) {
 		switch string(name) {
 		case "failure", "error":
 			c.failureType = cmp.Or(c.failureType, j.Attr("type"))
-			c.failures = append(c.failures, j.readFailure(c.Test, name))
+			c.failures = append(c.failures, j.readFailure(&c, name))
 		case "flakyfailure", "flakyerror":
-			c.flaky = append(c.flaky, j.readFailure(c.Test, name))
+			c.flaky = append(c.flaky, j.readFailure(&c, name))
 		case "rerunfailure", "rerunerror":
-			c.reruns = append(c.reruns, j.readFailure(c.Test, name))
+			c.reruns = append(c.reruns, j.readFailure(&c, name))
 		case "skipped":
 			c.skip = j.readSkip()
 		case "properties":
@@ -95,14 +95,14 @@ func (j *junitFile) readCaseAttributes(c *junitCase) {
 }
 
 // readFailure reads an element that stands for a failed attempt.
-func (j *junitFile) readFailure(test *model.Test, element []byte) model.Result {
+func (j *junitFile) readFailure(c *junitCase, element []byte) model.Result {
 	outcome := model.Failed
 	if bytes.HasSuffix(element, []byte("error")) {
 		outcome = model.Errored
 	}
 	ms := j.report.seconds(j.RawAttr("time"))
 	j.ofAttempt.reset()
-	attempt := newResult(test, outcome, ms, j.readProblem())
+	attempt := newResult(c.Test, outcome, ms, j.readProblem(c.name))
 	j.ofAttempt.setEvidence(j.in, &attempt)
 	return attempt
 }
@@ -129,7 +129,8 @@ func (j *junitFile) setCaseEvidence(c *junitCase) {
 	c.Attempts[own].Evidence = attempt.Last().Evidence
 }
 
-func (j *junitFile) readProblem() *model.Error {
+// readProblem takes the name of the case, which is empty for a suite's problem.
+func (j *junitFile) readProblem(caseName string) *model.Error {
 	message := strings.TrimSpace(j.Attr("message"))
 	kind := j.Attr("type")
 	trace := ""
@@ -146,7 +147,7 @@ func (j *junitFile) readProblem() *model.Error {
 	}
 	switch {
 	case j.tool() == "go" && message == "Failed":
-		return j.readGoProblem(body)
+		return j.readGoProblem(body, caseName)
 	case kind == "FAILURE": // Playwright's message is only the test's name
 		message = cmp.Or(playwrightMessage(body), message)
 	}

@@ -17,8 +17,11 @@ type goJUnitOutput struct {
 	crashed  bool
 }
 
-func (j *junitFile) readGoProblem(body string) *model.Error {
-	output := parseGoOutput(body)
+func (j *junitFile) readGoProblem(body, test string) *model.Error {
+	if test == "TestMain" || strings.HasPrefix(test, "[") { // these stand for the package
+		test = ""
+	}
+	output := parseGoOutput(withoutGoFrames(body, test))
 	wasResumed := strings.Contains(body, "=== CONT") || strings.Contains(body, "--- FAIL")
 	j.goOutput = goJUnitOutput{
 		paused:   strings.Contains(body, "=== PAUSE") && !wasResumed,
@@ -36,7 +39,7 @@ func (j *junitFile) applyGo(c *junitCase) {
 	j.goOutput = goJUnitOutput{}
 	switch {
 	case c.Outcome == model.Skipped:
-		c.SetError(goSkipReason(c.Last().Message))
+		c.SetError(goSkipReason(withoutGoFrames(c.Last().Message, c.name)))
 	case !c.Outcome.Failing():
 	case c.name == "[build failed]" || c.name == "[setup failed]":
 		c.standFor(c.Test.File, "")

@@ -24,10 +24,17 @@ const (
 // The text is valid only until the scanner moves on.
 func (s *Scanner) Scalar() string { return s.scalar(MaxText) }
 
-// StartsWith reports whether the next value is a string that is spelled with a prefix.
+// StartsWith reports whether the next value is a string that is spelled with a prefix, which is given in parts.
 // It may miss one, and reads nothing.
-func (s *Scanner) StartsWith(prefix string) bool {
-	return s.Peek() == String && strings.HasPrefix(s.window[s.pos+1:], prefix)
+func (s *Scanner) StartsWith(parts ...string) bool {
+	if s.Peek() != String {
+		return false
+	}
+	rest, ok := s.window[s.pos+1:], true
+	for i := 0; ok && i < len(parts); i++ {
+		rest, ok = strings.CutPrefix(rest, parts[i])
+	}
+	return ok
 }
 
 // ScalarWithin is Scalar with a limit other than MaxText.
