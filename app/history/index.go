@@ -57,6 +57,7 @@ func newTestIndex(files []*entryFile, aliases []Alias) *TestIndex {
 }
 
 func (x *TestIndex) addFile(file *entryFile) {
+	x.byKey.warm(file.keys)
 	for row, key := range file.keys {
 		entry := int32(file.numbers[row])
 		present, isOld := x.renamed[key]

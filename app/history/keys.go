@@ -10,8 +10,9 @@ func keyOf(id string) uint64 { return xxhash.Sum64String(id) }
 
 // keyTable numbers distinct hashes from 0. It takes half the memory of a map, and a history may have millions.
 type keyTable struct {
-	keys  []uint64 // by number
-	slots []int32  // 1 plus a number, or 0
+	keys    []uint64 // by number
+	slots   []int32  // 1 plus a number, or 0
+	touched int32    // keeps the compiler from dropping the reads of warm
 }
 
 // newKeyTable has room for some number of keys, and does not grow.
@@ -42,4 +43,12 @@ func (t *keyTable) add(key uint64) (number int32, isNew bool) {
 		*slot = int32(len(t.keys))
 	}
 	return *slot - 1, isNew
+}
+
+// warm brings the slots of some keys into the processor's cache. It waits for them all at once, where add would in turn.
+func (t *keyTable) warm(keys []uint64) {
+	mask := uint64(len(t.slots) - 1)
+	for _, key := range keys {
+		t.touched += t.slots[key&mask]
+	}
 }

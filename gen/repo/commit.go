@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/testlore/testlore/app/history"
 	"github.com/testlore/testlore/gen/store"
 )
 
@@ -108,23 +107,4 @@ func (d *draft) nextRevision(ctx context.Context, change *store.Change) (err err
 	change.Summary = d.summary
 	change.Manifest, err = m.Encode()
 	return err
-}
-
-// replaceSpare keeps a copy of the new manifest, less what is derived. No reader needs the old one, so it goes at once.
-func (d *draft) replaceSpare(change *store.Change) error {
-	m := d.manifest
-	old := d.state.Key().StoredName(m.Spare.Name)
-	if Owns(old) && !slices.Contains(change.Delete, old) {
-		change.Delete = append(change.Delete, old)
-	}
-	spare := *m
-	spare.Overview = nil
-	spare.Spare = history.File{}
-	data, err := spare.Encode()
-	m.Spare = d.written.put(spareFile(m.Revision, data).Name, 0, data)
-	return err
-}
-
-func spareFile(revision int, data []byte) history.File {
-	return history.File{Name: dataName("manifest", revision, data, "json"), Bytes: len(data)}
 }

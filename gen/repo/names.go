@@ -31,7 +31,7 @@ func viewerName(revision int, version string) string {
 
 // immutableName matches FOLDER/KIND-REVISION-HASH, then an extension or a file of the viewer.
 var immutableName = regexp.MustCompile(`^(?:` +
-	dataFolder + `/\w+-(\d+)-[0-9a-f]{16,32}\.(?:parquet|json|bin)(?:\.js)?|` +
+	dataFolder + `/\w+-(\d+)-[0-9a-f]{16,32}\.(?:parquet|json|json\.gz|bin)(?:\.js)?|` +
 	evidenceFolder + `/\w+-(\d+)-[0-9a-f]{16,64}\.[\w.]+|` +
 	viewerFolder + `/v-(\d+)-[0-9a-f]{16}/.+)$`)
 

@@ -168,7 +168,7 @@ func (r *repairer) readSpares(ctx context.Context, names []string) (spares []fou
 		if err != nil {
 			continue
 		}
-		manifest, err := history.ParseManifest(data)
+		manifest, err := parseSpare(data)
 		if err != nil {
 			continue
 		}

@@ -39,14 +39,24 @@ func SuggestMask(change Change) (best Suggestion, ok bool) {
 	if min(len(change.Gone), len(change.New)) < FewestSuggested {
 		return best, false
 	}
-	for _, part := range append(slices.Clip(volatileParts), change.allParts()) {
+	try := func(part string) {
 		found := change.joinedBy(part)
 		if found.Tests > best.Tests && change.altersKept(part) {
 			found = change.joinedBy(withLead(part, found))
+			if change.altersKept(found.Pattern) {
+				return
+			}
 		}
-		if found.Tests > best.Tests && !change.altersKept(found.Pattern) {
+		if found.Tests > best.Tests {
 			best = found
 		}
+	}
+	isGoodEnough := func() bool { return 10*best.Tests >= 9*min(len(change.Gone), len(change.New)) }
+	for i := 0; i < len(volatileParts) && !isGoodEnough(); i++ {
+		try(volatileParts[i])
+	}
+	if !isGoodEnough() {
+		try(change.allParts())
 	}
 	return best, best.Tests >= FewestSuggested
 }
@@ -81,25 +91,35 @@ func masked(test model.Test, mask *regexp.Regexp) model.Test {
 // joinedBy counts the new tests that a mask pairs with one that is gone. It leaves out those that it would make one.
 func (c Change) joinedBy(pattern string) Suggestion {
 	found := Suggestion{Pattern: pattern}
-	if pattern == "" {
+	mask := regexp.MustCompile(pattern)
+	if pattern == "" || !slices.ContainsFunc(c.New, matches(mask)) {
 		return found
 	}
-	mask := regexp.MustCompile(pattern)
-	group := func(tests []model.Test) map[model.Identity][]model.Test {
-		groups := map[model.Identity][]model.Test{}
-		for _, test := range tests {
-			same := masked(test, mask)
-			groups[same.Identity()] = append(groups[same.Identity()], test)
-		}
-		return groups
-	}
-	gone, added := group(c.Gone), group(c.New)
+	type pair struct{ gone, added []model.Test }
+	pairs := map[model.Identity]*pair{}
+	var order []*pair
 	for _, test := range c.New {
 		same := masked(test, mask)
-		before := gone[same.Identity()]
-		if matches(mask)(test) && len(before) == 1 && len(added[same.Identity()]) == 1 {
+		if same.Identity() == test.Identity() { // a mask that is set already has renamed it
+			continue
+		}
+		if pairs[same.Identity()] == nil {
+			pairs[same.Identity()] = &pair{}
+			order = append(order, pairs[same.Identity()])
+		}
+		p := pairs[same.Identity()]
+		p.added = append(p.added, test)
+	}
+	for _, test := range c.Gone {
+		same := masked(test, mask)
+		if p := pairs[same.Identity()]; p != nil {
+			p.gone = append(p.gone, test)
+		}
+	}
+	for _, p := range order {
+		if len(p.gone) == 1 && len(p.added) == 1 {
 			found.Tests++
-			found.Before, found.After = nameOf(before[0], test), nameOf(test, before[0])
+			found.Before, found.After = nameOf(p.gone[0], p.added[0]), nameOf(p.added[0], p.gone[0])
 		}
 	}
 	return found

@@ -12,6 +12,7 @@ import (
 )
 
 func main() {
+	useHugePages()
 	keepLeastHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
