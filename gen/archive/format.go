@@ -28,12 +28,12 @@ type Format struct {
 	stream func(in *input, emit func(*Report) error) error
 }
 
+// formats are asked in this order whether they claim a file. A FitNesse history has thousands, so it comes early.
 var formats = []*Format{
-	&junitFormat, &ctrfFormat, &playwrightFormat, &playwrightBlobFormat, &jestFormat, &goTestFormat, &trxFormat,
-	&nunitFormat, &nunit2Format, &xunitFormat, &testNGFormat, &mochaFormat, &mochawesomeFormat, &rspecFormat,
-	&robotFormat, &dartFormat, &tapFormat, &cucumberFormat, &allureFormat, &allureHistoryFormat, &allureSiteFormat,
-	&zenFormat,
-	&checkmateFormat, &fitnesseFormat, &sqliteFormat,
+	&junitFormat, &fitnesseFormat, &ctrfFormat, &playwrightFormat, &playwrightBlobFormat, &jestFormat, &goTestFormat,
+	&trxFormat, &nunitFormat, &nunit2Format, &xunitFormat, &testNGFormat, &mochaFormat, &mochawesomeFormat,
+	&rspecFormat, &robotFormat, &dartFormat, &tapFormat, &cucumberFormat, &allureFormat, &allureHistoryFormat,
+	&allureSiteFormat, &zenFormat, &checkmateFormat, &sqliteFormat,
 }
 
 // FormatNames lists what can be read.
