@@ -253,11 +253,10 @@ const (
 	messagesForm
 )
 
-// heavyDetails is the size from which a details file is worth decoding a second time, so as to leave out its stacks.
-const heavyDetails = 128 << 10
-
-func wantDetails(file File, columns Columns, into *[]DetailRow) request {
-	if columns&WithDetails != 0 || file.Bytes < heavyDetails {
+// wantDetails leaves out the stacks if it may, unless it has them already.
+func (l *Loader) wantDetails(file File, columns Columns, into *[]DetailRow) request {
+	_, hasWhole := l.recall(cacheKey{name: file.Name})
+	if columns&WithDetails != 0 || hasWhole {
 		return wantRows(file, detailBytes, into, DetailSchema().Decode)
 	}
 	r := wantRows(file, detailBytes, into, decodeMessages)
@@ -296,7 +295,7 @@ func (l *Loader) Blocks(ctx context.Context, wanted []SliceRef, columns Columns)
 			requests = append(requests, wantRows(slice.Durations, 4, &into.durations, decodeDurations))
 		}
 		if columns&anyDetails != 0 && slice.Details.Name != "" {
-			requests = append(requests, wantDetails(slice.Details, columns, &into.details))
+			requests = append(requests, l.wantDetails(slice.Details, columns, &into.details))
 		}
 	}
 	if err := l.load(ctx, requests); err != nil {

@@ -51,10 +51,19 @@ func eachRepeat(c chunk, visit func(value int32, count int)) error {
 func expand[N uint8 | uint16 | int32](c chunk, buffer []N) ([]N, error) {
 	values, next := buffer[:c.count], 0
 	return values, eachRepeat(c, func(value int32, count int) {
-		run := values[next : next+count]
-		for i := range run {
-			run[i] = N(value)
-		}
+		fill(values[next:next+count], N(value))
 		next += count
 	})
+}
+
+// fill doubles what it has written, since a loop over a long run is slow in WASM.
+func fill[N uint8 | uint16 | int32](run []N, value N) {
+	const looped = 16
+	written := min(len(run), looped)
+	for i := range written {
+		run[i] = value
+	}
+	for written < len(run) {
+		written += copy(run[written:], run[:written])
+	}
 }
