@@ -43,6 +43,6 @@ delete manifest.key_id;
 delete manifest.viewer;
 const text = JSON.stringify(manifest);
 write("manifest.json", text);
-for (const name of text.match(/data\/[\w-]+\.\w+/g)) {
+for (const name of text.match(/data\/[\w.-]+/g)) {
   write(name, decrypt(storedName(name), readFileSync(join(site, storedName(name)))));
 }
