@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"unsafe"
 
 	"github.com/testlore/testlore/app/model"
 )
@@ -62,32 +63,38 @@ func Open(ctx context.Context, loader *Loader, manifest *Manifest) (*History, er
 func (l *Loader) attachJobs(runs []*model.Run, files [][]JobRow) bool {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	total := 0
-	for _, rows := range files {
-		total += len(rows)
-	}
-	numbers := make([]int32, 0, total)
-	jobs := make([]model.Job, 0, total)
-	for _, rows := range files {
-		for i := range rows {
-			numbers = append(numbers, rows[i].Run)
-			jobs = append(jobs, rows[i].Job)
+	var rows []*JobRow
+	for _, file := range files {
+		for i := range file {
+			rows = append(rows, &file[i])
 		}
 	}
-	end := 0
 	for _, run := range runs {
-		start := end
-		for end < total && numbers[end] == run.Number {
-			end++
+		count := 0
+		for count < len(rows) && rows[count].Run == run.Number {
+			count++
 		}
-		if start == end {
+		if count == 0 {
 			return false
 		}
 		if run.Jobs == nil {
-			run.Jobs = jobs[start:end:end]
+			run.Jobs = jobsOf(rows[:count])
 		}
+		rows = rows[count:]
 	}
-	return end == total
+	return len(rows) == 0
+}
+
+// jobsOf does not copy a lone job, which is what most runs have.
+func jobsOf(rows []*JobRow) []model.Job {
+	if len(rows) == 1 {
+		return unsafe.Slice(&rows[0].Job, 1)
+	}
+	jobs := make([]model.Job, len(rows))
+	for i, row := range rows {
+		jobs[i] = row.Job
+	}
+	return jobs
 }
 
 // TestIndex loads the tests, without their names.

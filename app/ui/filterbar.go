@@ -46,6 +46,9 @@ func (v *view) clearFilter(text string) *el.Node {
 	return el.With("a", text).Set("href", v.State.Unfiltered().Hash())
 }
 
+// mostPrerendered keeps thousands of branches out of the page that every add writes.
+const mostPrerendered = 100
+
 // attributeChooser is nil if there is nothing to choose between.
 func (v *view) attributeChooser(attribute *query.Attribute, wanted string) *el.Node {
 	choices := attribute.Choices(v.History)
@@ -59,8 +62,16 @@ func (v *view) attributeChooser(attribute *query.Attribute, wanted string) *el.N
 	if attribute.Name == "branch" {
 		choices = moveToFront(choices, detect.FindMainLine(v.History.AllRuns, v.History.Settings.MainBranch).Name)
 	}
-	options := append([]option{{"", "All " + attribute.Plural}}, plainOptions(choices)...)
+	shown := choices
+	if v.prerendering {
+		shown = choices[:min(len(choices), mostPrerendered)]
+	}
+	options := append([]option{{"", "All " + attribute.Plural}}, plainOptions(shown)...)
 	control := chooser(attribute.Name, table.Capital(attribute.Name), wanted, options...)
+	if len(shown) < len(choices) {
+		more := table.FormatCount(len(choices)-len(shown)) + " more once the page has loaded"
+		control.Add(el.With("option", more).Flag("disabled", true))
+	}
 	if attribute.MayLack(choices) {
 		advice := "For others, add " + attribute.Name + "=NAME to the link"
 		control.Add(el.With("option", advice).Flag("disabled", true))

@@ -23,6 +23,7 @@ type Viewer struct {
 	// Hurried asks for a draft of a page whose largest files add little to it.
 	Hurried bool
 
+	prerendering bool
 	// recent keeps what pages worked out, so that search, sort and paging only arrange rows.
 	recent []remembered
 }
@@ -170,6 +171,7 @@ func (p *Page) Tree(banner *el.Node) *el.Node {
 // Prerender is the unfiltered overview as HTML, with times in UTC. It depends on the history alone.
 func Prerender(ctx context.Context, h *history.History) (string, error) {
 	viewer := &Viewer{History: h, Zones: func(string) (table.Zone, bool) { return table.UTC, true }}
+	viewer.prerendering = true
 	page, err := viewer.Page(ctx, State{}, h.UpdatedAt)
 	tree := page.Tree(nil)
 	tree.Children[len(tree.Children)-1].Set("aria-busy", "true")
